@@ -1,0 +1,21 @@
+/* Joins PNG bands, top to bottom, into one PNG. It holds a row at a time, so the height of the
+ * result costs no memory. One thread at a time. */
+#pragma once
+
+#include "util/outfile.h"
+
+struct png_stitcher;
+
+/* Writes to `out`, which the caller finishes and frees. */
+struct png_stitcher *png_stitcher_new(struct outfile *out, int width, int height,
+                                      struct error *err);
+
+/* Adds the next `rows` rows from the top of a PNG. A band that is a little too small or too large,
+ * as rounding at a fractional scale makes it, is cropped or has its edge repeated. */
+bool png_stitcher_add(struct png_stitcher *stitcher, const void *png, size_t size, int rows,
+                      struct error *err);
+
+/* Fails unless all rows were added. */
+bool png_stitcher_finish(struct png_stitcher *stitcher, struct error *err);
+
+void png_stitcher_free(struct png_stitcher *stitcher);

@@ -1,0 +1,69 @@
+/* Timestamped pictures and a stream of sound in, a video file at a constant frame rate out.
+ *
+ * The page comes first: the video_add functions only append to a spool on disk, and a thread of the
+ * lowest priority encodes from there. A slow encoder therefore costs waiting time in video_finish,
+ * not frames or memory. Times are microseconds from the video's first frame.
+ *
+ * The video_add functions and video_advance may be called from several threads at once, until
+ * video_finish. They write to disk, so never from a browser's I/O thread. Their failures are
+ * reported by video_finish. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/progress.h"
+
+enum video_quality {
+    VIDEO_QUALITY_LOW,
+    VIDEO_QUALITY_MEDIUM,
+    VIDEO_QUALITY_HIGH,
+    VIDEO_QUALITY_LOSSLESS,
+};
+
+struct video_config {
+    const char *path;
+    int fps;
+    enum video_quality quality;
+};
+
+struct video_stats {
+    int width;
+    int height;
+    int64_t frames;          /* in the file */
+    int64_t received_frames; /* pictures added */
+    int64_t repeated_frames; /* frames that show the same picture as the one before */
+    int64_t dropped_frames;  /* pictures lost: too late, undecodable, or with the spool full */
+    int64_t skipped_frames;  /* pictures not needed, because they came faster than the frame rate */
+    bool has_audio;
+    double audio_peak;     /* the loudest sample, 0 to 1 */
+    char audio_fault[256]; /* why sound that was added is missing or cut short; "" if it is whole */
+    int64_t size_bytes;
+};
+
+struct video;
+
+/* Checks the name and creates the output, so that a bad path fails before any browser starts. */
+struct video *video_open(const struct video_config *config, struct error *err);
+
+/* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
+ * With `audio` the file has a sound track, silent wherever no sound was added. */
+bool video_start(struct video *video, int width, int height, bool audio, struct error *err);
+
+/* Adds a JPEG or PNG picture that shows from `at_us` on. Pictures may come in any order. The
+ * earliest one also fills the time before it, and `at_us` may be negative. */
+void video_add_picture(struct video *video, int64_t at_us, const void *image, size_t size);
+
+/* Adds the next bytes of a fragmented MP4 whose audio track has its time zero at `origin_us`. */
+void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, size_t size);
+
+/* Promises that no picture earlier than `until_us` is still to come, and that the video lasts at
+ * least that long. The encoder works up to there, also while the page is still. */
+void video_advance(struct video *video, int64_t until_us);
+
+/* Ends the video at `duration_us`, waits for the encoder, and gives the file its name. */
+bool video_finish(struct video *video, int64_t duration_us, const struct progress *progress,
+                  struct video_stats *stats, struct error *err);
+
+/* Discards the file unless it was finished. Accepts NULL. */
+void video_free(struct video *video);

@@ -1,0 +1,102 @@
+#include "util/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define CHUNK_BYTES 65536
+
+bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *err)
+{
+    bool standard_input = text_equals(path, "-");
+    const char *name = standard_input ? "standard input" : path;
+    FILE *stream = standard_input ? stdin : fopen(path, "rbe");
+    if (!stream)
+        return error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
+    struct buffer content = {0};
+    while (!feof(stream) && !ferror(stream) && content.size <= limit_bytes)
+        buffer_commit(&content,
+                      fread(buffer_reserve(&content, CHUNK_BYTES), 1, CHUNK_BYTES, stream));
+
+    bool ok = true;
+    if (ferror(stream))
+        ok = error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
+    else if (content.size > limit_bytes)
+        ok = error_set(err, ERROR_INPUT, "%s is larger than the limit of %s", name,
+                       text_bytes(limit_bytes).text);
+    size_t skipped = text_starts_with(content.data, BYTE_ORDER_MARK) ? 3 : 0;
+    if (ok)
+        buffer_append(out, buffer_text(&content) + skipped, content.size - skipped);
+    buffer_free(&content);
+    if (!standard_input)
+        fclose(stream);
+    return ok;
+}
+
+bool files_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool files_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool files_make_parents(const char *path)
+{
+    char *folder = xstrdup(path);
+    bool made = true;
+    for (char *slash = folder; made && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        made = mkdir(folder, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+    }
+    free(folder);
+    return made;
+}
+
+char *files_absolute(const char *path)
+{
+    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute = here ? xasprintf("%s/%s", here, path) : xstrdup(path);
+    free(here);
+    return absolute;
+}
+
+char *files_find_program(const char *name)
+{
+    const char *folders = getenv("PATH");
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        char *path = xasprintf("%.*s/%s", length, folders, name);
+        if (length > 0 && files_is_regular(path) && access(path, X_OK) == 0)
+            return path;
+        free(path);
+        folders += length + (folders[length] == ':');
+    }
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status;
+    (void)type;
+    (void)position;
+    remove(path);
+    return 0;
+}
+
+void files_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,22 @@
+/* Small jobs on the file system. */
+#pragma once
+
+#include "util/buffer.h"
+
+/* Appends all of a file to `out`, less a leading UTF-8 byte order mark. "-" is standard input. */
+bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *err);
+
+bool files_is_regular(const char *path);
+bool files_is_folder(const char *path);
+
+/* Makes the folders that lead to `path`. On failure errno says why. */
+bool files_make_parents(const char *path);
+
+/* `path` itself if it is absolute, otherwise from the working directory. The caller frees it. */
+char *files_absolute(const char *path);
+
+/* The full path of a program on PATH, or NULL. The caller frees it. */
+char *files_find_program(const char *name);
+
+/* Removes a folder and all in it, following no link. */
+void files_remove_tree(const char *path);

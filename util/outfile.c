@@ -1,0 +1,138 @@
+#include "util/outfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "util/files.h"
+#include "util/mem.h"
+
+struct outfile {
+    char *path;
+    char *target;    /* `path` with links resolved: what the rename replaces */
+    char *temporary; /* NULL when writing directly, and once renamed */
+    gzFile stream;
+    struct error failure;
+};
+
+static int create_temporary(struct outfile *file)
+{
+    file->target = realpath(file->path, NULL);
+    if (!file->target)
+        file->target = xstrdup(file->path);
+    /* Not mkstemp, whose file would ignore the umask. */
+    unsigned tag = 0;
+    if (getentropy(&tag, sizeof tag) != 0 || !files_make_parents(file->target))
+        return -1;
+    char *name = xasprintf("%s.%06x.part", file->target, tag & 0xFFFFFF);
+    int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        free(name);
+    else
+        file->temporary = name;
+    return fd;
+}
+
+static int open_descriptor(struct outfile *file)
+{
+    struct stat status;
+    bool exists = stat(file->path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return open(file->path, O_WRONLY | O_CLOEXEC);
+    if (exists && access(file->path, W_OK) != 0)
+        return -1;
+    if (!*file->path || file->path[strlen(file->path) - 1] == '/') {
+        errno = EISDIR;
+        return -1;
+    }
+    return create_temporary(file);
+}
+
+struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err)
+{
+    struct outfile *file = xalloc(sizeof *file);
+    file->path = xstrdup(path);
+    int fd = open_descriptor(file);
+    if (fd < 0) {
+        error_errno(err, errno == ENOSPC ? ERROR_SYSTEM : ERROR_USAGE, errno, "cannot write %s",
+                    path);
+        outfile_free(file);
+        return NULL;
+    }
+    /* "T" is zlib's mode for no compression; level 1 keeps up with a browser's output. */
+    file->stream = gzdopen(fd, flags & OUTFILE_GZIP ? "wb1" : "wbT");
+    if (!file->stream)
+        abort();
+    gzbuffer(file->stream, 128 * 1024);
+    return file;
+}
+
+static void fail(struct outfile *file)
+{
+    error_errno(&file->failure, ERROR_SYSTEM, errno, "cannot write %s", file->path);
+}
+
+bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct error *err)
+{
+    if (size > 0 && !file->failure.code && gzfwrite(bytes, 1, size, file->stream) != size)
+        fail(file);
+    return error_forward(err, &file->failure);
+}
+
+bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *err)
+{
+    bool written = outfile_write(file, pending->data, pending->size, err);
+    buffer_truncate(pending, 0);
+    return written;
+}
+
+const char *outfile_path(const struct outfile *file)
+{
+    return file->path;
+}
+
+const char *outfile_temporary_path(const struct outfile *file)
+{
+    return file->temporary ? file->temporary : file->path;
+}
+
+bool outfile_finish(struct outfile *file, struct error *err)
+{
+    if (gzclose(file->stream) != Z_OK)
+        fail(file);
+    file->stream = NULL;
+    if (!file->failure.code && file->temporary) {
+        if (rename(file->temporary, file->target) == 0)
+            xstrset(&file->temporary, NULL);
+        else
+            fail(file);
+    }
+    return error_forward(err, &file->failure);
+}
+
+void outfile_free(struct outfile *file)
+{
+    if (!file)
+        return;
+    if (file->stream)
+        gzclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->target);
+    free(file->path);
+    free(file);
+}
+
+bool outfile_save(const char *path, const void *bytes, size_t size, struct error *err)
+{
+    struct outfile *file = outfile_open(path, OUTFILE_PLAIN, err);
+    bool saved = file && outfile_write(file, bytes, size, err) && outfile_finish(file, err);
+    outfile_free(file);
+    return saved;
+}

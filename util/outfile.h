@@ -1,0 +1,37 @@
+/* An output file that appears under its name only when it is whole, so a failure never replaces a
+ * good file with a broken one. Until then it is NAME.XXXXXX.part in the same folder. A path that
+ * names a device or a pipe, such as /dev/stdout, is written directly. One thread at a time. */
+#pragma once
+
+#include "util/buffer.h"
+
+struct outfile;
+
+enum outfile_flags {
+    OUTFILE_PLAIN = 0,
+    OUTFILE_GZIP = 1,
+};
+
+/* Makes missing parent folders. A path that cannot be written fails here, with ERROR_USAGE. */
+struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err);
+
+/* Buffered. A failure is also remembered, and fails outfile_finish. */
+bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct error *err);
+
+/* Writes what `pending` holds and empties it. */
+bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *err);
+
+/* The name that the file will have. */
+const char *outfile_path(const struct outfile *file);
+
+/* The name that it has now, for a library that writes the file by itself. */
+const char *outfile_temporary_path(const struct outfile *file);
+
+/* Flushes the file and gives it its name. */
+bool outfile_finish(struct outfile *file, struct error *err);
+
+/* Removes the file unless it was finished. Accepts NULL. */
+void outfile_free(struct outfile *file);
+
+/* Opens, writes and finishes a file in one step. */
+bool outfile_save(const char *path, const void *bytes, size_t size, struct error *err);
