@@ -13,7 +13,7 @@ LINKED  := libcjson libpng libwebsockets zlib
 FFMPEG  := libavcodec libavformat libavutil libswresample libswscale
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DTABCAP_VERSION='"$(VERSION)"' -I. -Wall -Wextra -Werror \
-           -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+           -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
            $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LINKED) $(FFMPEG)))
 SANITIZER = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LINK      = $(CC) $(CFLAGS) $(SANITIZER) $(LDFLAGS) -pthread -Wl,--as-needed

@@ -1,0 +1,54 @@
+#include "cli/command.h"
+
+#include <limits.h>
+
+static const struct command *const tables[] = {
+    run_commands, video_commands, heap_commands, profile_commands, trace_commands, har_commands,
+};
+
+#define JSON_ROW                                                                            \
+    {                                                                                       \
+        "json", OPTION_FLAG, offsetof(struct report, json), .help = "print one JSON object" \
+    }
+
+const struct option_group json_options = {
+    .title = "Output",
+    .size = sizeof(struct report),
+    .rows = (const struct option[]){JSON_ROW, {0}},
+    .from_environment = true,
+};
+
+const struct option_group report_options = {
+    .title = "Output",
+    .size = sizeof(struct report),
+    .rows =
+        (const struct option[]){
+            JSON_ROW,
+            {"top", OPTION_INTEGER, offsetof(struct report, top), "N",
+             "rows in each list; 0 for all", .fallback = "20", .max = INT_MAX},
+            {0},
+        },
+    .from_environment = true,
+};
+
+const struct command *command_next(const struct command *previous)
+{
+    bool passed = !previous;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct command *command = tables[i]; command->name; command++) {
+            if (passed)
+                return command;
+            passed = command == previous;
+        }
+    }
+    return NULL;
+}
+
+const void *invocation_options(const struct invocation *call, const struct option_group *group)
+{
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS; i++) {
+        if (call->values[i].group == group)
+            return call->values[i].fields;
+    }
+    abort();
+}

@@ -1,0 +1,63 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/help.h"
+#include "cli/parse.h"
+#include "cli/print.h"
+#include "cli/signals.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+/* Started with a standard stream closed, we would print into the next file that we open. */
+static void reserve_standard_streams(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
+static bool wants_json(const struct invocation *call)
+{
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
+        const struct option *row = option_find(call->values[i].group, "json");
+        if (row)
+            return *(const bool *)((const char *)call->values[i].fields + row->offset);
+    }
+    return false;
+}
+
+static void report_failure(const struct invocation *call, const struct error *err)
+{
+    if (wants_json(call) && !print_json_done()) {
+        struct buffer json = {0};
+        json_write(&json, "{ok:false,error:%s,errorKind:%s}", err->message, error_name(err->code));
+        print_json(&json);
+    }
+    if (*err->message)
+        print_note("%s", err->message);
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_streams();
+    struct error err = {0};
+    struct invocation call = {.progress = {.report = print_progress, .cancel = signals_install()}};
+    bool ok = true;
+    if (argc == 2 && text_equals(argv[1], "--version"))
+        print_text("tabcap %s\n", TABCAP_VERSION);
+    else if (!parse_command_line(argv + 1, &call, &err))
+        ok = false;
+    else if (call.help)
+        help_print(call.command);
+    else
+        ok = call.command->run(&call, &err);
+
+    ok = print_check(&err) && ok;
+    if (!ok)
+        report_failure(&call, &err);
+    invocation_free(&call);
+    return ok ? 0 : error_exit_status(err.code);
+}

@@ -1,0 +1,188 @@
+#include "cli/parse.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "util/text.h"
+
+/* A word such as --no-gpu, --viewport=390x844 or -o, as one command understands it. */
+struct flag {
+    const struct option *row; /* NULL if the command has no such option */
+    size_t group;
+    const char *value; /* NULL if the next word is the value */
+};
+
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && (word[1] == '-' || (isalpha((unsigned char)word[1]) && !word[2]));
+}
+
+static bool is_help(const char *word)
+{
+    return text_equals(word, "--help") || text_equals(word, "-h");
+}
+
+static bool names(const char *word, const char *prefix, const struct option *row)
+{
+    if (!text_starts_with(word, prefix))
+        return false;
+    word += strlen(prefix);
+    return text_starts_with(word, row->name) && strcspn(word, "=") == strlen(row->name);
+}
+
+static struct flag find_flag(const struct command *command, const char *word)
+{
+    const char *equals = strchr(word, '=');
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS && command->groups[i]; i++) {
+        for (const struct option *row = command->groups[i]->rows; row->name; row++) {
+            bool boolean = row->type == OPTION_FLAG;
+            if (names(word, "--", row) || word[1] == row->letter)
+                return (struct flag){row, i, equals ? equals + 1 : boolean ? "true" : NULL};
+            if (boolean && !equals && names(word, "--no-", row))
+                return (struct flag){row, i, "false"};
+        }
+    }
+    return (struct flag){0};
+}
+
+/* The command with this option. One that shares `near`'s first word, or has a name, is best. */
+static const struct command *find_owner(const char *word, const char *near)
+{
+    const struct command *owner = NULL;
+    for (const struct command *command = NULL; (command = command_next(command));) {
+        if (!find_flag(command, word).row)
+            continue;
+        if (*near && strncmp(command->name, near, strcspn(near, " ")) == 0)
+            return command;
+        if (!owner || (*near && !*owner->name))
+            owner = command;
+    }
+    return owner;
+}
+
+/* The first word that is neither an option nor an option's value, or the end, or "--". */
+static char **first_operand(char **words)
+{
+    while (*words && is_flag(*words) && !text_equals(*words, "--")) {
+        const struct command *owner = find_owner(*words, "");
+        words += owner && !find_flag(owner, *words).value && words[1] ? 2 : 1;
+    }
+    return words;
+}
+
+/* Chooses the command that `words` start with, and counts the words of its name. */
+static bool find_command(char **words, struct invocation *call, int *name_words, struct error *err)
+{
+    struct buffer choices = {0};
+    for (const struct command *command = NULL; (command = command_next(command));) {
+        size_t length = strcspn(command->name, " ");
+        const char *second = command->name[length] ? command->name + length + 1 : NULL;
+        if (length == 0 && *name_words == 0)
+            call->command = command;
+        if (!length || !words[0] || strlen(words[0]) != length ||
+            !text_starts_with(command->name, words[0]))
+            continue;
+        if (second && !text_equals(words[1], second)) {
+            buffer_printf(&choices, "%s%s", choices.size ? ", " : "", second);
+            continue;
+        }
+        call->command = command;
+        *name_words = second ? 2 : 1;
+    }
+    bool incomplete = choices.size && *name_words == 0 && !is_help(words[1]);
+    if (incomplete)
+        error_set(err, ERROR_USAGE, "\"tabcap %s\" needs one of: %s", words[0], choices.data);
+    buffer_free(&choices);
+    return !incomplete;
+}
+
+static const char *space_before(const char *name)
+{
+    return *name ? " " : "";
+}
+
+static bool refuse_flag(const struct command *command, const char *word, struct error *err)
+{
+    const struct command *owner = find_owner(word, command->name);
+    int length = (int)strcspn(word, "=");
+    if (!owner)
+        return error_set(err, ERROR_USAGE, "unknown option %.*s; see \"tabcap%s%s --help\"", length,
+                         word, space_before(command->name), command->name);
+    return error_set(err, ERROR_USAGE, "%.*s belongs to \"tabcap%s%s\", not \"tabcap%s%s\"", length,
+                     word, space_before(owner->name), owner->name, space_before(command->name),
+                     command->name);
+}
+
+/* Takes the option at **cursor, and leaves the cursor on its last word. */
+static bool take_flag(char ***cursor, struct invocation *call, struct error *err)
+{
+    const char *word = **cursor;
+    struct flag flag = find_flag(call->command, word);
+    if (!flag.row)
+        return refuse_flag(call->command, word, err);
+    if (!flag.value) {
+        const char *next = (*cursor)[1];
+        /* `--record --json` is a slip, but `--browser-arg --lang=de` is not. */
+        if (!next || (flag.row->type == OPTION_PATH && text_starts_with(next, "--")))
+            return error_set(err, ERROR_USAGE, "%s needs a value: %s", word, flag.row->value_name);
+        flag.value = *++*cursor;
+    }
+    char *label = xasprintf("--%s", flag.row->name);
+    bool ok = option_set(&call->values[flag.group], flag.row, flag.value, label, err);
+    free(label);
+    return ok;
+}
+
+static bool check_operands(const struct invocation *call, struct error *err)
+{
+    const struct command *command = call->command;
+    int count = (int)call->operands.count;
+    if (count >= command->min_operands && count <= command->max_operands)
+        return true;
+    if (count < command->min_operands)
+        return error_set(err, ERROR_USAGE, "\"tabcap %s\" needs %s", command->name,
+                         command->operands);
+    return error_set(err, ERROR_USAGE, "unexpected argument \"%s\"; usage: tabcap%s%s %s",
+                     call->operands.items[command->max_operands], space_before(command->name),
+                     command->name, command->operands);
+}
+
+bool parse_command_line(char **words, struct invocation *call, struct error *err)
+{
+    char **name = first_operand(words);
+    int name_words = 0;
+    if (!find_command(name, call, &name_words, err))
+        return false;
+    if (!call->command)
+        return error_set(err, ERROR_USAGE, "unknown command");
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->command->groups[i]; i++)
+        option_values_init(&call->values[i], call->command->groups[i]);
+
+    /* Parsing goes on after a mistake, so that a later --json or --help still counts. */
+    bool ok = true;
+    bool options_ended = false;
+    for (char **word = words; *word; word++) {
+        if (word >= name && word < name + name_words)
+            continue;
+        if (options_ended || !is_flag(*word))
+            VECTOR_PUSH(&call->operands, *word);
+        else if (text_equals(*word, "--"))
+            options_ended = true;
+        else if (is_help(*word))
+            call->help = true;
+        else
+            ok = take_flag(&word, call, err) && ok;
+    }
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
+        if (call->values[i].group->from_environment)
+            ok = option_read_environment(&call->values[i], err) && ok;
+    }
+    return call->help || (ok && check_operands(call, err));
+}
+
+void invocation_free(struct invocation *call)
+{
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS; i++)
+        option_values_free(&call->values[i]);
+    free(call->operands.items);
+}
