@@ -1,0 +1,75 @@
+// The tools that tabcap is compared with, installed under build/bench when first needed.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { ROOT, shared } from "../../e2e/support/index.mjs";
+import { STAY_OFFLINE } from "./measure.mjs";
+
+const HOME = path.join(ROOT, "build/bench");
+const NODE_MAJOR = 24;
+const NPM_INSTALL = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+
+/** Installs a package.json in a folder of its own, unless the same one is installed there. */
+function install(name, manifest) {
+  const folder = path.join(HOME, name);
+  const stamp = path.join(folder, "installed.json");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === manifest) return folder;
+  console.error(`Installing ${Object.keys(JSON.parse(manifest).dependencies)} in ${folder}`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, "package.json"), manifest);
+  execFileSync("npm", [...NPM_INSTALL, "--prefix", folder], {
+    env: { ...process.env, ...STAY_OFFLINE },
+    stdio: ["ignore", process.stderr, process.stderr],
+  });
+  writeFileSync(stamp, manifest);
+  return folder;
+}
+
+/** A Node that is new enough for the peers: $BENCH_NODE, this one, or one from npm. */
+export function peerNode() {
+  if (process.env.BENCH_NODE) return process.env.BENCH_NODE;
+  if (parseInt(process.versions.node) >= 22) return process.execPath;
+  // The package "node" has only an install script, which fetches this one.
+  const name = `node-${process.platform}-${process.arch}`;
+  try {
+    const folder = install("node", JSON.stringify({ dependencies: { [name]: `${NODE_MAJOR}` } }));
+    return path.join(folder, "node_modules", name, "bin/node");
+  } catch (cause) {
+    throw new Error("the peers need Node 22 or newer: set BENCH_NODE to its path", { cause });
+  }
+}
+
+/** The folder whose node_modules holds the packages of tests/bench/package.json. */
+export function peerPackages() {
+  return install("peers", readFileSync(path.join(ROOT, "tests/bench/package.json"), "utf8"));
+}
+
+/**
+ * Chrome DevTools' own engines, as `{ node, heap, trace }`: run `node` with one of the two scripts
+ * and a file. Returns `{ skip: reason }` on a machine that does not have them.
+ */
+export function oracles() {
+  const { path: source, skip } = shared("tools/oracles");
+  if (skip) return { skip };
+  const read = (name) => readFileSync(path.join(source, name), "utf8");
+  const folder = install("oracles", read("package.json"));
+  for (const name of readdirSync(source).filter((file) => file.endsWith(".mjs"))) {
+    writeFileSync(path.join(folder, name), read(name));
+  }
+  return {
+    skip: false,
+    node: peerNode(),
+    heap: path.join(folder, "heap-oracle.mjs"),
+    trace: path.join(folder, "trace-oracle.mjs"),
+  };
+}
+
+/** The browser that both sides are given. */
+export function browserPath() {
+  const names = ["chromium", "google-chrome-stable", "google-chrome", "chromium-browser"];
+  const folders = process.env.PATH.split(path.delimiter);
+  const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env.TABCAP_BROWSER_PATH || onPath.find(existsSync);
+  if (!found) throw new Error("there is no Chromium or Google Chrome on PATH");
+  return found;
+}
