@@ -1,8 +1,12 @@
-# make            builds build/tabcap
-# make demo       records the sample game
-# make test       unit and end-to-end tests, plain and under ASan and UBSan
-# make lint       formatters, linters and type checks
-# make bench      speed and memory, as ratios to peers
+# make          builds build/tabcap
+# make demo     records the sample game
+# make test     unit and end-to-end tests, plain and under ASan and UBSan
+# make lint     formatters, linters and type checks
+# make format   rewrites the sources as the formatters want them
+# make bench    speed and memory, as ratios to peers
+#
+# ONLY=NAME picks tests or benchmarks by name: `make test ONLY=json`, `make bench ONLY=record`.
+# All but `make` itself first install what they lack: see .ci/install.
 
 VERSION := 0.1.0
 BUILD   ?= build
@@ -19,24 +23,45 @@ SANITIZER = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -f
 LINK      = $(CC) $(CFLAGS) $(SANITIZER) $(LDFLAGS) -pthread -Wl,--as-needed
 LIBS      = $(shell pkg-config --libs $(LINKED)) -ldl -lm
 
-sources = $(sort $(shell find $(wildcard $1) -name node_modules -prune -o -name '*.c' -print))
+# $(call files,FOLDERS,PATTERNS)
+files   = $(sort $(filter $2,$(shell find $(wildcard $1) /dev/null \
+              \( -name node_modules -o -name dist \) -prune -o -type f -print)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
-LIBRARY_SOURCES := $(call sources,capture encode heap trace util)
-CLI_SOURCES     := $(call sources,cli)
-UNIT_SOURCES    := $(call sources,tests/unit)
-UNIT_TESTS      := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter %_test.c,$(UNIT_SOURCES)))
+LIBRARY_SOURCES := $(call files,capture encode heap trace util,%.c)
+CLI_SOURCES     := $(call files,cli,%.c)
+UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-.PHONY: all clean
+TASKS := demo test lint format bench clean
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+# Where .ci/install puts a Node, if the system's is too old.
+export PATH := $(CURDIR)/build/node/node_modules/.bin:$(PATH)
+endif
+
+# Tasks take turns. Each installs first and then builds in a make of its own, which is parallel
+# and asks pkg-config afresh.
+ifneq ($(filter $(TASKS),$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+.PHONY: all libraries $(TASKS)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
+# Building
+
 all: $(BUILD)/tabcap
 
+libraries:
+	@.ci/install --check build
+
 $(BUILD)/tabcap: $(call objects,$(CLI_SOURCES)) $(BUILD)/internal.a
-	$(LINK) -o $@ $^ $(LIBS)
+	@echo "  LD  $@"
+	@$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/internal.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
@@ -44,7 +69,7 @@ $(BUILD)/internal.a: $(call objects,$(LIBRARY_SOURCES))
 
 # The compiler's dependency files miss what EMBED includes, so an object also depends on the
 # page-side files beside its source.
-$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html))
+$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html)) | libraries
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
@@ -57,3 +82,98 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES)))
+
+# The demo
+
+demo:
+	@.ci/install demo
+	@$(MAKE) all
+	$(BUILD)/tabcap --root samples/game --record $(BUILD)/demo.mp4 --screenshot $(BUILD)/demo.png \
+	    samples/game/play.js
+	@echo "The video, with sound, is $(abspath $(BUILD)/demo.mp4)"
+
+# Tests and benchmarks
+
+# The end-to-end tests of the main paths, which run a second time under the sanitizers.
+SANITIZED_E2E := run input record screenshot heap trace
+
+# $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
+picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))
+
+UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(call picked,tests/unit/%_test.c))
+E2E_TESTS  = $(call picked,tests/e2e/%.test.mjs)
+BENCHMARKS = $(call picked,tests/bench/%.bench.mjs)
+SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined
+
+.PHONY: unit-tests e2e-tests
+
+test:
+	$(if $(UNIT_TESTS)$(E2E_TESTS),,$(error no test is named "$(ONLY)"))
+	@.ci/install test
+	@$(MAKE) unit-tests
+	@$(MAKE) unit-tests $(SANITIZED)
+	@$(MAKE) e2e-tests
+	@$(MAKE) e2e-tests $(SANITIZED) \
+	    E2E_TESTS="$(filter $(SANITIZED_E2E:%=tests/e2e/%.test.mjs),$(E2E_TESTS))"
+
+unit-tests: $(UNIT_TESTS)
+	@for test in $^; do echo "$$test"; timeout 300 "$$test" || exit; done
+
+# One file at a time: recordings need the machine to themselves.
+e2e-tests: $(if $(E2E_TESTS),$(BUILD)/tabcap)
+	$(if $^,TABCAP=$< node --test --test-concurrency=1 --test-reporter=spec $(E2E_TESTS))
+
+bench:
+	$(if $(BENCHMARKS),,$(error no benchmark is named "$(ONLY)"))
+	@.ci/install bench
+	@$(MAKE) all
+	@for benchmark in $(BENCHMARKS); do TABCAP=$(BUILD)/tabcap node "$$benchmark" || exit; done
+
+# Formatters and linters
+
+FOLDERS   := .ci cli capture encode heap trace util tests samples
+C_FILES    = $(call files,$(FOLDERS),%.c %.h)
+SCRIPTS    = $(call files,$(FOLDERS),%.js %.jsx %.mjs %.mts %.ts %.tsx)
+WEB_FILES  = $(SCRIPTS) $(call files,samples,%.css %.html %.json)
+
+# The extension says where a script runs: .js in the page, .mjs in Node.
+PAGE_SCRIPTS = $(call files,capture trace,%.js %.d.ts)
+NODE_SCRIPTS = $(call files,capture,%.mjs %.d.mts)
+PAGE_TYPES  := es2024,dom
+
+NPM_BIN  := node_modules/.bin
+CHECK_JS := $(NPM_BIN)/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2023
+LINTERS  := lint-c-format lint-web-format lint-eslint lint-types lint-tidy
+
+.PHONY: $(LINTERS)
+
+lint:
+	@.ci/install lint
+	@$(MAKE) --keep-going --output-sync $(LINTERS)
+
+lint-c-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-web-format:
+	@$(NPM_BIN)/prettier --check --log-level=warn $(WEB_FILES)
+
+lint-eslint:
+	@$(NPM_BIN)/eslint --config .ci/eslint.config.mjs --max-warnings=0 $(SCRIPTS)
+
+lint-types:
+	@$(if $(PAGE_SCRIPTS),$(CHECK_JS) --module preserve --lib $(PAGE_TYPES) $(PAGE_SCRIPTS))
+	@$(if $(NODE_SCRIPTS),$(CHECK_JS) --module nodenext --lib es2023 --types node $(NODE_SCRIPTS))
+	@$(NPM_BIN)/tsc --project samples/react
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES))
+
+# The object stands for the source and for every header that it includes.
+$(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
+	@echo "TIDY  $*.c"
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+format:
+	@.ci/install lint
+	@clang-format -i $(C_FILES)
+	@$(NPM_BIN)/prettier --write --log-level=warn $(WEB_FILES)

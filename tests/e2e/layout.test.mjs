@@ -1,0 +1,60 @@
+// The shape of the program: calls go one way, and FFmpeg stays out of commands that do not encode.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { ROOT, TABCAP } from "./support/index.mjs";
+
+const MAY_INCLUDE = {
+  cli: ["capture", "encode", "heap", "trace", "util"],
+  capture: ["encode", "heap", "trace", "util"],
+  encode: ["util"],
+  heap: ["util"],
+  trace: ["util"],
+  util: [],
+};
+
+/** Every #include and EMBED of a folder, as `{ file, target, isOurs }`. */
+function includes(folder) {
+  const found = readdirSync(path.join(ROOT, folder), { recursive: true })
+    .filter((name) => /\.[ch]$/.test(name) && !name.includes("node_modules"))
+    .flatMap((name) => {
+      const file = path.join(folder, name);
+      const text = readFileSync(path.join(ROOT, file), "utf8");
+      const matches = text.matchAll(/^\s*(?:#\s*include|EMBED\(\w+,)\s*(["<])([^">]+)/gm);
+      return [...matches].map(([, quote, target]) => ({ file, target, isOurs: quote === '"' }));
+    });
+  assert.ok(found.length > 0, `no includes were found in ${folder}/`);
+  return found;
+}
+
+for (const [folder, below] of Object.entries(MAY_INCLUDE)) {
+  test(`${folder}/ includes only ${[folder, ...below].join(", ")}, from the root`, () => {
+    const wrong = includes(folder).filter(({ target, isOurs }) => {
+      const [top] = path.normalize(target).split("/");
+      return (isOurs || top in MAY_INCLUDE) && top !== folder && !below.includes(top);
+    });
+    assert.deepEqual(wrong, []);
+  });
+}
+
+test("only encode/ includes FFmpeg and libpng", () => {
+  const all = Object.keys(MAY_INCLUDE).flatMap(includes);
+  const isCodec = ({ target }) => /^(lib(av|sw|png)\w*\/|png\.h)/.test(target);
+  const direct = all.filter(isCodec);
+  assert.ok(direct.length > 0, "no include of FFmpeg or libpng was recognised");
+
+  const exposing = new Set(direct.map(({ file }) => file));
+  for (const header of exposing) {
+    for (const { file, target } of all) if (target === header) exposing.add(file);
+  }
+  const outside = [...exposing].filter((file) => !file.startsWith("encode/"));
+  assert.deepEqual(outside, []);
+});
+
+test("the command does not link FFmpeg", () => {
+  const libraries = execFileSync("ldd", [TABCAP], { encoding: "utf8" });
+  assert.match(libraries, /libcjson/);
+  assert.doesNotMatch(libraries, /lib(avcodec|avformat|avutil|swresample|swscale|x264)/);
+});
