@@ -14,6 +14,8 @@
 
 #include "util/progress.h"
 
+#define VIDEO_MAX_FPS 240
+
 enum video_quality {
     VIDEO_QUALITY_LOW,
     VIDEO_QUALITY_MEDIUM,
@@ -22,14 +24,16 @@ enum video_quality {
 };
 
 struct video_config {
-    const char *path;
+    const char *path; /* its extension chooses the format: .mp4, .webm or .gif */
     int fps;
     enum video_quality quality;
+    int64_t spool_bytes; /* the most disk that waiting pictures may take; 0 for 1 GiB */
 };
 
 struct video_stats {
     int width;
     int height;
+    int fps;                 /* less than was asked for, if the format has a limit */
     int64_t frames;          /* in the file */
     int64_t received_frames; /* pictures added */
     int64_t repeated_frames; /* frames that show the same picture as the one before */
@@ -46,6 +50,9 @@ struct video;
 /* Checks the name and creates the output, so that a bad path fails before any browser starts. */
 struct video *video_open(const struct video_config *config, struct error *err);
 
+/* False for a format that has no sound. */
+bool video_takes_sound(const struct video *video);
+
 /* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
  * With `audio` the file has a sound track, silent wherever no sound was added. */
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err);
@@ -56,6 +63,9 @@ void video_add_picture(struct video *video, int64_t at_us, const void *image, si
 
 /* Adds the next bytes of a fragmented MP4 whose audio track has its time zero at `origin_us`. */
 void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, size_t size);
+
+/* Starts a chapter of an MP4 or WebM file. */
+void video_add_chapter(struct video *video, int64_t at_us, const char *name);
 
 /* Promises that no picture earlier than `until_us` is still to come, and that the video lasts at
  * least that long. The encoder works up to there, also while the page is still. */

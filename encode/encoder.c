@@ -1,0 +1,193 @@
+#include "encode/encoder.h"
+
+#include "encode/picture_decoder.h"
+#include "encode/picture_queue.h"
+#include "encode/picture_track.h"
+#include "encode/sound_track.h"
+
+struct encoder {
+    struct encoder_config config;
+    struct picture_queue queue;
+    struct picture_decoder *decoder;
+    struct muxer muxer;
+    struct picture_track *pictures;
+    struct sound_track *sound; /* may be NULL */
+    struct buffer bytes;
+    int64_t slot; /* the next one to encode */
+    int64_t repeated_count;
+    int64_t broken_count;
+    struct error first_broken;
+};
+
+static struct size padded_size(const struct encoder *encoder)
+{
+    struct size size = encoder->config.size;
+    return (struct size){FFALIGN(size.width, 2), FFALIGN(size.height, 2)};
+}
+
+static bool open_tracks(struct encoder *encoder, struct error *err)
+{
+    const struct encoder_config *config = &encoder->config;
+    const struct video_format *format = config->format;
+    const struct video_codec *codec = &format->codecs[config->quality];
+    struct muxer *muxer = &encoder->muxer;
+    encoder->decoder = picture_decoder_new(picture_track_format(codec), config->size);
+    if (!muxer_open(muxer, format->muxer, config->file, !format->fragmented, err))
+        return false;
+    encoder->pictures = picture_track_new(muxer, codec, padded_size(encoder), config->fps, err);
+    if (!encoder->pictures)
+        return false;
+    if (config->audio && !(encoder->sound = sound_track_new(muxer, format, err)))
+        return false;
+    return muxer_start(muxer, format->muxer_options, err);
+}
+
+struct encoder *encoder_new(const struct encoder_config *config, struct error *err)
+{
+    struct encoder *encoder = xalloc(sizeof *encoder);
+    encoder->config = *config;
+    encoder->queue.pacer.fps = config->fps;
+    if (open_tracks(encoder, err))
+        return encoder;
+    encoder_free(encoder);
+    return NULL;
+}
+
+static bool take_record(struct encoder *encoder, const struct spool_record *record,
+                        struct error *err)
+{
+    if (record->kind == ENCODER_PICTURE) {
+        picture_queue_add(&encoder->queue, record);
+        return true;
+    }
+    char *bytes = buffer_reserve(&encoder->bytes, record->size);
+    if (!spool_read(encoder->config.spool, record, bytes, err))
+        return false;
+    if (encoder->sound)
+        sound_track_add(encoder->sound, record->at_us, bytes, record->size);
+    return true;
+}
+
+static bool read_spool(struct encoder *encoder, struct error *err)
+{
+    struct spool *spool = encoder->config.spool;
+    while (spool_has_next(spool)) {
+        struct spool_record record;
+        if (!spool_next(spool, &record, err) || !take_record(encoder, &record, err))
+            return false;
+    }
+    return true;
+}
+
+/* Decodes the next slot's picture, if it has one, and returns whether that changed the frame. The
+ * first good picture is taken whatever its slot. */
+static bool update_picture(struct encoder *encoder)
+{
+    bool changed = false;
+    struct spool_record record;
+    while (picture_queue_take(&encoder->queue,
+                              picture_decoder_frame(encoder->decoder) ? encoder->slot : INT64_MAX,
+                              &record)) {
+        enum picture_outcome outcome = picture_decoder_run(encoder->decoder, encoder->config.spool,
+                                                           &record, &encoder->first_broken);
+        changed |= outcome == PICTURE_NEW;
+        encoder->broken_count += outcome == PICTURE_BROKEN;
+    }
+    return changed;
+}
+
+static int64_t next_time_us(const struct encoder *encoder)
+{
+    return pacer_slot_time_us(encoder->config.fps, encoder->slot);
+}
+
+/* Does nothing while there is no good picture. */
+static bool encode_slot(struct encoder *encoder, struct error *err)
+{
+    bool changed = update_picture(encoder);
+    AVFrame *frame = picture_decoder_frame(encoder->decoder);
+    if (!frame)
+        return true;
+    encoder->repeated_count += !changed;
+    encoder->slot++;
+    return picture_track_add(encoder->pictures, frame, changed, err);
+}
+
+static bool encode_sound(struct encoder *encoder, struct error *err)
+{
+    return !encoder->sound || sound_track_advance(encoder->sound, next_time_us(encoder), err);
+}
+
+bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct error *err)
+{
+    int64_t slot = encoder->slot;
+    if (!read_spool(encoder, err))
+        return false;
+    if (slot < picture_queue_settle(&encoder->queue, until_us) && !encode_slot(encoder, err))
+        return false;
+    spool_release(encoder->config.spool, picture_queue_oldest(&encoder->queue));
+    *idle = encoder->slot == slot;
+    return encode_sound(encoder, err);
+}
+
+static bool fail_for_no_picture(const struct encoder *encoder, struct error *err)
+{
+    const char *path = outfile_path(encoder->config.file);
+    if (encoder->first_broken.code)
+        return error_set(err, ERROR_BROWSER, "cannot record %s: no picture was usable: %s", path,
+                         encoder->first_broken.message);
+    return error_set(err, ERROR_BROWSER, "cannot record %s: the browser sent no picture", path);
+}
+
+static bool encode_rest(struct encoder *encoder, int64_t duration_us,
+                        const struct progress *progress, struct error *err)
+{
+    if (!read_spool(encoder, err))
+        return false;
+    int64_t first = encoder->slot;
+    int64_t count = picture_queue_close(&encoder->queue, duration_us);
+    while (encoder->slot < count) {
+        double fraction = (double)(encoder->slot - first) / (double)(count - first);
+        if (!progress_step(progress, "encoding", fraction, err) || !encode_slot(encoder, err) ||
+            !encode_sound(encoder, err))
+            return false;
+        if (encoder->slot == 0)
+            return fail_for_no_picture(encoder, err);
+    }
+    return true;
+}
+
+bool encoder_finish(struct encoder *encoder, int64_t duration_us, const struct chapters *chapters,
+                    const struct progress *progress, struct video_stats *stats, struct error *err)
+{
+    if (!encode_rest(encoder, duration_us, progress, err) ||
+        !picture_track_finish(encoder->pictures, err))
+        return false;
+    const struct picture_queue *queue = &encoder->queue;
+    stats->width = padded_size(encoder).width;
+    stats->height = padded_size(encoder).height;
+    stats->fps = encoder->config.fps;
+    stats->frames = encoder->slot;
+    stats->repeated_frames = encoder->repeated_count;
+    stats->dropped_frames = queue->late_count + encoder->broken_count;
+    stats->skipped_frames = queue->skipped_count + (int64_t)(queue->placed.count - queue->taken);
+
+    if (encoder->sound && !sound_track_finish(encoder->sound, next_time_us(encoder), stats, err))
+        return false;
+    if (!encoder->config.format->fragmented)
+        chapters_attach(chapters, encoder->muxer.output, next_time_us(encoder));
+    return muxer_finish(&encoder->muxer, err);
+}
+
+void encoder_free(struct encoder *encoder)
+{
+    if (!encoder)
+        return;
+    sound_track_free(encoder->sound);
+    picture_track_free(encoder->pictures);
+    muxer_close(&encoder->muxer);
+    picture_decoder_free(encoder->decoder);
+    picture_queue_free(&encoder->queue);
+    buffer_free(&encoder->bytes);
+    free(encoder);
+}

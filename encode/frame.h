@@ -1,0 +1,47 @@
+/* Small jobs on decoded pictures. Ours are RGB24, or planar 4:2:0 with 8 bits a sample. */
+#pragma once
+
+#include "encode/ffmpeg.h"
+
+#define FRAME_MAX_SIDE 8192
+
+/* For decoders: refuses pictures of more than FRAME_MAX_SIDE squared. */
+#define FRAME_LIMIT_OPTION "max_pixels=67108864"
+
+struct size {
+    int width;
+    int height;
+};
+
+/* The largest size of the same shape that fits in `box`: at least 1 by 1. */
+struct size size_fit(struct size size, struct size box);
+
+/* A black picture. YUV420P is BT.709 in video range; YUVJ420P is as in JPEG. */
+AVFrame *frame_new(enum AVPixelFormat format, struct size size);
+
+void frame_free(AVFrame *frame);
+
+struct size frame_size(const AVFrame *frame);
+
+/* Copies `part` to (x, y) of a picture of the same format that has room for it. In 4:2:0, x and y
+ * are even. */
+void frame_paste(AVFrame *frame, const AVFrame *part, int x, int y);
+
+/* Fills the last column and row from their neighbours, where `used` is one short of them. */
+void frame_repeat_edges(AVFrame *frame, struct size used);
+
+/* The share, 0 to 1, of small blocks in which two pictures of one format and size differ by more
+ * than compression explains. */
+double frame_difference(const AVFrame *a, const AVFrame *b);
+
+/* Converts pictures of any format and size. Start one as {0}. One thread at a time. */
+struct scaler {
+    struct SwsContext *context;
+    AVFrame *result;
+};
+
+/* Returns a picture that stays the scaler's, valid until the next call. */
+const AVFrame *scaler_run(struct scaler *scaler, const AVFrame *source, enum AVPixelFormat format,
+                          struct size size, struct error *err);
+
+void scaler_free(struct scaler *scaler);

@@ -1,0 +1,150 @@
+/* Field names are those of ITU-T H.264, section 7.3. None of the fields that are read or written
+ * here can hold the 22 zero bits in a row that would call for an emulation prevention byte. */
+#include "encode/h264_repeat.h"
+
+#include <string.h>
+
+enum nal_type {
+    NAL_SLICE = 1,
+    NAL_IDR_SLICE = 5,
+    NAL_SPS = 7,
+    NAL_PPS = 8,
+};
+
+#define START_CODE "\0\0\1"
+#define START_CODE_SIZE 3
+
+struct bits {
+    const uint8_t *bytes;
+    size_t size;
+    size_t at; /* in bits */
+};
+
+/* Past the end come ones, which end any loop. */
+static unsigned read_bits(struct bits *bits, int count)
+{
+    unsigned value = 0;
+    for (int i = 0; i < count; i++, bits->at++) {
+        size_t byte = bits->at / 8;
+        value = value << 1 | (byte < bits->size ? bits->bytes[byte] >> (7 - bits->at % 8) & 1 : 1);
+    }
+    return value;
+}
+
+static unsigned read_golomb(struct bits *bits)
+{
+    int zeros = 0;
+    while (zeros < 31 && !read_bits(bits, 1))
+        zeros++;
+    return (1U << zeros) - 1 + read_bits(bits, zeros);
+}
+
+static void skip_golombs(struct bits *bits, int count)
+{
+    for (int i = 0; i < count; i++)
+        read_golomb(bits);
+}
+
+/* Overwrites `count` bits at bit `at`, and returns where they end. */
+static size_t write_bits(uint8_t *bytes, size_t at, unsigned value, int count)
+{
+    for (int i = count - 1; i >= 0; i--, at++) {
+        unsigned mask = 0x80U >> at % 8;
+        bytes[at / 8] = value >> i & 1 ? bytes[at / 8] | mask : bytes[at / 8] & ~mask;
+    }
+    return at;
+}
+
+static size_t write_golomb(uint8_t *bytes, size_t at, unsigned value)
+{
+    int zeros = 31 - __builtin_clz(value + 1);
+    return write_bits(bytes, write_bits(bytes, at, 0, zeros), value + 1, zeros + 1);
+}
+
+/* Moves to the contents of the next unit, and returns its type; 0 at the end. */
+static unsigned next_unit(struct bits *bits)
+{
+    size_t from = bits->at / 8;
+    if (from >= bits->size)
+        return 0;
+    const uint8_t *code =
+        memmem(bits->bytes + from, bits->size - from, START_CODE, START_CODE_SIZE);
+    if (!code)
+        return 0;
+    bits->at = (size_t)(code - bits->bytes + START_CODE_SIZE) * 8;
+    return read_bits(bits, 8) & 0x1F;
+}
+
+static bool read_sps(struct h264_repeat *repeat, struct bits *bits)
+{
+    unsigned profile_idc = read_bits(bits, 8);
+    read_bits(bits, 16); /* constraint flags, level_idc */
+    read_golomb(bits);   /* seq_parameter_set_id */
+    if (profile_idc >= 100) {
+        if (read_golomb(bits) == 3 && read_bits(bits, 1)) /* separate_colour_plane_flag */
+            return false;
+        skip_golombs(bits, 2);      /* bit depths */
+        if (read_bits(bits, 2) & 1) /* seq_scaling_matrix_present_flag */
+            return false;
+    }
+    repeat->number_bits = (int)read_golomb(bits) + 4;
+    if (read_golomb(bits) != 2 || read_golomb(bits) != 1) /* pic_order_cnt_type, references */
+        return false;
+    read_bits(bits, 1); /* gaps_in_frame_num_value_allowed_flag */
+    repeat->macroblocks = read_golomb(bits) + 1;
+    repeat->macroblocks *= read_golomb(bits) + 1;
+    return read_bits(bits, 1) && repeat->number_bits <= 8; /* frame_mbs_only_flag */
+}
+
+static bool read_pps(struct bits *bits)
+{
+    skip_golombs(bits, 2); /* the ids */
+    /* CABAC and field order; slice groups; references in each list; weighted prediction. */
+    if (read_bits(bits, 2) || read_golomb(bits) || read_golomb(bits) || read_golomb(bits) ||
+        read_bits(bits, 1))
+        return false;
+    read_bits(bits, 2);    /* weighted_bipred_idc */
+    skip_golombs(bits, 3); /* quantisers */
+    /* Deblocking control is present; redundant_pic_cnt is not. */
+    return (read_bits(bits, 3) & 5) == 4;
+}
+
+bool h264_repeat_init(struct h264_repeat *repeat, const uint8_t *headers, size_t size)
+{
+    struct bits bits = {headers, size, 0};
+    return next_unit(&bits) == NAL_SPS && read_sps(repeat, &bits) && next_unit(&bits) == NAL_PPS &&
+           read_pps(&bits);
+}
+
+void h264_repeat_renumber(struct h264_repeat *repeat, uint8_t *frame, size_t size)
+{
+    repeat->number++;
+    struct bits bits = {frame, size, 0};
+    for (unsigned type; (type = next_unit(&bits));) {
+        if (type == NAL_IDR_SLICE) {
+            repeat->number = 0;
+            return;
+        }
+        if (type == NAL_SLICE) {
+            skip_golombs(&bits, 3); /* first_mb_in_slice, slice_type, pic_parameter_set_id */
+            write_bits(frame, bits.at, repeat->number, repeat->number_bits);
+        }
+    }
+}
+
+size_t h264_repeat_write(struct h264_repeat *repeat, uint8_t frame[H264_REPEAT_MAX_BYTES])
+{
+    memset(frame, 0, H264_REPEAT_MAX_BYTES);
+    size_t at = write_bits(frame, 0, 1, 32);           /* the start code */
+    at = write_bits(frame, at, 2 << 5 | NAL_SLICE, 8); /* a reference frame */
+    at = write_golomb(frame, at, 0);                   /* first_mb_in_slice */
+    at = write_golomb(frame, at, 5);                   /* slice_type: P */
+    at = write_golomb(frame, at, 0);                   /* pic_parameter_set_id */
+    at = write_bits(frame, at, ++repeat->number, repeat->number_bits);
+    at = write_bits(frame, at, 0, 3);                  /* the default list and marking */
+    at = write_golomb(frame, at, 0);                   /* slice_qp_delta */
+    at = write_golomb(frame, at, 1);                   /* disable_deblocking_filter_idc */
+    at = write_golomb(frame, at, repeat->macroblocks); /* mb_skip_run */
+    at = write_bits(frame, at, 1, 1);                  /* rbsp_stop_one_bit */
+    return (at + 7) / 8;
+}

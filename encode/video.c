@@ -1,0 +1,239 @@
+#include "encode/video.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "encode/encoder.h"
+#include "encode/mp4_index.h"
+#include "encode/pacer.h"
+
+#define SPOOL_BYTES (INT64_C(1) << 30)
+
+/* Pictures leave this share of the spool to what is small and cannot be done without. */
+#define SPOOL_SPARE_SHARE 16
+
+struct video {
+    struct encoder_config config;
+    struct outfile *file;
+    int64_t spool_bytes;
+    pthread_t loader;
+    bool loading;
+
+    /* The worker shares only these and the spool, and takes no lock. */
+    pthread_t worker;
+    bool working;
+    sem_t wake;
+    atomic_bool stopping;
+    _Atomic int64_t until_us;
+
+    /* The worker's while it runs. */
+    struct encoder *encoder;
+    struct error failure;
+
+    /* Among those who add. */
+    pthread_mutex_t adding;
+    int64_t received_count;
+    int64_t refused_count;
+    struct error picture_refusal;
+    struct error sound_refusal;
+    struct chapters chapters;
+};
+
+/* Loads FFmpeg while the browser starts. video_start reports a failure. */
+static void *load(void *unused)
+{
+    ffmpeg_load(NULL);
+    return unused;
+}
+
+struct video *video_open(const struct video_config *config, struct error *err)
+{
+    if (config->fps < 1 || config->fps > VIDEO_MAX_FPS) {
+        error_record(err, ERROR_USAGE, 0, "a video has 1 to %d frames a second, not %d",
+                     VIDEO_MAX_FPS, config->fps);
+        return NULL;
+    }
+    const struct video_format *format = video_format_find(config, err);
+    if (!format)
+        return NULL;
+
+    struct video *video = xalloc(sizeof *video);
+    sem_init(&video->wake, 0, 0);
+    pthread_mutex_init(&video->adding, NULL);
+    video->spool_bytes = config->spool_bytes ? config->spool_bytes : SPOOL_BYTES;
+    video->file = outfile_open(config->path, OUTFILE_PLAIN, err);
+    video->config = (struct encoder_config){
+        .format = format,
+        .quality = config->quality,
+        .fps = MIN(config->fps, format->max_fps),
+        .spool = video->file ? spool_new(config->path, video->spool_bytes, err) : NULL,
+        .file = video->file,
+    };
+    if (!video->config.spool) {
+        video_free(video);
+        return NULL;
+    }
+    video->loading = pthread_create(&video->loader, NULL, load, NULL) == 0;
+    return video;
+}
+
+static void *work(void *context)
+{
+    struct video *video = context;
+    pthread_setname_np(pthread_self(), "tabcap-encode");
+    pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
+    video->encoder = encoder_new(&video->config, &video->failure);
+    bool idle = false;
+    while (video->encoder && !video->stopping &&
+           encoder_step(video->encoder, video->until_us, &idle, &video->failure)) {
+        if (idle)
+            sem_wait(&video->wake);
+    }
+    return NULL;
+}
+
+bool video_start(struct video *video, int width, int height, bool audio, struct error *err)
+{
+    struct encoder_config *config = &video->config;
+    if (width < 1 || height < 1 || width > FRAME_MAX_SIDE || height > FRAME_MAX_SIDE)
+        return error_set(err, ERROR_USAGE, "cannot record %dx%d pixels: the limit is %d each way",
+                         width, height, FRAME_MAX_SIDE);
+    config->size = (struct size){width, height};
+    config->audio = audio && video_takes_sound(video);
+    if (!ffmpeg_load(err) ||
+        !video_format_check(config->format, config->quality, config->audio, err))
+        return false;
+    int status = pthread_create(&video->worker, NULL, work, video);
+    video->working = status == 0;
+    return video->working || error_errno(err, ERROR_SYSTEM, status, "cannot start the encoder");
+}
+
+bool video_takes_sound(const struct video *video)
+{
+    return video->config.format->sound_encoder != NULL;
+}
+
+void video_add_picture(struct video *video, int64_t at_us, const void *image, size_t size)
+{
+    pthread_mutex_lock(&video->adding);
+    video->received_count++;
+    if (!spool_add(video->config.spool, ENCODER_PICTURE, at_us, image, size,
+                   video->spool_bytes / SPOOL_SPARE_SHARE, &video->picture_refusal))
+        video->refused_count++;
+    pthread_mutex_unlock(&video->adding);
+}
+
+void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, size_t size)
+{
+    pthread_mutex_lock(&video->adding);
+    /* After a hole the rest of the stream would make no sense. */
+    if (!video->sound_refusal.code)
+        spool_add(video->config.spool, ENCODER_SOUND, origin_us, bytes, size, 0,
+                  &video->sound_refusal);
+    pthread_mutex_unlock(&video->adding);
+}
+
+void video_add_chapter(struct video *video, int64_t at_us, const char *name)
+{
+    pthread_mutex_lock(&video->adding);
+    chapters_add(&video->chapters, at_us, name);
+    pthread_mutex_unlock(&video->adding);
+}
+
+void video_advance(struct video *video, int64_t until_us)
+{
+    int64_t known_us = video->until_us;
+    while (known_us < until_us &&
+           !atomic_compare_exchange_weak(&video->until_us, &known_us, until_us))
+        continue;
+    sem_post(&video->wake);
+}
+
+/* The worker stops after the frame in hand. The rest is left to the caller's thread, because a
+ * thread's priority can be raised again only with privileges, and on a busy machine the lowest
+ * priority gets almost no time. */
+static void stop_worker(struct video *video)
+{
+    if (!video->working)
+        return;
+    video->stopping = true;
+    sem_post(&video->wake);
+    pthread_setschedparam(video->worker, SCHED_OTHER, &(struct sched_param){0});
+    pthread_join(video->worker, NULL);
+    video->working = false;
+}
+
+static bool finish_encoding(struct video *video, int64_t duration_us,
+                            const struct progress *progress, struct video_stats *stats,
+                            struct error *err)
+{
+    if (!error_forward(err, &video->failure))
+        return false;
+    if (video->refused_count > 0 && video->refused_count == video->received_count) {
+        error_forward(err, &video->picture_refusal);
+        return error_context(err, "cannot record %s", outfile_path(video->file));
+    }
+    if (!video->encoder)
+        return error_set(err, ERROR_BROWSER, "cannot record %s: the browser sent no picture",
+                         outfile_path(video->file));
+    if (!encoder_finish(video->encoder, duration_us, &video->chapters, progress, stats, err))
+        return false;
+    stats->received_frames = video->received_count;
+    stats->dropped_frames += video->refused_count;
+    if (video->sound_refusal.code)
+        snprintf(stats->audio_fault, sizeof stats->audio_fault, "%.255s",
+                 video->sound_refusal.message);
+    return true;
+}
+
+static bool finish_file(struct video *video, int64_t duration_us, const struct progress *progress,
+                        struct error *err)
+{
+    struct outfile *file = video->file;
+    bool is_stream = strcmp(outfile_temporary_path(file), outfile_path(file)) == 0;
+    if (!video->config.format->fragmented || is_stream)
+        return outfile_finish(file, err);
+    if (mp4_index_write(file, &video->chapters, duration_us, progress, err))
+        return true;
+    /* The fragments are a whole video too, and need no more room on the disk. */
+    if (outfile_finish(file, NULL))
+        error_prefix(err, "the video plays, but has no index or chapters");
+    return false;
+}
+
+bool video_finish(struct video *video, int64_t duration_us, const struct progress *progress,
+                  struct video_stats *stats, struct error *err)
+{
+    *stats = (struct video_stats){0};
+    stop_worker(video);
+    if (!finish_encoding(video, duration_us, progress, stats, err))
+        return false;
+    spool_free(video->config.spool);
+    video->config.spool = NULL;
+    if (!finish_file(video, pacer_slot_time_us(stats->fps, stats->frames), progress, err))
+        return false;
+    struct stat status;
+    if (stat(outfile_path(video->file), &status) == 0)
+        stats->size_bytes = status.st_size;
+    return true;
+}
+
+void video_free(struct video *video)
+{
+    if (!video)
+        return;
+    stop_worker(video);
+    if (video->loading)
+        pthread_join(video->loader, NULL);
+    encoder_free(video->encoder);
+    spool_free(video->config.spool);
+    outfile_free(video->file);
+    chapters_free(&video->chapters);
+    pthread_mutex_destroy(&video->adding);
+    sem_destroy(&video->wake);
+    free(video);
+}
