@@ -20,21 +20,26 @@ static bool is_surrogate(long unit, long first)
     return unit >= first && unit < first + 0x400;
 }
 
-static void repair_escapes(char *text, const char *end)
+/* Fails at a \u without four digits, which cJSON would read as the end of the string. */
+static bool repair_escapes(char *text, const char *end)
 {
     while (text < end && (text = memchr(text, '\\', end - text))) {
         long unit = escaped_unit(text);
+        if (unit < 0 && text[1] == 'u')
+            return false;
         if (is_surrogate(unit, 0xD800) && is_surrogate(escaped_unit(text + 6), 0xDC00))
             text += 6;
         else if (unit == 0 || is_surrogate(unit, 0xD800) || is_surrogate(unit, 0xDC00))
             memcpy(text + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
         text += 2;
     }
+    return true;
 }
 
 cJSON *json_parse(char *text, size_t size)
 {
-    repair_escapes(text, text + size);
+    if (!repair_escapes(text, text + size))
+        return NULL;
     return cJSON_ParseWithLengthOpts(text, size + 1, NULL, true);
 }
 

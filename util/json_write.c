@@ -87,6 +87,13 @@ void json_write_separator(struct buffer *out)
         buffer_putc(out, ',');
 }
 
+static double round_to(double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    /* Past 2^53 there is no fraction left to round away, and scaling would only add error. */
+    return fabs(value * scale) < 0x1p53 ? round(value * scale) / scale : value;
+}
+
 /* Writes the value for the conversion after a '%', and returns the rest of the template. */
 static const char *write_value(struct buffer *out, const char *format, va_list *arguments)
 {
@@ -100,8 +107,7 @@ static const char *write_value(struct buffer *out, const char *format, va_list *
         int size = va_arg(*arguments, int);
         json_write_string(out, va_arg(*arguments, const char *), size);
     } else if (*format == '.') {
-        double scale = pow(10, format[1] - '0');
-        json_write_number(out, round(va_arg(*arguments, double) * scale) / scale);
+        json_write_number(out, round_to(va_arg(*arguments, double), format[1] - '0'));
     } else if (*format == 'f') {
         json_write_number(out, va_arg(*arguments, double));
     } else if (*format == 'i') {

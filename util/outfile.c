@@ -20,7 +20,7 @@ struct outfile {
     struct error failure;
 };
 
-static int create_temporary(struct outfile *file)
+static int create_temporary(struct outfile *file, mode_t mode)
 {
     file->target = realpath(file->path, NULL);
     if (!file->target)
@@ -30,7 +30,7 @@ static int create_temporary(struct outfile *file)
     if (getentropy(&tag, sizeof tag) != 0 || !files_make_parents(file->target))
         return -1;
     char *name = xasprintf("%s.%06x.part", file->target, tag & 0xFFFFFF);
-    int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (fd < 0)
         free(name);
     else
@@ -38,10 +38,20 @@ static int create_temporary(struct outfile *file)
     return fd;
 }
 
+static bool is_standard_output(const struct stat *status)
+{
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status->st_dev &&
+           output.st_ino == status->st_ino;
+}
+
 static int open_descriptor(struct outfile *file)
 {
     struct stat status;
     bool exists = stat(file->path, &status) == 0;
+    /* By name, a socket would not open and a file that the shell appends to would be replaced. */
+    if (exists && is_standard_output(&status))
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (exists && !S_ISREG(status.st_mode))
         return open(file->path, O_WRONLY | O_CLOEXEC);
     if (exists && access(file->path, W_OK) != 0)
@@ -50,7 +60,7 @@ static int open_descriptor(struct outfile *file)
         errno = EISDIR;
         return -1;
     }
-    return create_temporary(file);
+    return create_temporary(file, exists ? status.st_mode & 0666 : 0666);
 }
 
 struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err)

@@ -1,6 +1,6 @@
 /* An output file that appears under its name only when it is whole, so a failure never replaces a
  * good file with a broken one. Until then it is NAME.XXXXXX.part in the same folder. A path that
- * names a device or a pipe, such as /dev/stdout, is written directly. One thread at a time. */
+ * names a device, a pipe or standard output is written directly. One thread at a time. */
 #pragma once
 
 #include "util/buffer.h"
