@@ -1,0 +1,39 @@
+// One job for both tools: open `url`, await `expression` while making the video `record`, then
+// take the picture `screenshot`. Each resolves with the figures of `measure`, and with the
+// expression's `result` and the `finishSeconds` from there to the exit.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { PAGES, ROOT, serve, TABCAP } from "../../e2e/support/index.mjs";
+import { measure } from "./measure.mjs";
+import { browserPath, peerNode, peerPackages } from "./peers.mjs";
+
+const RESULT_LINE = "[log] result ";
+
+async function measureJob(program, args) {
+  const figures = await measure(program, args);
+  const line = figures.lines.find(({ text }) => text.startsWith(RESULT_LINE));
+  if (!line) throw new Error(`${program} logged no result:\n${figures.stdout}`);
+  const result = Number(line.text.slice(RESULT_LINE.length));
+  return { ...figures, result, finishSeconds: figures.seconds - line.seconds };
+}
+
+export function withTabcap({ url, expression, record, screenshot }) {
+  return measureJob(TABCAP, [
+    ...["--browser-path", browserPath(), "--url", url],
+    ...(record ? ["--record", record] : []),
+    ...(screenshot ? ["--screenshot", screenshot] : []),
+    `console.log("result", await (${expression}));`,
+  ]);
+}
+
+export function withPuppeteer(job) {
+  return measureJob(peerNode(), [
+    path.join(ROOT, "tests/bench/support/puppeteer-job.mjs"),
+    JSON.stringify({ ...job, packages: peerPackages(), browserPath: browserPath() }),
+  ]);
+}
+
+/** Serves tests/pages/clock.html at "/". */
+export function serveClock() {
+  return serve({ "/": readFileSync(path.join(PAGES, "clock.html")) });
+}
