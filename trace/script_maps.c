@@ -31,6 +31,15 @@ struct script_maps {
     struct error problem;
 };
 
+void original_frame_label(struct buffer *out, const struct original_frame *frame)
+{
+    buffer_puts(out, frame->function_name);
+    if (*frame->file)
+        buffer_printf(out, " %s", frame->file);
+    if (*frame->file && frame->line)
+        buffer_printf(out, ":%d", frame->line);
+}
+
 struct script_maps *script_maps_new(void)
 {
     return xalloc(sizeof(struct script_maps));
@@ -195,6 +204,9 @@ static struct original_frame resolve(struct script_maps *maps, const struct call
                                        source_file_owner(frame->url)};
     struct entry *entry = frame->line >= 0 && *frame->url ? choose_entry(maps, frame) : NULL;
     struct source_map *map = entry ? map_of(maps, entry, frame->url) : NULL;
+    /* Evaluated code has a line but no URL. */
+    if (!*frame->url && frame->line >= 0)
+        position.owner = OWNER_APP;
     enum code_owner script_owner = position.owner;
     char *better_name = NULL;
     bool mapped = false;

@@ -37,6 +37,9 @@ struct original_frame {
     bool mapped; /* false: the place is the served script's */
 };
 
+/* Appends "name file:line", less what is unknown. */
+void original_frame_label(struct buffer *out, const struct original_frame *frame);
+
 struct script_maps *script_maps_new(void);
 void script_maps_free(struct script_maps *maps);
 

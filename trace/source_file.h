@@ -3,6 +3,7 @@
 
 #include "util/buffer.h"
 
+/* In the order in which they take the blame for a stack. */
 enum code_owner {
     OWNER_APP,
     OWNER_DEPENDENCY, /* node_modules, Vite's client, an extension, or a map's ignore list */

@@ -1,0 +1,108 @@
+#include "cli/recording_report.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "util/json_write.h"
+
+const struct option_group source_map_options = {
+    .title = "Source maps",
+    .size = sizeof(char *),
+    .rows =
+        (const struct option[]){
+            {"source-maps", OPTION_PATH, 0, "DIR",
+             .help = "a build's folder with its .map files, for a file that holds no maps"},
+            {0},
+        },
+};
+
+struct recording *report_read(const struct invocation *call, size_t operand, struct error *err)
+{
+    char *const *folder = invocation_options(call, &source_map_options);
+    return recording_read(call->operands.items[operand],
+                          (struct recording_options){*folder, &call->progress}, err);
+}
+
+size_t report_rows(const struct report *report, size_t count)
+{
+    return report->top && (size_t)report->top < count ? (size_t)report->top : count;
+}
+
+void report_print_rest(const struct report *report, size_t count)
+{
+    if (report_rows(report, count) < count)
+        print_text("and %zu more (--top 0 shows all)\n", count - report_rows(report, count));
+}
+
+struct short_text report_ms(double time_us)
+{
+    return figure_text((struct figure){"Ms", .value = time_us / 1000});
+}
+
+void report_warn(struct recording_gaps gaps, const char *path)
+{
+    if (gaps.cut_short)
+        print_note("warning: %s is cut short; the figures cover only what it holds", path);
+    if (gaps.data_lost)
+        print_note("warning: the browser lost data while it recorded %s; the figures cover only "
+                   "what it kept",
+                   path);
+    if (gaps.map_problem)
+        print_note("warning: %s", gaps.map_problem);
+}
+
+void report_write_gaps(struct buffer *json, struct recording_gaps gaps)
+{
+    json_write(json, ",cutShort:%i,dataLoss:%i", gaps.cut_short, gaps.data_lost);
+}
+
+void report_write_frame(struct buffer *json, const char *name_key,
+                        const struct original_frame *frame)
+{
+    json_write_separator(json);
+    json_write(json, "%s:%s,file:%s,line:%f,column:%f,owner:%s", name_key, frame->function_name,
+               frame->file && *frame->file ? frame->file : NULL,
+               frame->line ? (double)frame->line : NAN, frame->column ? (double)frame->column : NAN,
+               code_owner_name(frame->owner));
+}
+
+void report_frame_cells(struct table *table, const struct original_frame *frame)
+{
+    struct buffer place = {0};
+    if (frame->file && *frame->file && frame->line)
+        buffer_printf(&place, "%s:%d ", frame->file, frame->line);
+    else if (frame->file && *frame->file)
+        buffer_printf(&place, "%s ", frame->file);
+    if (frame->owner != OWNER_APP)
+        buffer_printf(&place, "[%s]", code_owner_name(frame->owner));
+    else if (place.size)
+        buffer_truncate(&place, place.size - 1);
+    table_cells(table, frame->function_name ? frame->function_name : "-", buffer_text(&place),
+                NULL);
+    buffer_free(&place);
+}
+
+struct short_text figure_text(struct figure figure)
+{
+    struct short_text out = {"-"};
+    if (isnan(figure.value))
+        return out;
+    if (text_ends_with(figure.name, "Ms"))
+        snprintf(out.text, sizeof out.text, "%.1f ms", figure.value);
+    else
+        snprintf(out.text, sizeof out.text, "%.*f", figure.value == trunc(figure.value) ? 0 : 3,
+                 figure.value);
+    return out;
+}
+
+double figure_rounded(const char *name, double value)
+{
+    return text_ends_with(name, "Ms") ? round(value * 1000) / 1000 : value;
+}
+
+void figures_write(struct buffer *json, const struct figure *figures, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        json_write(json, ",%s:%f", figures[i].name,
+                   figure_rounded(figures[i].name, figures[i].value));
+}

@@ -1,0 +1,17 @@
+/* A trace's summary as JSON and as text. */
+#pragma once
+
+#include "cli/recording_report.h"
+#include "trace/trace_summary.h"
+
+struct trace_figures {
+    struct figure all[18];
+};
+
+struct trace_figures trace_figures(const struct trace_summary *summary);
+
+/* Appends the object, less its closing brace. */
+void trace_report_write(struct buffer *json, const struct report *report,
+                        const struct trace_summary *summary, const struct recording *recording);
+
+void trace_report_print(const struct report *report, const struct trace_summary *summary);

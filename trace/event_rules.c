@@ -1,0 +1,288 @@
+/* The trace events that matter, and what is kept of each. The rules follow DevTools' handlers. */
+#include <math.h>
+
+#include "trace/event.h"
+#include "trace/json_field.h"
+#include "util/text.h"
+
+/* A shorter call is never what made a task long, so its function is not worth reading. */
+#define NOTABLE_CALL_US 1000
+
+static uint32_t keep_string(struct event *event, const char *text)
+{
+    return intern_add(&event->recording->strings, text, strlen(text));
+}
+
+static uint32_t keep_member(struct event *event, const cJSON *object, const char *path)
+{
+    return keep_string(event, json_string(object, path, ""));
+}
+
+/* For arguments that are too many or too large for cJSON. */
+static struct json_reader *open_args(const struct event *event)
+{
+    return json_reader_from_memory(buffer_text(&event->args), event->args.size);
+}
+
+static uint32_t read_span_frame(struct event *event, enum span_role role)
+{
+    bool call =
+        role == SPAN_SCRIPT && (event->phase == 'B' || event->duration_us >= NOTABLE_CALL_US);
+    if (!call && role != SPAN_LAYOUT)
+        return NO_FRAME;
+    struct json_reader *args = open_args(event);
+    bool found = call ? field_seek(args, "data")
+                      : field_seek(args, "beginData") && field_seek(args, "stackTrace") &&
+                            field_array(args) && json_next_item(args);
+    if (found)
+        frame_fields_read(&event->fields, args);
+    json_reader_free(args);
+    if (!found || !event->fields.url.size)
+        return NO_FRAME;
+    return call_frames_add(&event->recording->frames, &event->fields, 1);
+}
+
+static void add_span(struct event *event, enum work_kind kind, enum span_role role)
+{
+    uint32_t number = event_thread(event);
+    struct thread *thread = &event->recording->threads.items[number];
+    if (event->phase == 'E' && thread->open_spans.count) {
+        struct span *span =
+            &thread->spans.items[thread->open_spans.items[--thread->open_spans.count]];
+        span->duration_us = fmax(event->at_us - span->start_us, 0);
+    }
+    if (event->phase != 'X' && event->phase != 'B')
+        return;
+    FIELD_PUSH(
+        event->reader, &thread->spans,
+        (struct span){event->at_us, event->duration_us, read_span_frame(event, role), kind, role});
+    if (event->phase == 'B')
+        FIELD_PUSH(event->reader, &thread->open_spans, thread->spans.count - 1);
+}
+
+static void keep_span(struct event *event)
+{
+    add_span(event, event->rule->kind, event->rule->role);
+}
+
+static void keep_samples(struct event *event)
+{
+    struct recording *recording = event->recording;
+    uint32_t number = event_id_number(event, &event->sampling_ids);
+    if (number == recording->samplings.count)
+        VECTOR_PUSH(&recording->samplings, (struct sampling){0});
+    struct sampling *sampling = &recording->samplings.items[number];
+    struct json_reader *args = open_args(event);
+    if (field_seek(args, "data") && field_object(args)) {
+        for (struct json_text key; json_next_key(args, &key);)
+            sampling_read_member(sampling, &recording->frames, args, key);
+    }
+    if (event->args.size && !json_reader_check(args, NULL))
+        json_reader_fail(event->reader, "cannot read the samples of the event that ends");
+    json_reader_free(args);
+    /* Chunks come from the profiler's own thread, so only the first event names the right one. */
+    if (!text_equals(event->rule->name, "ProfileChunk")) {
+        sampling->has_thread = true;
+        sampling->thread = event_thread(event);
+    }
+    if (text_equals(event->rule->name, "Profile"))
+        sampling->start_us = event->at_us;
+}
+
+static void keep_thread_name(struct event *event, const cJSON *args)
+{
+    uint32_t number = event_thread(event);
+    event->recording->threads.items[number].is_renderer_main =
+        text_equals(json_string(args, "name", NULL), "CrRendererMain");
+}
+
+static void keep_frame_process(struct event *event, const cJSON *frame)
+{
+    double pid = json_number(frame, "processId", event->pid);
+    if (frame && fabs(pid) < INT32_MAX)
+        FIELD_PUSH(event->reader, &event->recording->frame_processes,
+                   (struct frame_process){keep_member(event, frame, "frame"), (int)pid});
+}
+
+static void keep_commit(struct event *event, const cJSON *args)
+{
+    keep_frame_process(event, json_get(args, "data"));
+}
+
+static bool is_main_frame(const cJSON *frame)
+{
+    if (!json_get(frame, "isOutermostMainFrame"))
+        return !*json_string(frame, "parent", "") && *json_string(frame, "url", "");
+    return json_bool(frame, "isOutermostMainFrame") &&
+           !cJSON_IsFalse(json_get(frame, "isInPrimaryMainFrame"));
+}
+
+static void keep_tracing_start(struct event *event, const cJSON *args)
+{
+    event->tracing_started_us = event->at_us;
+    bool found = false;
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, json_get(args, "data.frames")) {
+        keep_frame_process(event, frame);
+        if (found || !is_main_frame(frame))
+            continue;
+        found = json_bool(frame, "isInPrimaryMainFrame");
+        event->recording->main_frame = keep_member(event, frame, "frame");
+        event->recording->main_url = keep_member(event, frame, "url");
+    }
+}
+
+static void keep_navigation(struct event *event, const cJSON *args)
+{
+    bool soft = text_equals(event->rule->name, "SoftNavigationStart");
+    struct navigation navigation = {event->at_us, keep_member(event, args, "frame"),
+                                    keep_member(event, args, "data.navigationId"),
+                                    keep_member(event, args, "data.documentLoaderURL"), soft};
+    if (soft || navigation.url)
+        FIELD_PUSH(event->reader, &event->recording->navigations, navigation);
+}
+
+static void keep_paint(struct event *event, const cJSON *args)
+{
+    bool first = text_equals(event->rule->name, "firstContentfulPaint");
+    FIELD_PUSH(event->reader, &event->recording->paints,
+               (struct paint){event->at_us, keep_member(event, args, "data.navigationId"),
+                              keep_member(event, args, "data.nodeName"),
+                              first ? 0 : json_number(args, "data.candidateIndex", 1)});
+}
+
+static void keep_shift(struct event *event, const cJSON *args)
+{
+    double score = json_number(args, "data.weighted_score_delta", 0);
+    if (!json_bool(args, "data.had_recent_input"))
+        FIELD_PUSH(event->reader, &event->recording->shifts,
+                   (struct layout_shift){event->at_us, score});
+}
+
+static struct async_edge async_edge(struct event *event)
+{
+    buffer_puts(&event->id, buffer_text(&event->name));
+    return (struct async_edge){.at_us = event->at_us,
+                               .order = event->recording->event_count,
+                               .key = event_id_number(event, &event->async_keys),
+                               .thread = event_thread(event),
+                               .is_begin = event->phase == 'b'};
+}
+
+static void keep_input(struct event *event, const cJSON *args)
+{
+    const cJSON *data = json_get(args, "data");
+    double input_ms = json_number(data, "timeStamp", 0);
+    struct async_edge edge = async_edge(event);
+    edge.name = keep_member(event, data, "type");
+    edge.interaction_id = json_number(data, "interactionId", 0);
+    edge.handlers_start_us = (json_number(data, "processingStart", input_ms) - input_ms) * 1000;
+    edge.handlers_end_us = (json_number(data, "processingEnd", input_ms) - input_ms) * 1000;
+    bool counts = edge.interaction_id != 0 && json_number(data, "duration", 1) >= 1;
+    if (event->phase == 'e' || (edge.is_begin && counts))
+        FIELD_PUSH(event->reader, &event->recording->interaction_edges, edge);
+}
+
+void event_keep_user_timing(struct event *event)
+{
+    struct recording *recording = event->recording;
+    uint32_t name = keep_string(event, buffer_text(&event->name));
+    if (strchr("IiR", event->phase)) {
+        FIELD_PUSH(event->reader, &recording->marks,
+                   (struct mark){event->at_us, event_thread(event), name});
+    } else if (event->phase == 'b' || event->phase == 'e') {
+        struct async_edge edge = async_edge(event);
+        edge.name = name;
+        FIELD_PUSH(event->reader, &recording->measure_edges, edge);
+    }
+}
+
+static void keep_frame_step(struct event *event, const cJSON *args)
+{
+    struct frame_event step = {event->at_us, json_number(args, "layerTreeId", NAN),
+                               json_number(args, "frameSeqId", NAN), event_thread(event),
+                               event->rule->kind};
+    if (step.step == STEP_SET_LAYER_TREE) {
+        step.layer_tree = json_number(args, "data.layerTreeId", NAN);
+        step.subject = keep_member(event, args, "data.frame");
+    }
+    bool numbered = step.step == STEP_BEGIN || step.step == STEP_DROP ||
+                    text_equals(event->rule->name, "Commit");
+    if ((!numbered || !isnan(step.subject)) && (step.step != STEP_DRAW || event->phase == 'I'))
+        FIELD_PUSH(event->reader, &event->recording->frame_events, step);
+}
+
+static void keep_main_change(struct event *event)
+{
+    keep_frame_step(event, NULL);
+}
+
+static void keep_frame_commit(struct event *event, const cJSON *args)
+{
+    keep_frame_step(event, args);
+    add_span(event, WORK_PAINTING, SPAN_PLAIN);
+}
+
+/* clang-format off */
+#define WORK(name, work) {name, keep_span, .kind = (work)}
+#define SCRIPT(name) {name, keep_span, .kind = WORK_SCRIPTING, .role = SPAN_SCRIPT}
+#define LAYOUT(name) {name, keep_span, .kind = WORK_RENDERING, .role = SPAN_LAYOUT}
+#define STEP(name, step) {name, .keep_parsed = keep_frame_step, .kind = (step)}
+#define MAIN_CHANGE(name) {name, keep_main_change, .kind = STEP_MAIN_CHANGE}
+#define BUILT_IN(text) {.name = (text)}
+
+const struct event_rule event_rules[] = {
+    {"thread_name", .keep_parsed = keep_thread_name},
+    {"TracingStartedInBrowser", .keep_parsed = keep_tracing_start},
+    {"FrameCommittedInBrowser", .keep_parsed = keep_commit},
+    {"CommitLoad", .keep_parsed = keep_commit},
+    {"navigationStart", .keep_parsed = keep_navigation},
+    {"SoftNavigationStart", .keep_parsed = keep_navigation},
+    {"firstContentfulPaint", .keep_parsed = keep_paint},
+    {"largestContentfulPaint::Candidate", .keep_parsed = keep_paint},
+    {"LayoutShift", .keep_parsed = keep_shift},
+    {"EventTiming", .keep_parsed = keep_input},
+    {"Profile", .keep = keep_samples},
+    {"ProfileChunk", .keep = keep_samples},
+    {"CpuProfile", .keep = keep_samples},
+
+    {"RunTask", keep_span, .kind = WORK_OTHER, .role = SPAN_TASK},
+    SCRIPT("FunctionCall"), SCRIPT("EvaluateScript"), SCRIPT("v8.evaluateModule"),
+    SCRIPT("RunMicrotasks"), SCRIPT("EventDispatch"), SCRIPT("V8.Execute"), SCRIPT("v8.run"),
+    SCRIPT("v8.callFunction"), SCRIPT("V8Console::runTask"),
+    WORK("TimerFire", WORK_SCRIPTING), WORK("FireAnimationFrame", WORK_SCRIPTING),
+    WORK("FireIdleCallback", WORK_SCRIPTING), WORK("RunPostTaskCallback", WORK_SCRIPTING),
+    WORK("XHRLoad", WORK_SCRIPTING), WORK("XHRReadyStateChange", WORK_SCRIPTING),
+    WORK("v8.compile", WORK_SCRIPTING), WORK("v8.compileModule", WORK_SCRIPTING),
+    WORK("V8.CompileCode", WORK_SCRIPTING), WORK("V8.OptimizeCode", WORK_SCRIPTING),
+    WORK("v8.produceCache", WORK_SCRIPTING), WORK("v8.produceModuleCache", WORK_SCRIPTING),
+    WORK("MajorGC", WORK_GC), WORK("MinorGC", WORK_GC), WORK("GCEvent", WORK_GC),
+    WORK("BlinkGC.AtomicPhase", WORK_GC), WORK("CppGC.IncrementalSweep", WORK_GC),
+    LAYOUT("Layout"), LAYOUT("UpdateLayoutTree"),
+    WORK("HitTest", WORK_RENDERING), WORK("PrePaint", WORK_RENDERING),
+    WORK("Layerize", WORK_RENDERING), WORK("UpdateLayerTree", WORK_RENDERING),
+    WORK("IntersectionObserverController::computeIntersections", WORK_RENDERING),
+    WORK("Paint", WORK_PAINTING), WORK("PaintImage", WORK_PAINTING),
+    WORK("PaintSetup", WORK_PAINTING), WORK("UpdateLayer", WORK_PAINTING),
+    WORK("Decode Image", WORK_PAINTING),
+    WORK("ParseHTML", WORK_LOADING), WORK("ParseAuthorStyleSheet", WORK_LOADING),
+    /* Starting the sampler stalls the first script for tens of milliseconds. */
+    WORK("CpuProfiler::StartProfiling", WORK_OTHER),
+
+    STEP("SetLayerTreeId", STEP_SET_LAYER_TREE), STEP("BeginFrame", STEP_BEGIN),
+    STEP("DroppedFrame", STEP_DROP), STEP("DrawFrame", STEP_DRAW),
+    STEP("RequestMainThreadFrame", STEP_REQUEST_MAIN),
+    MAIN_CHANGE("ScheduleStyleRecalculation"), MAIN_CHANGE("InvalidateLayout"),
+    MAIN_CHANGE("BeginMainThreadFrame"), MAIN_CHANGE("ScrollLayer"),
+    {"Commit", .keep_parsed = keep_frame_commit, .kind = STEP_COMMIT},
+    {"CompositeLayers", .keep_parsed = keep_frame_commit, .kind = STEP_COMMIT},
+
+    BUILT_IN("workerStart"), BUILT_IN("redirectStart"), BUILT_IN("redirectEnd"),
+    BUILT_IN("fetchStart"), BUILT_IN("domainLookupStart"), BUILT_IN("domainLookupEnd"),
+    BUILT_IN("connectStart"), BUILT_IN("connectEnd"), BUILT_IN("secureConnectionStart"),
+    BUILT_IN("requestStart"), BUILT_IN("responseStart"), BUILT_IN("responseEnd"),
+    BUILT_IN("unloadEventStart"), BUILT_IN("unloadEventEnd"), BUILT_IN("commitNavigationEnd"),
+    BUILT_IN("loadEventStart"), BUILT_IN("loadEventEnd"),
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,223 @@
+/* One pass over the main thread's nested spans finds where its time went. */
+#include <math.h>
+
+#include "trace/analyses.h"
+#include "trace/sort.h"
+
+/* Below this share of a task, script is not the reason that the task was long. */
+#define LEAST_SCRIPT_SHARE 0.1
+
+struct open_span {
+    const struct span *span;
+    double end_us;
+    bool in_script;
+    double work_us[WORK_KIND_COUNT]; /* of the spans inside it that have closed */
+    const struct span *longest_call; /* the same, among those that name a function not ours */
+};
+
+struct walk {
+    struct trace_summary *summary;
+    struct recording *recording;
+    const struct profile_thread *sampled; /* NULL if the thread has no samples */
+    VECTOR(struct open_span) open;
+    double *function_us; /* scratch, all zero between tasks */
+    struct intern layout_places;
+};
+
+static uint32_t responsible_for(const struct walk *walk, size_t sample)
+{
+    return walk->summary->profile.nodes.items[walk->sampled->samples.items[sample].node]
+        .responsible;
+}
+
+/* Returns false if the sampler did not see the task. */
+static bool blame_by_samples(struct walk *walk, struct long_task *task)
+{
+    if (!walk->sampled)
+        return false;
+    const struct profile_sample *samples = walk->sampled->samples.items;
+    double end_us = task->start_us + task->duration_us, script_us = 0, ours_us = 0, most_us = 0;
+    const struct profile_function *functions = walk->summary->profile.functions.items;
+    size_t first = profile_thread_seek(walk->sampled, task->start_us), last = first;
+    uint32_t most = PROFILE_NONE;
+    for (; last + 1 < walk->sampled->samples.count && samples[last].at_us < end_us; last++) {
+        uint32_t function = responsible_for(walk, last);
+        if (function == PROFILE_NONE)
+            continue;
+        double overlap_us =
+            fmin(samples[last + 1].at_us, end_us) - fmax(samples[last].at_us, task->start_us);
+        if (functions[function].frame.owner == OWNER_TABCAP) {
+            ours_us += overlap_us;
+            continue;
+        }
+        script_us += overlap_us;
+        walk->function_us[function] += overlap_us;
+        if (walk->function_us[function] > most_us) {
+            most_us = walk->function_us[function];
+            most = function;
+        }
+    }
+    for (size_t i = first; i < last; i++) {
+        if (responsible_for(walk, i) != PROFILE_NONE)
+            walk->function_us[responsible_for(walk, i)] = 0;
+    }
+    double least_us = task->duration_us * LEAST_SCRIPT_SHARE;
+    if (most != PROFILE_NONE && script_us >= least_us) {
+        task->blamed = functions[most].frame;
+        task->blamed_us = most_us;
+    } else if (ours_us >= least_us) {
+        task->blamed.owner = OWNER_TABCAP;
+    }
+    return script_us + ours_us >= least_us;
+}
+
+static struct original_frame resolve(const struct walk *walk, const struct span *span)
+{
+    struct call_frame frame = call_frames_get(&walk->recording->frames, span->frame);
+    struct original_frame original =
+        span->role == SPAN_SCRIPT ? script_maps_resolve_function(walk->recording->maps, &frame)
+                                  : script_maps_resolve(walk->recording->maps, &frame);
+    if (!*original.function_name)
+        original.function_name = "(anonymous)";
+    return original;
+}
+
+static void add_long_task(struct walk *walk, const struct open_span *closed)
+{
+    struct long_task task = {closed->span->start_us, closed->span->duration_us, WORK_OTHER,
+                             .blamed.owner = OWNER_BROWSER};
+    for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+        if (closed->work_us[kind] > closed->work_us[task.kind])
+            task.kind = kind;
+    }
+    const struct span *call = closed->longest_call;
+    if (!blame_by_samples(walk, &task) && call && task.kind != WORK_OTHER &&
+        call->duration_us >= task.duration_us * LEAST_SCRIPT_SHARE) {
+        struct original_frame frame = resolve(walk, call);
+        bool ours = frame.owner == OWNER_TABCAP;
+        task.blamed = ours ? (struct original_frame){.owner = OWNER_TABCAP} : frame;
+        task.blamed_us = ours ? 0 : call->duration_us;
+    }
+    walk->summary->blocking_us += task.duration_us - LONG_TASK_US;
+    VECTOR_PUSH(&walk->summary->long_tasks, task);
+}
+
+/* The event's own stack has the statement; a sample has the function, with its original name. */
+static struct original_frame layout_place(struct walk *walk, const struct span *span)
+{
+    struct original_frame place = {.owner = OWNER_BROWSER};
+    if (span->frame != NO_FRAME)
+        place = resolve(walk, span);
+    double middle_us = span->start_us + span->duration_us / 2;
+    size_t sample = walk->sampled ? profile_thread_seek(walk->sampled, middle_us) : 0;
+    uint32_t function = walk->sampled ? responsible_for(walk, sample) : PROFILE_NONE;
+    if (function != PROFILE_NONE && !place.file)
+        place = walk->summary->profile.functions.items[function].frame;
+    return place;
+}
+
+static void add_forced_layout(struct walk *walk, const struct span *span)
+{
+    struct trace_summary *summary = walk->summary;
+    struct original_frame place = layout_place(walk, span);
+    if (place.owner == OWNER_TABCAP)
+        return;
+    /* Equal strings from the maps are the same pointer. */
+    const uintptr_t key[] = {(uintptr_t)place.file, (uintptr_t)place.line};
+    uint32_t number = intern_add(&walk->layout_places, key, sizeof key);
+    if (number == summary->forced_layouts.count)
+        VECTOR_PUSH(&summary->forced_layouts, (struct forced_layout){.place = place});
+    summary->forced_layouts.items[number].count++;
+    summary->forced_layouts.items[number].duration_us += span->duration_us;
+    summary->forced_layout_count++;
+    summary->forced_layout_us += span->duration_us;
+}
+
+static const struct span *longer(const struct span *a, const struct span *b)
+{
+    return !a || (b && b->duration_us > a->duration_us) ? b : a;
+}
+
+static void close_span(struct walk *walk)
+{
+    struct open_span *closed = &walk->open.items[--walk->open.count];
+    const struct span *span = closed->span;
+    double self_us = closed->end_us - span->start_us;
+    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
+        self_us -= closed->work_us[kind];
+    closed->work_us[span->kind] += fmax(self_us, 0);
+
+    struct open_span *parent = walk->open.count ? closed - 1 : NULL;
+    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
+        (parent ? parent->work_us : walk->summary->work_us)[kind] += closed->work_us[kind];
+    if (span->role == SPAN_SCRIPT && span->frame != NO_FRAME)
+        closed->longest_call = span;
+    if (parent)
+        parent->longest_call = longer(parent->longest_call, closed->longest_call);
+    if (span->role == SPAN_TASK && span->duration_us > LONG_TASK_US)
+        add_long_task(walk, closed);
+    if (span->role == SPAN_LAYOUT && closed->in_script)
+        add_forced_layout(walk, span);
+}
+
+/* A parent before its children. */
+static int compare_spans(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+    if (a->start_us != b->start_us)
+        return COMPARE(a->start_us, b->start_us);
+    return COMPARE(b->duration_us, a->duration_us);
+}
+
+static void walk_thread(struct walk *walk, struct thread *thread)
+{
+    VECTOR_SORT(&thread->spans, compare_spans);
+    for (size_t i = 0; i < thread->spans.count; i++) {
+        const struct span *span = &thread->spans.items[i];
+        while (walk->open.count && walk->open.items[walk->open.count - 1].end_us <= span->start_us)
+            close_span(walk);
+        struct open_span opened = {span, span->start_us + span->duration_us,
+                                   .in_script = span->role == SPAN_SCRIPT};
+        if (walk->open.count) {
+            const struct open_span *parent = &walk->open.items[walk->open.count - 1];
+            opened.end_us = fmin(opened.end_us, parent->end_us);
+            opened.in_script |= parent->in_script;
+        }
+        VECTOR_PUSH(&walk->open, opened);
+    }
+    while (walk->open.count)
+        close_span(walk);
+}
+
+static int compare_tasks(const void *left, const void *right)
+{
+    const struct long_task *a = left, *b = right;
+    return a->duration_us != b->duration_us ? COMPARE(b->duration_us, a->duration_us)
+                                            : COMPARE(a->start_us, b->start_us);
+}
+
+static int compare_layouts(const void *left, const void *right)
+{
+    const struct forced_layout *a = left, *b = right;
+    return COMPARE(b->duration_us, a->duration_us);
+}
+
+void summarize_main_thread(struct trace_summary *summary, struct recording *recording)
+{
+    const struct cpu_profile *profile = &summary->profile;
+    struct walk walk = {.summary = summary, .recording = recording};
+    walk.function_us = xalloc(profile->functions.count * sizeof *walk.function_us);
+    size_t next_sampled = 0; /* both lists are in the order of the threads */
+    for (uint32_t i = 0; i < recording->threads.count; i++) {
+        bool sampled = next_sampled < profile->threads.count &&
+                       profile->threads.items[next_sampled].thread == i;
+        walk.sampled = sampled ? &profile->threads.items[next_sampled++] : NULL;
+        if (recording->threads.items[i].is_page_main)
+            walk_thread(&walk, &recording->threads.items[i]);
+    }
+    free(walk.open.items);
+    free(walk.function_us);
+    intern_free(&walk.layout_places);
+    VECTOR_SORT(&summary->long_tasks, compare_tasks);
+    VECTOR_SORT(&summary->forced_layouts, compare_layouts);
+}

@@ -1,0 +1,86 @@
+/* What a trace says about its page, with the figures that DevTools' Performance panel shows.
+ *
+ *     struct recording *recording = recording_read(path, (struct recording_options){0}, err);
+ *     struct trace_summary summary = {0};
+ *     if (recording && trace_summarize(&summary, recording, err))
+ *         ...
+ *     trace_summary_free(&summary);
+ *     recording_free(recording);
+ *
+ * The summary borrows strings from the recording. `start_us` fields are the trace's own timestamps,
+ * which are the browser's CLOCK_MONOTONIC. A time that the trace does not give is NaN. */
+#pragma once
+
+#include "trace/cpu_profile.h"
+
+#define LONG_TASK_US 50000
+
+enum work_kind {
+    WORK_SCRIPTING,
+    WORK_GC,
+    WORK_RENDERING,
+    WORK_PAINTING,
+    WORK_LOADING,
+    WORK_OTHER,
+    WORK_KIND_COUNT,
+};
+
+struct long_task {
+    double start_us, duration_us;
+    enum work_kind kind; /* that took most of it */
+    /* The function that took most of it, with the libraries and built-ins that it called. The name
+     * and file are NULL if script played little part, or if it was ours (OWNER_TABCAP). */
+    struct original_frame blamed;
+    double blamed_us;
+};
+
+/* Style and layout work that a script had to wait for, added up by the place that asked. */
+struct forced_layout {
+    struct original_frame place; /* the name and file are NULL if it is unknown */
+    size_t count;
+    double duration_us;
+};
+
+/* A performance.mark(), whose duration is 0, or a performance.measure(). */
+struct user_timing {
+    const char *name;
+    double start_us, duration_us;
+};
+
+struct interaction {
+    const char *type; /* of the DOM event; NULL if there was no interaction */
+    double start_us, duration_us;
+    double input_delay_us, processing_us, presentation_us; /* the three parts of the duration */
+};
+
+struct trace_summary {
+    const char *url; /* NULL if the trace names no page */
+    double start_us, duration_us;
+
+    /* Of the main frame's last navigation that painted, from the start of that navigation. */
+    double fcp_us, lcp_us;
+    const char *lcp_element; /* may be NULL */
+    double cls;
+    struct interaction worst_interaction;
+    size_t interaction_count;
+
+    /* On the main frame's main thread. */
+    VECTOR(struct long_task) long_tasks;         /* the longest first */
+    double blocking_us;                          /* the long tasks' time past 50 ms each */
+    double work_us[WORK_KIND_COUNT];             /* self time */
+    VECTOR(struct forced_layout) forced_layouts; /* the costliest first */
+    size_t forced_layout_count;
+    double forced_layout_us;
+
+    size_t frame_count, dropped_frame_count;
+    VECTOR(struct user_timing) marks;    /* by time */
+    VECTOR(struct user_timing) measures; /* the longest first */
+    struct cpu_profile profile;
+};
+
+/* "scripting", "gc", "rendering", "painting", "loading" or "other". */
+const char *work_kind_name(enum work_kind kind);
+
+/* Fails for a recording that is not a trace. Free the summary either way. */
+bool trace_summarize(struct trace_summary *summary, struct recording *recording, struct error *err);
+void trace_summary_free(struct trace_summary *summary);
