@@ -1,5 +1,6 @@
 #include "encode/encoder.h"
 
+#include "encode/overlay.h"
 #include "encode/picture_decoder.h"
 #include "encode/picture_queue.h"
 #include "encode/picture_track.h"
@@ -9,6 +10,8 @@ struct encoder {
     struct encoder_config config;
     struct picture_queue queue;
     struct picture_decoder *decoder;
+    struct overlay *overlay;
+    AVFrame *frame; /* the last one encoded; the decoder's or the overlay's */
     struct muxer muxer;
     struct picture_track *pictures;
     struct sound_track *sound; /* may be NULL */
@@ -47,6 +50,7 @@ struct encoder *encoder_new(const struct encoder_config *config, struct error *e
     struct encoder *encoder = xalloc(sizeof *encoder);
     encoder->config = *config;
     encoder->queue.pacer.fps = config->fps;
+    encoder->overlay = overlay_new();
     if (open_tracks(encoder, err))
         return encoder;
     encoder_free(encoder);
@@ -63,7 +67,9 @@ static bool take_record(struct encoder *encoder, const struct spool_record *reco
     char *bytes = buffer_reserve(&encoder->bytes, record->size);
     if (!spool_read(encoder->config.spool, record, bytes, err))
         return false;
-    if (encoder->sound)
+    if (record->kind == ENCODER_INPUT)
+        overlay_add(encoder->overlay, (const struct overlay_event *)bytes);
+    else if (encoder->sound)
         sound_track_add(encoder->sound, record->at_us, bytes, record->size);
     return true;
 }
@@ -105,12 +111,17 @@ static int64_t next_time_us(const struct encoder *encoder)
 static bool encode_slot(struct encoder *encoder, struct error *err)
 {
     bool changed = update_picture(encoder);
-    AVFrame *frame = picture_decoder_frame(encoder->decoder);
-    if (!frame)
+    AVFrame *page = picture_decoder_frame(encoder->decoder);
+    if (!page)
         return true;
-    encoder->repeated_count += !changed;
+    int64_t at_us = next_time_us(encoder);
     encoder->slot++;
-    return picture_track_add(encoder->pictures, frame, changed, err);
+    encoder->repeated_count += !changed;
+    bool redrawn = changed;
+    encoder->frame = overlay_apply(encoder->overlay, page, at_us, &redrawn);
+    struct storyboard *board = encoder->config.storyboard;
+    return picture_track_add(encoder->pictures, encoder->frame, redrawn, err) &&
+           (!board || storyboard_watch(board, encoder->frame, at_us, changed, err));
 }
 
 static bool encode_sound(struct encoder *encoder, struct error *err)
@@ -160,8 +171,10 @@ static bool encode_rest(struct encoder *encoder, int64_t duration_us,
 bool encoder_finish(struct encoder *encoder, int64_t duration_us, const struct chapters *chapters,
                     const struct progress *progress, struct video_stats *stats, struct error *err)
 {
+    struct storyboard *board = encoder->config.storyboard;
     if (!encode_rest(encoder, duration_us, progress, err) ||
-        !picture_track_finish(encoder->pictures, err))
+        !picture_track_finish(encoder->pictures, err) ||
+        (board && !storyboard_finish(board, encoder->frame, err)))
         return false;
     const struct picture_queue *queue = &encoder->queue;
     stats->width = padded_size(encoder).width;
@@ -187,6 +200,7 @@ void encoder_free(struct encoder *encoder)
     picture_track_free(encoder->pictures);
     muxer_close(&encoder->muxer);
     picture_decoder_free(encoder->decoder);
+    overlay_free(encoder->overlay);
     picture_queue_free(&encoder->queue);
     buffer_free(&encoder->bytes);
     free(encoder);

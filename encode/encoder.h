@@ -5,6 +5,7 @@
 #include "encode/chapters.h"
 #include "encode/frame.h"
 #include "encode/spool.h"
+#include "encode/storyboard.h"
 #include "encode/video_format.h"
 #include "util/outfile.h"
 
@@ -12,6 +13,7 @@
 enum encoder_record {
     ENCODER_PICTURE,
     ENCODER_SOUND, /* its time is the origin of the sound's stream */
+    ENCODER_INPUT, /* a struct overlay_event */
 };
 
 /* The pointers are borrowed for the encoder's life. */
@@ -23,6 +25,7 @@ struct encoder_config {
     bool audio;
     struct spool *spool;
     const struct outfile *file;
+    struct storyboard *storyboard; /* may be NULL */
 };
 
 struct encoder;

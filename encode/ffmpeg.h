@@ -4,7 +4,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
-#include <libavutil/pixdesc.h>
+#include <libavutil/opt.h>
 #include <libswscale/swscale.h>
 
 #include "util/error.h"
@@ -18,26 +18,24 @@
     X(av_find_best_stream)             \
     X(av_find_input_format)            \
     X(av_frame_alloc)                  \
-    X(av_frame_copy)                   \
     X(av_frame_free)                   \
     X(av_frame_get_buffer)             \
     X(av_frame_make_writable)          \
-    X(av_frame_move_ref)               \
-    X(av_frame_ref)                    \
     X(av_frame_unref)                  \
     X(av_free)                         \
     X(av_interleaved_write_frame)      \
     X(av_log_set_level)                \
     X(av_mallocz)                      \
     X(av_new_packet)                   \
+    X(av_opt_set_int)                  \
     X(av_packet_alloc)                 \
     X(av_packet_free)                  \
     X(av_packet_free_side_data)        \
     X(av_packet_rescale_ts)            \
     X(av_packet_unref)                 \
-    X(av_pix_fmt_desc_get)             \
     X(av_read_frame)                   \
     X(av_rescale_q)                    \
+    X(av_sample_fmt_is_planar)         \
     X(av_seek_frame)                   \
     X(av_strerror)                     \
     X(av_write_frame)                  \
@@ -66,6 +64,7 @@
     X(avio_closep)                     \
     X(avio_context_free)               \
     X(avio_open)                       \
+    X(avio_size)                       \
     X(sws_freeContext)                 \
     X(sws_getCachedContext)            \
     X(sws_getCoefficients)             \

@@ -78,6 +78,15 @@ void frame_paste(AVFrame *frame, const AVFrame *part, int x, int y)
     }
 }
 
+void frame_keep(AVFrame **kept, const AVFrame *frame)
+{
+    if (!*kept)
+        *kept = frame_new(frame->format, frame_size(frame));
+    (*kept)->colorspace = frame->colorspace;
+    (*kept)->color_range = frame->color_range;
+    frame_paste(*kept, frame, 0, 0);
+}
+
 /* Only the first plane: half-resolution ones are rounded up, and so are whole already. */
 void frame_repeat_edges(AVFrame *frame, struct size used)
 {
@@ -110,19 +119,29 @@ static bool block_differs(const AVFrame *a, const AVFrame *b, int index, int x, 
     return abs(sum) > 6 * BLOCK * BLOCK || large > 2;
 }
 
-double frame_difference(const AVFrame *a, const AVFrame *b)
+static double compare(const AVFrame *a, const AVFrame *b, bool stop_at_first)
 {
     int blocks = 0;
     int different = 0;
     for (int i = 0; i < plane_count(a); i++) {
         struct plane plane = plane_of(a, i);
-        for (int y = 0; y < plane.rows; y += BLOCK) {
+        for (int y = 0; y < plane.rows && !(stop_at_first && different); y += BLOCK) {
             for (int x = 0; x < plane.row_bytes; x += BLOCK, blocks++)
                 different += block_differs(a, b, i, x, y, MIN(BLOCK, plane.row_bytes - x),
                                            MIN(BLOCK, plane.rows - y));
         }
     }
     return blocks ? (double)different / blocks : 0;
+}
+
+double frame_difference(const AVFrame *a, const AVFrame *b)
+{
+    return compare(a, b, false);
+}
+
+bool frame_differs(const AVFrame *a, const AVFrame *b)
+{
+    return compare(a, b, true) > 0;
 }
 
 const AVFrame *scaler_run(struct scaler *scaler, const AVFrame *source, enum AVPixelFormat format,

@@ -27,12 +27,18 @@ struct size frame_size(const AVFrame *frame);
  * are even. */
 void frame_paste(AVFrame *frame, const AVFrame *part, int x, int y);
 
+/* Makes `*kept`, which may be NULL at first, a copy of a picture of the same format and size. */
+void frame_keep(AVFrame **kept, const AVFrame *frame);
+
 /* Fills the last column and row from their neighbours, where `used` is one short of them. */
 void frame_repeat_edges(AVFrame *frame, struct size used);
 
 /* The share, 0 to 1, of small blocks in which two pictures of one format and size differ by more
  * than compression explains. */
 double frame_difference(const AVFrame *a, const AVFrame *b);
+
+/* Whether frame_difference is above 0; quicker. */
+bool frame_differs(const AVFrame *a, const AVFrame *b);
 
 /* Converts pictures of any format and size. Start one as {0}. One thread at a time. */
 struct scaler {

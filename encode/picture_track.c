@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/param.h>
 
+#include "encode/gif_palette.h"
 #include "encode/h264_repeat.h"
 #include "util/mem.h"
 
@@ -18,6 +19,8 @@ struct picture_track {
     AVPacket *packet;
     bool writes_repeats;
     struct h264_repeat repeat;
+    struct gif_palette *palette; /* only for a GIF */
+    AVFrame *left_out;           /* the last frame, if it only made the one before last longer */
     int64_t slot;
     int64_t key_slot;
     int64_t changes_since_key;
@@ -73,6 +76,10 @@ struct picture_track *picture_track_new(struct muxer *muxer, const struct video_
     track->writes_repeats =
         encoder->codec_id == AV_CODEC_ID_H264 &&
         h264_repeat_init(&track->repeat, encoder->extradata, encoder->extradata_size);
+    if (encoder->codec_id == AV_CODEC_ID_GIF) {
+        track->palette = gif_palette_new(size);
+        ff->av_opt_set_int(muxer->output->priv_data, "final_delay", 100 / fps, 0);
+    }
     track->stream = muxer_add_stream(muxer, encoder);
     return track;
 }
@@ -91,6 +98,8 @@ static bool encode(struct picture_track *track, const AVFrame *frame, struct err
            (status = ff->avcodec_receive_packet(track->encoder, track->packet)) >= 0) {
         if (track->writes_repeats)
             h264_repeat_renumber(&track->repeat, track->packet->data, track->packet->size);
+        if (track->palette)
+            gif_palette_keep_frame(track->packet);
         if (!write_packet(track, err))
             return false;
     }
@@ -108,6 +117,16 @@ static bool write_repeat(struct picture_track *track, int64_t slot, struct error
     return write_packet(track, err);
 }
 
+static bool encode_slot(struct picture_track *track, AVFrame *frame, int64_t slot,
+                        struct error *err)
+{
+    if (track->palette)
+        frame = gif_palette_reduce(track->palette, frame);
+    frame->pts = slot;
+    frame->pict_type = slot == track->key_slot ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
+    return encode(track, frame, err);
+}
+
 bool picture_track_add(struct picture_track *track, AVFrame *frame, bool changed, struct error *err)
 {
     int64_t slot = track->slot++;
@@ -121,14 +140,14 @@ bool picture_track_add(struct picture_track *track, AVFrame *frame, bool changed
     } else if (!changed && track->writes_repeats) {
         return write_repeat(track, slot, err);
     }
-    frame->pts = slot;
-    frame->pict_type = is_key ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
-    return encode(track, frame, err);
+    track->left_out = track->palette && !changed && !is_key ? frame : NULL;
+    return track->left_out || encode_slot(track, frame, slot, err);
 }
 
 bool picture_track_finish(struct picture_track *track, struct error *err)
 {
-    return encode(track, NULL, err);
+    return (!track->left_out || encode_slot(track, track->left_out, track->slot - 1, err)) &&
+           encode(track, NULL, err);
 }
 
 void picture_track_free(struct picture_track *track)
@@ -137,5 +156,6 @@ void picture_track_free(struct picture_track *track)
         return;
     ff->avcodec_free_context(&track->encoder);
     ff->av_packet_free(&track->packet);
+    gif_palette_free(track->palette);
     free(track);
 }

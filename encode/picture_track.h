@@ -14,7 +14,8 @@ enum AVPixelFormat picture_track_format(const struct video_codec *codec);
 struct picture_track *picture_track_new(struct muxer *muxer, const struct video_codec *codec,
                                         struct size size, int fps, struct error *err);
 
-/* Adds the next frame. `changed` is false if it is the same as the one before. */
+/* Adds the next frame, and borrows it until the next call or the finish. `changed` is false if it
+ * is the same as the one before. */
 bool picture_track_add(struct picture_track *track, AVFrame *frame, bool changed,
                        struct error *err);
 

@@ -87,3 +87,14 @@ void png_writer_free(struct png_writer *writer)
     png_destroy_write_struct(&writer->png, &writer->info);
     free(writer);
 }
+
+bool png_writer_save(struct outfile *out, const uint8_t *pixels, ptrdiff_t stride, int width,
+                     int height, struct error *err)
+{
+    struct png_writer *writer = png_writer_new(out, width, height, err);
+    bool ok = writer;
+    for (int y = 0; ok && y < height; y++)
+        ok = png_writer_add(writer, pixels + y * stride, err);
+    png_writer_free(writer);
+    return ok && outfile_finish(out, err);
+}

@@ -9,8 +9,12 @@
 
 #include "encode/encoder.h"
 #include "encode/mp4_index.h"
+#include "encode/overlay.h"
 #include "encode/pacer.h"
+#include "encode/png_writer.h"
+#include "encode/sheet.h"
 
+#define SHEET_MOMENTS 12
 #define SPOOL_BYTES (INT64_C(1) << 30)
 
 /* Pictures leave this share of the spool to what is small and cannot be done without. */
@@ -20,6 +24,8 @@ struct video {
     struct encoder_config config;
     struct outfile *file;
     int64_t spool_bytes;
+    bool keeps_sheet;
+    bool finished;
     pthread_t loader;
     bool loading;
 
@@ -65,6 +71,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
     sem_init(&video->wake, 0, 0);
     pthread_mutex_init(&video->adding, NULL);
     video->spool_bytes = config->spool_bytes ? config->spool_bytes : SPOOL_BYTES;
+    video->keeps_sheet = config->keeps_sheet;
     video->file = outfile_open(config->path, OUTFILE_PLAIN, err);
     video->config = (struct encoder_config){
         .format = format,
@@ -107,6 +114,8 @@ bool video_start(struct video *video, int width, int height, bool audio, struct 
     if (!ffmpeg_load(err) ||
         !video_format_check(config->format, config->quality, config->audio, err))
         return false;
+    if (video->keeps_sheet)
+        config->storyboard = sheet_storyboard_new(SHEET_MOMENTS, config->size);
     int status = pthread_create(&video->worker, NULL, work, video);
     video->working = status == 0;
     return video->working || error_errno(err, ERROR_SYSTEM, status, "cannot start the encoder");
@@ -142,6 +151,31 @@ void video_add_chapter(struct video *video, int64_t at_us, const char *name)
     pthread_mutex_lock(&video->adding);
     chapters_add(&video->chapters, at_us, name);
     pthread_mutex_unlock(&video->adding);
+}
+
+/* A lost event costs only its drawing. */
+static void add_input(struct video *video, const struct overlay_event *event)
+{
+    spool_add(video->config.spool, ENCODER_INPUT, event->at_us, event, sizeof *event, 0, NULL);
+}
+
+void video_add_pointer(struct video *video, int64_t at_us, enum video_pointer_action action,
+                       double x, double y)
+{
+    static const enum overlay_action actions[] = {
+        [VIDEO_POINTER_MOVE] = OVERLAY_MOVE,
+        [VIDEO_POINTER_PRESS] = OVERLAY_PRESS,
+        [VIDEO_POINTER_RELEASE] = OVERLAY_RELEASE,
+    };
+    add_input(video,
+              &(struct overlay_event){at_us, actions[action], .position = {(float)x, (float)y}});
+}
+
+void video_add_key(struct video *video, int64_t at_us, const char *key, bool down)
+{
+    struct overlay_event event = {at_us, .action = down ? OVERLAY_KEY_DOWN : OVERLAY_KEY_UP};
+    snprintf(event.label, sizeof event.label, "%s", overlay_key_label(key));
+    add_input(video, &event);
 }
 
 void video_advance(struct video *video, int64_t until_us)
@@ -219,7 +253,22 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
     struct stat status;
     if (stat(outfile_path(video->file), &status) == 0)
         stats->size_bytes = status.st_size;
+    video->finished = true;
     return true;
+}
+
+bool video_write_sheet(const struct video *video, const char *png_path, struct error *err)
+{
+    if (!video->finished || !video->config.storyboard)
+        return error_set(err, ERROR_USAGE, "cannot write %s: no moments of a video were kept",
+                         png_path);
+    AVFrame *sheet = sheet_draw(video->config.storyboard);
+    struct outfile *out = outfile_open(png_path, OUTFILE_PLAIN, err);
+    bool ok = out && png_writer_save(out, sheet->data[0], sheet->linesize[0], sheet->width,
+                                     sheet->height, err);
+    outfile_free(out);
+    frame_free(sheet);
+    return ok;
 }
 
 void video_free(struct video *video)
@@ -230,6 +279,7 @@ void video_free(struct video *video)
     if (video->loading)
         pthread_join(video->loader, NULL);
     encoder_free(video->encoder);
+    storyboard_free(video->config.storyboard);
     spool_free(video->config.spool);
     outfile_free(video->file);
     chapters_free(&video->chapters);

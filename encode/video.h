@@ -16,6 +16,9 @@
 
 #define VIDEO_MAX_FPS 240
 
+/* The longest side of a contact sheet, in pixels: what models that read pictures take. */
+#define VIDEO_SHEET_SIDE 1568
+
 enum video_quality {
     VIDEO_QUALITY_LOW,
     VIDEO_QUALITY_MEDIUM,
@@ -23,10 +26,17 @@ enum video_quality {
     VIDEO_QUALITY_LOSSLESS,
 };
 
+enum video_pointer_action {
+    VIDEO_POINTER_MOVE,
+    VIDEO_POINTER_PRESS,
+    VIDEO_POINTER_RELEASE,
+};
+
 struct video_config {
     const char *path; /* its extension chooses the format: .mp4, .webm or .gif */
     int fps;
     enum video_quality quality;
+    bool keeps_sheet;    /* whether to keep the thumbnails that video_write_sheet needs */
     int64_t spool_bytes; /* the most disk that waiting pictures may take; 0 for 1 GiB */
 };
 
@@ -67,6 +77,15 @@ void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, 
 /* Starts a chapter of an MP4 or WebM file. */
 void video_add_chapter(struct video *video, int64_t at_us, const char *name);
 
+/* Draws the pointer into the frames from `at_us` on, with its tip at (x, y) in the picture's
+ * pixels. A press also starts a ripple. */
+void video_add_pointer(struct video *video, int64_t at_us, enum video_pointer_action action,
+                       double x, double y);
+
+/* Draws a key cap, lit while the key is down; it fades soon after the same key comes up. `key` is a
+ * KeyboardEvent's `key` or `code`, or any short label. */
+void video_add_key(struct video *video, int64_t at_us, const char *key, bool down);
+
 /* Promises that no picture earlier than `until_us` is still to come, and that the video lasts at
  * least that long. The encoder works up to there, also while the page is still. */
 void video_advance(struct video *video, int64_t until_us);
@@ -74,6 +93,10 @@ void video_advance(struct video *video, int64_t until_us);
 /* Ends the video at `duration_us`, waits for the encoder, and gives the file its name. */
 bool video_finish(struct video *video, int64_t duration_us, const struct progress *progress,
                   struct video_stats *stats, struct error *err);
+
+/* After video_finish has succeeded, with `keeps_sheet`: writes a PNG of the moments at which the
+ * picture changes. Nothing is decoded again. */
+bool video_write_sheet(const struct video *video, const char *png_path, struct error *err);
 
 /* Discards the file unless it was finished. Accepts NULL. */
 void video_free(struct video *video);

@@ -5,9 +5,9 @@
 
 /* A fixed quantiser keeps text equally sharp however much else moves, and needs no look-ahead: a
  * frame is in the file as soon as it is encoded. The other settings are what h264_repeat.h asks. */
-#define X264(preset, qp, more)                                                             \
+#define X264(preset, qp)                                                                   \
     "preset=" preset " tune=zerolatency qp=" qp " forced-idr=1 x264-params=cabac=0:ref=1:" \
-    "bframes=0:weightp=0:scenecut=0:keyint=infinite" more
+    "bframes=0:weightp=0:scenecut=0:keyint=infinite:ipratio=1.8"
 
 #define VP9(crf)                                                                          \
     "deadline=realtime cpu-used=8 lag-in-frames=0 row-mt=1 tune-content=screen g=100000 " \
@@ -23,10 +23,10 @@ static const struct video_format FORMATS[] = {
         .max_fps = VIDEO_MAX_FPS,
         .codecs =
             {
-                {"libx264", AV_PIX_FMT_YUV420P, X264("superfast", "31", "")},
-                {"libx264", AV_PIX_FMT_YUV420P, X264("superfast", "25", "")},
-                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "18", "")},
-                {"libx264rgb", AV_PIX_FMT_RGB24, X264("ultrafast", "0", "")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "35")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "29")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "20")},
+                {"libx264rgb", AV_PIX_FMT_RGB24, X264("ultrafast", "0")},
             },
         .sound_encoder = "aac",
         .samples = AV_SAMPLE_FMT_FLTP,
@@ -46,6 +46,19 @@ static const struct video_format FORMATS[] = {
         .sound_encoder = "libopus",
         .samples = AV_SAMPLE_FMT_FLT,
         .sound_options = "b=96k compression_level=3",
+    },
+    {
+        .extension = ".gif",
+        .muxer = "gif",
+        .muxer_options = "flush_packets=1",
+        /* Delays are whole hundredths of a second, and players stretch the shortest ones. */
+        .max_fps = 25,
+        .codecs =
+            {
+                {"gif", AV_PIX_FMT_PAL8, "gifflags=0"},
+                {"gif", AV_PIX_FMT_PAL8, "gifflags=0"},
+                {"gif", AV_PIX_FMT_PAL8, "gifflags=0"},
+            },
     },
 };
 
