@@ -48,6 +48,8 @@ static bool decode(struct picture_decoder *decoder, struct error *err)
     AVCodecContext *codec = codec_for(decoder, decoder->packet, err);
     if (!codec)
         return false;
+    /* Otherwise a PNG is taken for a difference from the one before. */
+    decoder->packet->flags |= AV_PKT_FLAG_KEY;
     int status = ff->avcodec_send_packet(codec, decoder->packet);
     if (status >= 0)
         status = ff->avcodec_receive_frame(codec, decoder->decoded);

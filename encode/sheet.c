@@ -9,7 +9,7 @@
 #define GAP 8
 #define LABEL_HEIGHT 28
 #define TEXT_HEIGHT 14
-#define MIN_CELL_WIDTH 120 /* room for a label */
+#define MIN_CELL_WIDTH 144 /* room for a label */
 
 static const struct color BACKGROUND = {0x14161B, 1};
 static const struct color BORDER = {0x565C6B, 1};
@@ -43,7 +43,7 @@ static void draw_moment(AVFrame *sheet, const struct moment *moment, int x, int 
 {
     const AVFrame *thumbnail = moment->thumbnail;
     char label[32];
-    snprintf(label, sizeof label, "%.3f s", (double)moment->at_us / SECOND_US);
+    snprintf(label, sizeof label, "%.3f sec", (double)moment->at_us / SECOND_US);
     font_paint(sheet, label, (struct point){x + 2, y + (LABEL_HEIGHT - TEXT_HEIGHT) / 2.0F},
                TEXT_HEIGHT, TEXT);
     y += LABEL_HEIGHT;

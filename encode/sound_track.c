@@ -49,6 +49,9 @@ struct sound_track *sound_track_new(struct muxer *muxer, const struct video_form
         sound_track_free(track);
         return NULL;
     }
+    /* An encoder's first packet is from before its first sample. Where that packet has to stay, the
+     * sound starts as much later, or the muxer would delay the picture to make room. */
+    track->position = track->drops_priming ? 0 : encoder->initial_padding;
     frame->nb_samples = encoder->frame_size;
     if (ff->av_frame_get_buffer(frame, 0) < 0)
         abort();

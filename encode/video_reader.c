@@ -43,10 +43,12 @@ void video_reader_skip(struct video_reader *reader, int64_t at_us)
 {
     const AVStream *stream = reader->pictures.stream;
     /* Each frame of a GIF is drawn over the ones before. */
-    if (stream->codecpar->codec_id != AV_CODEC_ID_GIF)
-        ff->av_seek_frame(reader->input, stream->index,
-                          ff->av_rescale_q(at_us, AV_TIME_BASE_Q, stream->time_base),
-                          AVSEEK_FLAG_BACKWARD);
+    if (stream->codecpar->codec_id == AV_CODEC_ID_GIF)
+        return;
+    int64_t time = ff->av_rescale_q(at_us, AV_TIME_BASE_Q, stream->time_base);
+    /* Seeking back fails before the first frame, and may leave the file at its end. */
+    if (ff->av_seek_frame(reader->input, stream->index, time, AVSEEK_FLAG_BACKWARD) < 0)
+        ff->av_seek_frame(reader->input, stream->index, time, 0);
 }
 
 static int64_t to_us(const struct video_reader_track *track, int64_t time)
