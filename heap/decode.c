@@ -4,10 +4,11 @@
 
 #include "heap/analysis.h"
 #include "heap/summary.h"
+#include "heap/write_behind.h"
 #include "util/json_write.h"
 
 enum {
-    FLUSH_BYTES = 512 << 10,
+    FLUSH_BYTES = 2 << 20,
     LINE_BYTES = 512, /* the most that a line has besides its strings */
     RAW_EDGE_FIELDS = 3,
 };
@@ -20,7 +21,7 @@ struct quotations {
 
 struct decoder {
     const struct heap *heap;
-    struct outfile *file;
+    struct write_behind writer;
     const struct progress *progress;
     struct buffer out;
     int32_t *distance;
@@ -99,11 +100,14 @@ static void choose_nodes(struct decoder *decoder, uint64_t min_retained_bytes)
             decoder->edge_count += count_kept_edges(decoder, node);
 }
 
-static void write_scripts(struct buffer *out, const struct heap *heap)
+static void write_scripts(struct decoder *decoder)
 {
+const struct heap *heap = decoder->heap;
+struct buffer *out = &decoder->out;
     struct intern seen = {0};
-    for (size_t i = 0; i < heap->locations.count; i++) {
-        struct heap_location at = heap->locations.items[i];
+    for (uint32_t node = 0; node < heap->node_count; node++) {
+        if (heap->location[node] == HEAP_NONE || decoder->ordinal[node] == HEAP_NONE) continue;
+        struct heap_location at = heap->locations.items[heap->location[node]];
         uint32_t count = intern_count(&seen);
         if (at.script_name == HEAP_NONE ||
             intern_add(&seen, &at.script_id, sizeof at.script_id) < count)
@@ -127,7 +131,7 @@ static bool write_head(struct decoder *decoder, uint64_t min_retained_bytes, str
     if (!heap_summarize_for_file(decoder->heap, out, err))
         return false;
     buffer_printf(out, "},\n\"schemaVersion\":%d,\n\"scripts\":[", HEAP_SCHEMA_VERSION);
-    write_scripts(out, decoder->heap);
+    write_scripts(decoder);
     buffer_puts(out, "],\n");
     return true;
 }
@@ -148,7 +152,7 @@ static bool end_line(struct decoder *decoder, char *at, struct error *err)
         return true;
     double fraction =
         (double)decoder->lines_written / ((double)decoder->node_count + decoder->edge_count);
-    return outfile_drain(decoder->file, &decoder->out, err) &&
+    return write_behind_send(&decoder->writer, &decoder->out, err) &&
            progress_step(decoder->progress, "writing the heap", fraction, err);
 }
 
@@ -232,7 +236,7 @@ static bool write_graph(struct decoder *decoder, struct error *err)
         if (decoder->ordinal[node] != HEAP_NONE && !write_edges(decoder, node, &written, err))
             return false;
     buffer_puts(&decoder->out, "\n]}\n");
-    return outfile_drain(decoder->file, &decoder->out, err);
+    return write_behind_send(&decoder->writer, &decoder->out, err);
 }
 
 bool heap_decode(const struct heap *heap, struct outfile *file, uint64_t min_retained_bytes,
@@ -240,7 +244,7 @@ bool heap_decode(const struct heap *heap, struct outfile *file, uint64_t min_ret
 {
     if (min_retained_bytes < heap->pruned_below_bytes)
         min_retained_bytes = heap->pruned_below_bytes;
-    struct decoder decoder = {.heap = heap, .file = file, .progress = progress};
+    struct decoder decoder = {.heap = heap, .progress = progress};
     bool ok = HEAP_ALLOC(decoder.ordinal, heap->node_count, err);
     if (ok)
         choose_nodes(&decoder, min_retained_bytes);
@@ -250,7 +254,11 @@ bool heap_decode(const struct heap *heap, struct outfile *file, uint64_t min_ret
          quote_all(&decoder.class_names, heap, &heap->class_names, err) &&
          quote_all(&decoder.node_types, heap, &heap->node_type_names, err) &&
          quote_all(&decoder.edge_types, heap, &heap->edge_type_names, err) &&
-         write_graph(&decoder, err);
+         write_behind_start(&decoder.writer, file, err);
+    if (ok) {
+        ok = write_graph(&decoder, err);
+        ok = write_behind_end(&decoder.writer, err) && ok;
+    }
 
     struct quotations *tables[] = {&decoder.strings, &decoder.class_names, &decoder.node_types,
                                    &decoder.edge_types};

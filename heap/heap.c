@@ -1,7 +1,14 @@
 #include "heap/analysis.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "util/json_write.h"
 #include "util/text.h"
+
+enum {
+    MIN_HUGE_BYTES = 8 << 20
+};
 
 static const char *const node_type_names[] = {
     "hidden",
@@ -70,10 +77,19 @@ void heap_free(struct heap *heap)
     free(heap);
 }
 
+void heap_prefer_huge_pages(void *memory, size_t size_bytes)
+{
+    size_t lead = (uintptr_t)memory % getpagesize();
+    if (size_bytes >= MIN_HUGE_BYTES)
+        madvise((char *)memory - lead, lead + size_bytes, MADV_HUGEPAGE);
+}
+
 bool heap_alloc(void *items_pointer, size_t count, size_t item_size, struct error *err)
 {
     void *items = calloc(count + 1, item_size);
     memcpy(items_pointer, &items, sizeof items);
+    if (items)
+        heap_prefer_huge_pages(items, count * item_size);
     return items || error_set(err, ERROR_SYSTEM, "out of memory for a heap of this size");
 }
 

@@ -1,5 +1,7 @@
 #include "heap/path.h"
 
+#include <ctype.h>
+
 #include "heap/analysis.h"
 #include "util/json_write.h"
 #include "util/text.h"
@@ -60,7 +62,19 @@ static void append_module(struct buffer *out, const struct heap *heap, uint32_t 
     append_labelled(out, "module", file, end - file);
 }
 
-void path_write_name(struct buffer *out, const struct routes *routes, uint32_t node)
+/* A global object's name goes on with its kind and its origin, which a path does without. */
+static size_t plain_length(const char *class_name)
+{
+    static const char *const tails[] = {" [JSGlobal", " (global*)", " / "};
+    for (size_t i = 0; i < COUNT_OF(tails) && *class_name != '{'; i++) {
+        const char *tail = strstr(class_name, tails[i]);
+        if (tail)
+            return tail - class_name;
+    }
+    return strlen(class_name);
+}
+
+static void append_name(struct buffer *out, const struct routes *routes, uint32_t node)
 {
     const struct heap *heap = routes->heap;
     struct json_text name = heap_string(heap, heap->name[node]);
@@ -79,14 +93,11 @@ void path_write_name(struct buffer *out, const struct routes *routes, uint32_t n
                (routes->role[node] >= ROLE_PLUMBING && name.size)) {
         append_short(out, name.data, name.size);
     } else {
-        /* A global object's name goes on with its kind and its origin. */
-        const char *rest = *class_name == '{' ? NULL : strstr(class_name, " [JSGlobal");
-        rest = rest || *class_name == '{' ? rest : strstr(class_name, " / ");
-        append_short(out, class_name, rest ? (size_t)(rest - class_name) : strlen(class_name));
+        append_short(out, class_name, plain_length(class_name));
     }
 }
 
-bool path_shows(const struct routes *routes, uint32_t node)
+static bool is_shown(const struct routes *routes, uint32_t node)
 {
     if (routes->role[node] == ROLE_ROOT)
         return node != routes->heap->root &&
@@ -94,12 +105,19 @@ bool path_shows(const struct routes *routes, uint32_t node)
     return routes->role[node] < ROLE_PLUMBING;
 }
 
+static bool is_name_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || strchr("_$#", byte) || byte & 0x80;
+}
+
 static void append_property(struct buffer *out, struct json_text name)
 {
+    /* Where the browser caches what this getter returns. */
+    if (json_text_is(name, "<symbol Window#DocumentCachedAccessor>"))
+        name = (struct json_text){"document", strlen("document")};
     bool bare = name.size > 0;
     for (const char *at = name.data; *at; at++)
-        bare &= (*at | 0x20) - 'a' + 0u < 26 || (*at >= '0' && *at <= '9') || strchr("_$#", *at) ||
-                *at & 0x80;
+        bare &= is_name_byte(*at);
     buffer_putc(out, bare ? '.' : '[');
     if (bare || text_starts_with(name.data, "<symbol"))
         append_short(out, name.data, name.size);
@@ -189,10 +207,10 @@ static void write_hops(struct buffer *out, const struct routes *routes, const st
             sentence.step_has_accessor =
                 append_accessor(&sentence.step, routes, holder, hops[i + 1].node, hops[i].edge);
         }
-        if (i == 0 || path_shows(routes, hops[i].node)) {
+        if (i == 0 || is_shown(routes, hops[i].node)) {
             end_step(&sentence, false);
             holder = hops[i].node;
-            path_write_name(&sentence.step, routes, holder);
+            append_name(&sentence.step, routes, holder);
         }
     }
     end_step(&sentence, true);

@@ -10,9 +10,3 @@ void path_write(struct buffer *out, const struct routes *routes, uint32_t node);
 /* Appends the route to `from`, and then its `edge`. */
 void path_write_through(struct buffer *out, const struct routes *routes, uint32_t from,
                         uint32_t edge);
-
-/* Appends what a path calls the node. */
-void path_write_name(struct buffer *out, const struct routes *routes, uint32_t node);
-
-/* Whether a path names the node when it passes through. */
-bool path_shows(const struct routes *routes, uint32_t node);

@@ -14,13 +14,16 @@ void ranking_sort(struct ranking *ranking)
         qsort(ranking->best.items, ranking->best.count, sizeof(struct ranked), compare_ranked);
     if (ranking->limit && ranking->best.count > ranking->limit) {
         ranking->best.count = ranking->limit;
-        ranking->floor = ranking->best.items[ranking->limit - 1].score + 1;
+        ranking->full = true;
+        ranking->floor = ranking->best.items[ranking->limit - 1].score;
+        ranking->floor_item = ranking->best.items[ranking->limit - 1].item;
     }
 }
 
 void ranking_offer(struct ranking *ranking, uint32_t item, uint64_t score)
 {
-    if (score < ranking->floor)
+    if (score < ranking->floor ||
+        (score == ranking->floor && item > ranking->floor_item && ranking->full))
         return;
     VECTOR_PUSH(&ranking->best, (struct ranked){score, item});
     if (ranking->limit && ranking->best.count > ranking->limit * 2)

@@ -9,6 +9,8 @@ struct ranking {
     size_t limit;
     VECTOR(struct ranked) best;
     uint64_t floor; /* a lower score cannot make it */
+    bool full;
+    uint32_t floor_item; /* once full, the last of the best */
 };
 
 struct ranked {

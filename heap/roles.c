@@ -53,6 +53,8 @@ static enum role role_of_name(const char *name, enum heap_node_type type)
     static const char system[] = "system / ";
     if (text_starts_with(name, DETACHED_PREFIX))
         name += strlen(DETACHED_PREFIX);
+    if (strstr(name, " (internal cache)"))
+        return ROLE_ENGINE;
     if (text_starts_with(name, system)) {
         for (size_t i = 0; i < COUNT_OF(engine_prefixes); i++)
             if (text_starts_with(name + strlen(system), engine_prefixes[i].text))

@@ -141,12 +141,13 @@ bool list_duplicated_strings(const struct heap *heap, size_t top, struct buffer 
     struct ranking ranking = {.limit = top};
     for (uint32_t i = 0; i < heap_string_count(heap); i++)
         if (of_text[i].count > 1)
-            ranking_offer(&ranking, i, heap->self_size[of_text[i].first] * (of_text[i].count - 1));
+            ranking_offer(&ranking, of_text[i].first,
+                          heap->self_size[of_text[i].first] * (of_text[i].count - 1));
     ranking_sort(&ranking);
     for (size_t i = 0; i < ranking.best.count; i++) {
         struct ranked row = ranking.best.items[i];
-        struct copies copies = of_text[row.item];
-        struct json_text text = heap_string(heap, row.item);
+        struct copies copies = of_text[heap->name[row.item]];
+        struct json_text text = heap_string(heap, heap->name[row.item]);
         json_write_separator(json);
         json_write(json, "{value:%.*s,count:%u,selfSize:%zu,wastedSize:%zu}", (int)text.size,
                    text.data, copies.count, (size_t)(row.score + heap->self_size[copies.first]),

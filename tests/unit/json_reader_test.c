@@ -1,11 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "tests/unit/unit.h"
 
-#include <cmocka.h>
+#include <stdio.h>
 
 #include "util/json_reader.h"
 #include "util/json_write.h"
@@ -72,9 +67,8 @@ static const char sample[] = "\xEF\xBB\xBF {\"a\" : [1,-2.5e3, 0.1,true,false,nu
                              "\"skip\":{\"x\":[\"]}\\\"\\\\\"]},\"raw\": [1, \"\\u0041\"] ,"
                              "\"s\":\"\\u00e9\\ud83d\\ude00\\ud83d!\\udc00\\u0000\\n\\/\"}";
 
-static void reads_the_same_however_the_input_is_split(void **state)
+TEST(reads_the_same_however_the_input_is_split)
 {
-    (void)state;
     for (size_t step = 1; step <= sizeof sample; step++) {
         struct trickle trickle = {sample, sizeof sample - 1, step};
         struct json_reader *reader = open_trickle(&trickle);
@@ -100,9 +94,8 @@ static bool read_all(const char *text, size_t size, bool *truncated, struct erro
     return read;
 }
 
-static void every_prefix_counts_as_truncated(void **state)
+TEST(every_prefix_counts_as_truncated)
 {
-    (void)state;
     for (size_t size = 3; size < sizeof sample - 1; size++) {
         bool truncated;
         assert_false(read_all(sample, size, &truncated, NULL));
@@ -110,9 +103,8 @@ static void every_prefix_counts_as_truncated(void **state)
     }
 }
 
-static void malformed_text_is_named_with_its_offset(void **state)
+TEST(malformed_text_is_named_with_its_offset)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"[1 2]", "expected ',' or ']' at byte 3"},
         {"[1,]", "expected a JSON value at byte 3"},
@@ -132,9 +124,8 @@ static void malformed_text_is_named_with_its_offset(void **state)
     }
 }
 
-static void nesting_is_limited(void **state)
+TEST(nesting_is_limited)
 {
-    (void)state;
     char text[JSON_READER_MAX_DEPTH + 1];
     memset(text, '[', sizeof text);
     struct error err = {0};
@@ -143,9 +134,8 @@ static void nesting_is_limited(void **state)
     assert_non_null(strstr(err.message, "deeper than 10000"));
 }
 
-static void numbers_agree_with_strtod(void **state)
+TEST(numbers_agree_with_strtod)
 {
-    (void)state;
     unsigned seed = 1;
     for (int i = 0; i < 50000; i++) {
         char text[64];
@@ -159,9 +149,8 @@ static void numbers_agree_with_strtod(void **state)
     }
 }
 
-static void integer_arrays_come_in_batches(void **state)
+TEST(integer_arrays_come_in_batches)
 {
-    (void)state;
     static const char text[] = "[7,0,12\n,-3, 4,5.0,6e2,9223372036854775807,1,\n2,3]";
     static const int64_t expected[] = {7, 0, 12, -3, 4, 5, 600, INT64_MAX, 1, 2, 3};
     for (size_t step = 1; step <= sizeof text; step++) {
@@ -177,11 +166,9 @@ static void integer_arrays_come_in_batches(void **state)
     }
 }
 
-static void a_gzipped_string_may_outgrow_the_window(void **state)
+TEST(a_gzipped_string_may_outgrow_the_window)
 {
-    (void)state;
-    char path[64];
-    snprintf(path, sizeof path, "/tmp/json_reader_test.%d.gz", getpid());
+    const char *path = "long.json.gz";
     struct buffer text = {0};
     buffer_printf(&text, "\"%3000000s\"", "end");
     struct outfile *file = outfile_open(path, OUTFILE_GZIP, NULL);
@@ -190,7 +177,6 @@ static void a_gzipped_string_may_outgrow_the_window(void **state)
     buffer_free(&text);
 
     struct json_reader *reader = json_reader_open(path, NULL);
-    unlink(path);
     struct json_text string;
     assert_true(json_read_string(reader, &string));
     assert_int_equal(string.size, 3000000);
@@ -207,7 +193,7 @@ int main(void)
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(numbers_agree_with_strtod),
         cmocka_unit_test(integer_arrays_come_in_batches),
-        cmocka_unit_test(a_gzipped_string_may_outgrow_the_window),
+        test_in_scratch_folder(a_gzipped_string_may_outgrow_the_window),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
