@@ -20,7 +20,7 @@ bool heap_alloc(void *items_pointer, size_t count, size_t item_size, struct erro
 /* Appends a string, which must not be one of the heap's own. */
 bool heap_add_string(struct heap *heap, struct json_text text, struct error *err);
 
-/* A script node's URL or file name, or NULL. */
+/* A script node's sourceURL, URL or file name, or NULL. */
 const char *heap_script_name(const struct heap *heap, uint32_t script);
 
 /* A WeakMap's value has two edges, from the key and from the table, named alike but for a leading

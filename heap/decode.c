@@ -102,11 +102,12 @@ static void choose_nodes(struct decoder *decoder, uint64_t min_retained_bytes)
 
 static void write_scripts(struct decoder *decoder)
 {
-const struct heap *heap = decoder->heap;
-struct buffer *out = &decoder->out;
+    const struct heap *heap = decoder->heap;
+    struct buffer *out = &decoder->out;
     struct intern seen = {0};
     for (uint32_t node = 0; node < heap->node_count; node++) {
-        if (heap->location[node] == HEAP_NONE || decoder->ordinal[node] == HEAP_NONE) continue;
+        if (heap->location[node] == HEAP_NONE || decoder->ordinal[node] == HEAP_NONE)
+            continue;
         struct heap_location at = heap->locations.items[heap->location[node]];
         uint32_t count = intern_count(&seen);
         if (at.script_name == HEAP_NONE ||

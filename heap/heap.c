@@ -127,9 +127,11 @@ uint32_t heap_child(const struct heap *heap, uint32_t node, const char *edge_nam
 const char *heap_script_name(const struct heap *heap, uint32_t script)
 {
     static const char prefix[] = "system / Script / ";
-    const char *name = heap_name(heap, script);
+    uint32_t source_url = heap_child(heap, script, "source_url");
+    const char *name = heap_name(
+        heap, source_url != HEAP_NONE && heap_is_string(heap, source_url) ? source_url : script);
     if (text_starts_with(name, prefix))
-        return name + strlen(prefix);
+        name += strlen(prefix);
     return *name && !text_starts_with(name, "system / ") ? name : NULL;
 }
 

@@ -120,7 +120,9 @@ static void join_scattered_sites(struct survey *survey)
 {
     for (size_t i = 0, count = survey->sites.count; i < count; i++) {
         struct site site = survey->sites.items[i];
-        if (!site.intervals || leaks_always(survey, &site))
+        /* A variable holds one thing, however many variables come to be set. */
+        bool variable = survey->heap->edge_type[survey->routes->edge[site.head]] == EDGE_CONTEXT;
+        if (!site.intervals || variable || leaks_always(survey, &site))
             continue;
         uint32_t joined = find_site(survey, 0, survey->history->kind_of[site.head], site.head);
         survey->sites.items[joined].intervals |= site.intervals;
@@ -134,11 +136,12 @@ static uint32_t holder_of(const struct routes *routes, uint32_t node)
     return routes->heap->type[parent] == NODE_ARRAY ? routes->parent[parent] : parent;
 }
 
-/* An object's new keys are part of the leak of its values. */
-static void join_keys_to_values(struct survey *survey)
+/* Sites that start in one place are one leak if that place is itself new, as a promise's reaction
+ * is, or if one of them has only the keys that the other is filed under. */
+static void join_neighbours(struct survey *survey)
 {
     struct intern holders = {0};
-    VECTOR(uint32_t) value_sites = {0};
+    VECTOR(uint32_t) first_sites = {0};
     for (int keys = 0; keys < 2; keys++) {
         for (size_t i = 0; i < survey->sites.count; i++) {
             struct site *site = &survey->sites.items[i];
@@ -148,36 +151,66 @@ static void join_keys_to_values(struct survey *survey)
             if (of_keys != keys || !leaks_always(survey, site))
                 continue;
             uint32_t number = intern_add(&holders, &holder, sizeof holder);
-            if (number >= value_sites.count)
-                VECTOR_PUSH(&value_sites, i);
-            else if (keys)
-                site->joined = value_sites.items[number];
+            if (number >= first_sites.count)
+                VECTOR_PUSH(&first_sites, i);
+            else if (keys || survey->history->lives[holder].born > 0)
+                site->joined = first_sites.items[number];
         }
     }
     intern_free(&holders);
-    free(value_sites.items);
+    free(first_sites.items);
 }
 
 /* The leak that a node is a settled part of, or NULL. */
 static struct site *leak_of(const struct survey *survey, uint32_t node)
 {
     uint32_t number = survey->of_node[node].site;
-    if (number == HEAP_NONE || !is_settled(survey, node))
+    if (survey->routes->parent[node] == HEAP_NONE || number == HEAP_NONE ||
+        !is_settled(survey, node))
         return NULL;
     while (survey->sites.items[number].joined != number)
         number = survey->sites.items[number].joined;
     return leaks_always(survey, &survey->sites.items[number]) ? &survey->sites.items[number] : NULL;
 }
 
-/* The nearest thing is the example, but an object says more than the key that it is filed under. */
+/* Leaks that hold each other, such as DOM nodes and a framework's records of them, are one. */
+static void join_entangled_leaks(struct survey *survey)
+{
+    const struct heap *heap = survey->heap;
+    struct intern links = {0};
+    for (uint32_t i = 0; i < survey->routes->count; i++) {
+        uint32_t node = survey->routes->order[i];
+        if (!leak_of(survey, node))
+            continue;
+        HEAP_FOR_EDGES (heap, node, edge) {
+            struct site *link[] = {leak_of(survey, node), leak_of(survey, heap->edge_to[edge])};
+            if (!link[0] || !link[1] || link[1] == link[0] || heap->edge_type[edge] == EDGE_WEAK)
+                continue;
+            intern_add(&links, link, sizeof link);
+            if (intern_find(&links, (struct site *[]){link[1], link[0]}, sizeof link) !=
+                INTERN_NONE)
+                link[0]->joined = link[1]->joined;
+        }
+    }
+    intern_free(&links);
+}
+
+/* An object says more than its key, and a DOM node more than a framework's record of it. */
+static int merit(const struct survey *survey, uint32_t node)
+{
+    if (node == HEAP_NONE || !is_thing(survey, node))
+        return 0;
+    uint32_t head = survey->sites.items[survey->of_node[node].site].head;
+    return heap_is_string(survey->heap, node) ? 1 : survey->heap->type[head] == NODE_NATIVE ? 3 : 2;
+}
+
+/* The nearest of the best. */
 static void choose_examples(struct survey *survey)
 {
     for (uint32_t i = 0; i < survey->routes->count; i++) {
         uint32_t node = survey->routes->order[i];
         struct site *site = leak_of(survey, node);
-        if (site && is_thing(survey, node) &&
-            (site->example == HEAP_NONE ||
-             heap_is_string(survey->heap, site->example) > heap_is_string(survey->heap, node)))
+        if (site && merit(survey, node) > merit(survey, site->example))
             site->example = node;
     }
 }
@@ -255,7 +288,8 @@ bool leak_find_sites(const struct history *history, const struct routes *routes,
         place_nodes(&survey);
         mark_intervals(&survey);
         join_scattered_sites(&survey);
-        join_keys_to_values(&survey);
+        join_neighbours(&survey);
+        join_entangled_leaks(&survey);
         choose_examples(&survey);
         report(&survey, leaks);
     }

@@ -28,10 +28,20 @@ static void shut(struct routes *routes, uint32_t node)
         routes->role[node] = ROLE_ENGINE;
 }
 
+static bool is_our_function(const struct heap *heap, uint32_t node)
+{
+    if (heap->type[node] != NODE_CLOSURE || heap->location[node] == HEAP_NONE)
+        return false;
+    uint32_t url = heap->locations.items[heap->location[node]].script_name;
+    return url != HEAP_NONE && text_starts_with(heap_string(heap, url).data, "tabcap://");
+}
+
 static void shut_out_our_own(struct routes *routes)
 {
     const struct heap *heap = routes->heap;
     for (uint32_t node = 0; node < heap->node_count; node++) {
+        if (is_our_function(heap, node))
+            shut(routes, node);
         if (routes->role[node] == ROLE_NATIVE_CONTEXT)
             shut(routes,
                  heap_child(heap, heap_child(heap, node, "global_object"), "<symbol tabcap>"));

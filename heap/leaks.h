@@ -15,7 +15,8 @@
  * A leak is a place in the app that grows between every two snapshots and, in the last, still holds
  * something from each of those intervals. Compiled code, the browser's own records and the
  * inspector's handles are not the app. Nor are modules whose URL has "/.vitexec/code/" or
- * "tabcap-run-" in it, globalThis[Symbol.for("tabcap")], and whatever only these retain.
+ * "tabcap-run-" in it, functions of "tabcap://" scripts, globalThis[Symbol.for("tabcap")], and
+ * whatever only these retain.
  *
  * Of an array or a Map of plain numbers a snapshot shows only the capacity, which grows in steps.
  * Two steps count as a leak; they are certain to come once the contents have quadrupled, as they

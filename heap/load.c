@@ -119,6 +119,26 @@ static void read_member(struct loader *loader, struct document *document, struct
     }
 }
 
+/* After this, every number in the graph can be used as an index. */
+static bool check_graph(const struct heap *heap, struct error *err)
+{
+    if (heap->node_count == 0)
+        return error_set(err, ERROR_INPUT, "it has no nodes");
+    if (heap->first_edge[heap->node_count] != heap->edge_count)
+        return error_set(err, ERROR_INPUT, "it is inconsistent: its nodes claim %u edges, of %u",
+                         heap->first_edge[heap->node_count], heap->edge_count);
+    uint32_t string_count = heap_string_count(heap);
+    for (uint32_t node = 0; node < heap->node_count; node++)
+        if (heap->name[node] >= string_count)
+            return error_set(err, ERROR_INPUT, "it is inconsistent: node %u names string %u, of %u",
+                             node, heap->name[node], string_count);
+    for (uint32_t edge = 0; edge < heap->edge_count; edge++)
+        if (heap->edge_name[edge] >= string_count && !heap_edge_is_indexed(heap, edge))
+            return error_set(err, ERROR_INPUT, "it is inconsistent: edge %u names string %u, of %u",
+                             edge, heap->edge_name[edge], string_count);
+    return true;
+}
+
 static bool read_document(struct loader *loader, struct document *document)
 {
     struct json_reader *reader = loader->reader;
@@ -146,27 +166,7 @@ static bool read_document(struct loader *loader, struct document *document)
             return error_set(loader->err, ERROR_INPUT,
                              "not a whole heap snapshot: it has no \"%s\"",
                              document->format->sections[i].key);
-    return true;
-}
-
-/* After this, every number in the graph can be used as an index. */
-static bool check_graph(const struct heap *heap, struct error *err)
-{
-    if (heap->node_count == 0)
-        return error_set(err, ERROR_INPUT, "it has no nodes");
-    if (heap->first_edge[heap->node_count] != heap->edge_count)
-        return error_set(err, ERROR_INPUT, "it is inconsistent: its nodes claim %u edges, of %u",
-                         heap->first_edge[heap->node_count], heap->edge_count);
-    uint32_t string_count = heap_string_count(heap);
-    for (uint32_t node = 0; node < heap->node_count; node++)
-        if (heap->name[node] >= string_count)
-            return error_set(err, ERROR_INPUT, "it is inconsistent: node %u names string %u, of %u",
-                             node, heap->name[node], string_count);
-    for (uint32_t edge = 0; edge < heap->edge_count; edge++)
-        if (heap->edge_name[edge] >= string_count && !heap_edge_is_indexed(heap, edge))
-            return error_set(err, ERROR_INPUT, "it is inconsistent: edge %u names string %u, of %u",
-                             edge, heap->edge_name[edge], string_count);
-    return true;
+    return check_graph(loader->heap, loader->err) && document->format->finish(loader);
 }
 
 static bool analyse(struct loader *loader, const struct progress *progress)
@@ -187,8 +187,7 @@ struct heap *heap_load(struct byte_source source, const struct progress *progres
     struct loader loader = {.heap = heap_new(), .reader = json_reader_new(source), .err = err};
     struct document document = {0};
     json_reader_watch(loader.reader, progress, "reading the heap");
-    bool loaded = read_document(&loader, &document) && check_graph(loader.heap, err) &&
-                  document.format->finish(&loader) && loader_name_scripts(&loader);
+    bool loaded = read_document(&loader, &document) && loader_name_scripts(&loader);
 
     for (size_t i = 0; i < document.early_texts.count; i++)
         buffer_free(&document.early_texts.items[i]);

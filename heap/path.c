@@ -192,6 +192,15 @@ static void end_step(struct sentence *sentence, bool last)
     buffer_truncate(&sentence->step, 0);
 }
 
+/* The browser links a DOM node to its siblings too, so a way through a tree is told by its ends. */
+static bool is_dom_link(const struct routes *routes, struct hop hop, uint32_t from)
+{
+    const struct heap *heap = routes->heap;
+    return hop.edge != HEAP_NONE && heap->edge_type[hop.edge] == EDGE_ELEMENT &&
+           heap->type[from] == NODE_NATIVE && heap->type[hop.node] == NODE_NATIVE &&
+           routes->role[hop.node] == ROLE_VALUE;
+}
+
 /* `hops` runs from the end of the route back to its start. */
 static void write_hops(struct buffer *out, const struct routes *routes, const struct hop *hops,
                        size_t count)
@@ -207,7 +216,10 @@ static void write_hops(struct buffer *out, const struct routes *routes, const st
             sentence.step_has_accessor =
                 append_accessor(&sentence.step, routes, holder, hops[i + 1].node, hops[i].edge);
         }
-        if (i == 0 || is_shown(routes, hops[i].node)) {
+        bool within_tree = i > 0 && i + 1 < count &&
+                           is_dom_link(routes, hops[i], hops[i + 1].node) &&
+                           is_dom_link(routes, hops[i - 1], hops[i].node);
+        if (i == 0 || (is_shown(routes, hops[i].node) && !within_tree)) {
             end_step(&sentence, false);
             holder = hops[i].node;
             append_name(&sentence.step, routes, holder);

@@ -3,7 +3,20 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
-import { atLeast, atMost, inTurns, measure, oracles, PAGES, ratio, ROOT, scratch, TABCAP, Table, wanted } from "./support/index.mjs";
+import {
+  atLeast,
+  atMost,
+  inTurns,
+  measure,
+  oracles,
+  PAGES,
+  ratio,
+  ROOT,
+  scratch,
+  TABCAP,
+  Table,
+  wanted,
+} from "./support/index.mjs";
 
 const RECORDS = 500_000;
 const devtools = oracles();
@@ -39,8 +52,16 @@ async function compareSummaries() {
     table.skip("summary against DevTools", devtools.skip);
   } else {
     const both = (field) => ({ ours: ours[field], peer: peer[field] });
-    table.add("summary time, against DevTools", { ...both("seconds"), unit: "s", target: ratio(atMost(0.166)) });
-    table.add("summary memory, against DevTools", { ...both("peakRssMb"), unit: "MB", target: ratio(atMost(0.333)) });
+    table.add("summary time, against DevTools", {
+      ...both("seconds"),
+      unit: "s",
+      target: ratio(atMost(0.166)),
+    });
+    table.add("summary memory, against DevTools", {
+      ...both("peakRssMb"),
+      unit: "MB",
+      target: ratio(atMost(0.333)),
+    });
   }
   const scale = statSync(big).size / statSync(small).size;
   const growth = (field) => ({ ours: ours[field] / tenth[field] / scale, target: atMost(1.3) });
@@ -64,7 +85,11 @@ async function compareNodes() {
       node.dominatorId === nodes[i].dominatorId &&
       (node.detachedness === 2) === nodes[i].detached,
   );
-  table.add("nodes that agree with DevTools", { ours: equal.length, peer: expected.length, target: ratio(atLeast(1)) });
+  table.add("nodes that agree with DevTools", {
+    ours: equal.length,
+    peer: expected.length,
+    target: ratio(atLeast(1)),
+  });
 }
 
 async function compareCaptures() {
@@ -74,8 +99,16 @@ async function compareCaptures() {
     rmSync(file);
     return figures;
   };
-  const { decoded, raw } = await inTurns(1, { decoded: captureAs("heap.json"), raw: captureAs("raw.heapsnapshot") });
-  table.add("decoded capture, against raw", { ours: decoded.seconds, peer: raw.seconds, unit: "s", target: ratio(atMost(1.5)) });
+  const { decoded, raw } = await inTurns(1, {
+    decoded: captureAs("heap.json"),
+    raw: captureAs("raw.heapsnapshot"),
+  });
+  table.add("decoded capture, against raw", {
+    ours: decoded.seconds,
+    peer: raw.seconds,
+    unit: "s",
+    target: ratio(atMost(1.5)),
+  });
 }
 
 if (wanted("summary")) await compareSummaries();

@@ -86,7 +86,10 @@ const leakPage = shared("corpus/heap/chromium156-leak.heapsnapshot");
 test("detached DOM is counted and traced to its variable", { skip: leakPage.skip }, async () => {
   assert.equal((await ask("summary", leakPage.path)).detachedDomNodeCount, 600);
   const { stdout } = await heap("retainers", leakPage.path, "--class", "Detached <div>");
-  assert.match(stdout, / 600 .* Window\.leakedRecords → Array\[0\] → LeakedRecord\.element → Detached <div>\n$/);
+  assert.match(
+    stdout,
+    / 600 .* Window\.leakedRecords → Array\[0\] → LeakedRecord\.element → Detached <div>\n$/,
+  );
 });
 
 test("the jq recipes in the manual work", { skip: leakPage.skip }, async () => {
@@ -175,7 +178,8 @@ test("the decoded form is V8's graph, a record a line, with sizes that add up", 
 
 test("a file gives the same answer however it was saved", async () => {
   const expected = await ask("summary", "before");
-  const sorted = (text) => Object.fromEntries(Object.entries(JSON.parse(text)).sort(([a], [b]) => a.localeCompare(b)));
+  const sorted = (text) =>
+    Object.fromEntries(Object.entries(JSON.parse(text)).sort(([a], [b]) => a.localeCompare(b)));
   await heap("decode", "before", "-o", "whole.json");
   const forms = [
     gzipSync(read("before")),
@@ -189,10 +193,27 @@ test("a file gives the same answer however it was saved", async () => {
 
 test("a pruned file says so, and still answers for the whole heap", async () => {
   const whole = await decode("before", "whole.json");
-  const { summary, nodes, edges } = await decode("before", "small.json", "--heap-min-retained", "1kB");
-  const facts = ({ id, retainedSize, distance, dominatorId }) => [id, retainedSize, distance, dominatorId];
-  assert.deepEqual(nodes.map(facts), whole.nodes.filter((node) => node.retainedSize >= 1000).map(facts));
-  assert.deepEqual(summary.pruned, { minRetainedSize: 1000, nodeCount: nodes.length, edgeCount: edges.length });
+  const { summary, nodes, edges } = await decode(
+    "before",
+    "small.json",
+    "--heap-min-retained",
+    "1kB",
+  );
+  const facts = ({ id, retainedSize, distance, dominatorId }) => [
+    id,
+    retainedSize,
+    distance,
+    dominatorId,
+  ];
+  assert.deepEqual(
+    nodes.map(facts),
+    whole.nodes.filter((node) => node.retainedSize >= 1000).map(facts),
+  );
+  assert.deepEqual(summary.pruned, {
+    minRetainedSize: 1000,
+    nodeCount: nodes.length,
+    edgeCount: edges.length,
+  });
   assert.ok(edges.every((edge) => nodes[edge.toNodeOrdinal].id === edge.toId));
   assert.deepEqual((await ask("summary", "small.json")).classes, whole.summary.classes);
   assert.deepEqual(await decode("small.json", "same.json"), JSON.parse(read("small.json")));
@@ -207,7 +228,10 @@ test("an old file's detached nodes are known by their names", async () => {
   const old = chainSnapshot(["Holder", 'Detached <p id="a">'], { type: 2 });
   const summary = await ask("summary", save("old", JSON.stringify(old)));
   assert.equal(summary.detachedDomNodeCount, 1);
-  assert.deepEqual(summary.classes.map(({ name }) => name), ["Holder", "Detached <p>"]);
+  assert.deepEqual(
+    summary.classes.map(({ name }) => name),
+    ["Holder", "Detached <p>"],
+  );
 });
 
 test("a long list has a short path", async () => {
@@ -232,7 +256,15 @@ test("a bad file is refused with its cause, and nothing is written", async () =>
     change(snapshot);
     return JSON.stringify(snapshot);
   };
-  const small = await decode(save("tiny", changed(() => {})), "tiny.json", "--heap-min-retained", 1);
+  const small = await decode(
+    save(
+      "tiny",
+      changed(() => {}),
+    ),
+    "tiny.json",
+    "--heap-min-retained",
+    1,
+  );
   const cycle = small.nodes.with(1, { ...small.nodes[1], dominatorId: small.nodes[2].id });
   const cases = [
     ["", /it is empty/],
