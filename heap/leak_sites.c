@@ -114,15 +114,23 @@ static bool leaks_always(const struct survey *survey, const struct site *site)
     return __builtin_popcountll(site->intervals) == survey->history->snapshot;
 }
 
+/* A variable holds one thing, directly or in a cell, however many variables come to be set. */
+static bool is_in_variable(const struct routes *routes, uint32_t node)
+{
+    uint32_t parent = routes->parent[node];
+    bool in_cell = routes->role[parent] == ROLE_PLUMBING && routes->edge[parent] != HEAP_NONE;
+    return routes->heap->edge_type[routes->edge[node]] == EDGE_CONTEXT ||
+           (in_cell && routes->heap->edge_type[routes->edge[parent]] == EDGE_CONTEXT);
+}
+
 /* Some leaks take another route each time: a new key in an object, the next sibling in a document.
  * Their sites are alike in the kind of their heads. */
 static void join_scattered_sites(struct survey *survey)
 {
     for (size_t i = 0, count = survey->sites.count; i < count; i++) {
         struct site site = survey->sites.items[i];
-        /* A variable holds one thing, however many variables come to be set. */
-        bool variable = survey->heap->edge_type[survey->routes->edge[site.head]] == EDGE_CONTEXT;
-        if (!site.intervals || variable || leaks_always(survey, &site))
+        if (!site.intervals || is_in_variable(survey->routes, site.head) ||
+            leaks_always(survey, &site))
             continue;
         uint32_t joined = find_site(survey, 0, survey->history->kind_of[site.head], site.head);
         survey->sites.items[joined].intervals |= site.intervals;

@@ -209,6 +209,12 @@ static void write_hops(struct buffer *out, const struct routes *routes, const st
     uint32_t holder = HEAP_NONE;
     for (size_t i = count; i-- > 0;) {
         if (i + 1 < count && hops[i].edge == HEAP_NONE) {
+            /* A run of equal steps may be cut in the middle of one. */
+            if (sentence.ends_in_gap &&
+                text_starts_with(sentence.previous.data, buffer_text(&sentence.step))) {
+                buffer_truncate(&sentence.step, 0);
+                sentence.step_has_accessor = false;
+            }
             end_step(&sentence, false);
             say_gap(&sentence);
             holder = HEAP_NONE;

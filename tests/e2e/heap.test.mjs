@@ -10,7 +10,7 @@ import { ROOT, run, runOk, scratch, shared } from "./support/index.mjs";
 const APP = `
 class LeakedRecord {
   constructor(index) {
-    this.tags = [{ index, weight: index + 0.5 }];
+    this.tags = [{ kind: "tag", text: "tag " + index }];
   }
 }
 class Session {}
@@ -113,7 +113,7 @@ test("the summary has classes with their places, retainers and duplicates", asyn
   const summary = await ask("summary", "before");
   const { count, location } = summary.classes.find(({ name }) => name === "LeakedRecord");
   assert.deepEqual([count, path.basename(location.url), location.line], [500, "app.cjs", 3]);
-  assert.equal(summary.classes.find(({ name }) => name.endsWith("weight}")).count, 500);
+  assert.equal(summary.classes.find(({ name }) => name === "{kind, text}").count, 500);
   assert.ok(summary.biggestRetainers.some((row) => row.path === "global.copies → Array"));
   const [worst] = summary.duplicatedStrings;
   assert.deepEqual([worst.value, worst.count], ["ab".repeat(200), 300]);
