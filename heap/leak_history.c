@@ -45,7 +45,8 @@ static bool is_app_thing(const struct routes *routes, uint32_t node)
         return edge != HEAP_NONE && (holder_type == NODE_OBJECT || holder_type == NODE_ARRAY ||
                                      routes->heap->edge_type[edge] == EDGE_PROPERTY);
     }
-    return routes->role[node] == ROLE_VALUE;
+    /* V8 makes up nodes of no size for each snapshot, such as the text of a number. */
+    return routes->role[node] == ROLE_VALUE && routes->heap->self_size[node] > 0;
 }
 
 static uint32_t find_kind(struct history *history, const struct heap *heap, uint32_t node,

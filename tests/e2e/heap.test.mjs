@@ -113,7 +113,8 @@ test("the summary has classes with their places, retainers and duplicates", asyn
   const summary = await ask("summary", "before");
   const { count, location } = summary.classes.find(({ name }) => name === "LeakedRecord");
   assert.deepEqual([count, path.basename(location.url), location.line], [500, "app.cjs", 3]);
-  assert.equal(summary.classes.find(({ name }) => name === "{kind, text}").count, 500);
+  // V8 may keep one more, as the literal's template.
+  assert.ok([500, 501].includes(summary.classes.find(({ name }) => name === "{kind, text}").count));
   assert.ok(summary.biggestRetainers.some((row) => row.path === "global.copies → Array"));
   const [worst] = summary.duplicatedStrings;
   assert.deepEqual([worst.value, worst.count], ["ab".repeat(200), 300]);

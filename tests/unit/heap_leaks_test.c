@@ -240,6 +240,9 @@ TEST(a_module_variable_is_named)
 static void growth_outside_the_app(struct model *model, int repetitions)
 {
     add_module_with_items(model, "system / Script / http://host/.vitexec/code/1.js", repetitions);
+    join(model, GLOBAL, EDGE_PROPERTY, "log", add(model, 6, NODE_OBJECT, "Array", 16));
+    for (int i = 0; i < repetitions; i++)
+        join(model, 6, EDGE_ELEMENT, NULL, add(model, 400 + i, NODE_STRING, "made up by V8", 0));
     add_items(model, "<symbol tabcap>", 10, 0, repetitions);
     int handles = join(model, ROOT, EDGE_ELEMENT, NULL,
                        add(model, 50, NODE_SYNTHETIC, "(Global handles)", 0));
