@@ -5,9 +5,9 @@ export const TURN = 2 * Math.PI;
 
 /** Paints a picture once, off the screen. */
 export function picture(width, height, paint, options) {
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const canvas = new OffscreenCanvas(width, height);
   paint(canvas.getContext("2d", options));
-  return canvas;
+  return canvas.transferToImageBitmap();
 }
 
 /** Spreads colours evenly along a gradient. */

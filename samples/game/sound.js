@@ -33,6 +33,7 @@ function pluck(
   envelope.gain.setValueAtTime(0, at).linearRampToValueAtTime(volume, at + 0.005);
   envelope.gain.exponentialRampToValueAtTime(0.001, at + seconds);
   tone.connect(envelope).connect(place).connect(mix);
+  tone.onended = () => place.disconnect(); // Otherwise it is mixed until it is collected.
   tone.start(at);
   tone.stop(at + seconds);
 }
