@@ -95,7 +95,7 @@ demo:
 # Tests and benchmarks
 
 # The end-to-end tests of the main paths, which run a second time under the sanitizers.
-SANITIZED_E2E := run input record screenshot heap trace
+SANITIZED_E2E := run input record screenshot heap trace profile har-summary video-commands
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))

@@ -46,7 +46,7 @@ cJSON *json_parse(char *text, size_t size)
 const cJSON *json_get(const cJSON *object, const char *path)
 {
     size_t length = strcspn(path, ".");
-    const cJSON *member = cJSON_IsObject(object) ? object->child : NULL;
+    const cJSON *member = object && cJSON_IsObject(object) ? object->child : NULL;
     while (member && (strncmp(member->string, path, length) != 0 || member->string[length]))
         member = member->next;
     return path[length] ? json_get(member, path + length + 1) : member;
