@@ -19,7 +19,7 @@ struct encoder {
     int64_t slot; /* the next one to encode */
     int64_t repeated_count;
     int64_t broken_count;
-    struct error first_broken;
+    bool finishing;
 };
 
 static struct size padded_size(const struct encoder *encoder)
@@ -34,7 +34,8 @@ static bool open_tracks(struct encoder *encoder, struct error *err)
     const struct video_format *format = config->format;
     const struct video_codec *codec = &format->codecs[config->quality];
     struct muxer *muxer = &encoder->muxer;
-    encoder->decoder = picture_decoder_new(picture_track_format(codec), config->size);
+    encoder->decoder =
+        picture_decoder_new(config->spool, picture_track_format(codec), config->size);
     if (!muxer_open(muxer, format->muxer, config->file, !format->fragmented, err))
         return false;
     encoder->pictures = picture_track_new(muxer, codec, padded_size(encoder), config->fps, err);
@@ -94,11 +95,14 @@ static bool update_picture(struct encoder *encoder)
     while (picture_queue_take(&encoder->queue,
                               picture_decoder_frame(encoder->decoder) ? encoder->slot : INT64_MAX,
                               &record)) {
-        enum picture_outcome outcome = picture_decoder_run(encoder->decoder, encoder->config.spool,
-                                                           &record, &encoder->first_broken);
+        enum picture_outcome outcome = picture_decoder_run(encoder->decoder, &record);
         changed |= outcome == PICTURE_NEW;
         encoder->broken_count += outcome == PICTURE_BROKEN;
     }
+    /* Someone is waiting now, and the page no longer needs the other cores. */
+    const struct spool_record *next = picture_queue_peek(&encoder->queue);
+    if (encoder->finishing && next)
+        picture_decoder_prepare(encoder->decoder, next);
     return changed;
 }
 
@@ -144,9 +148,10 @@ bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct 
 static bool fail_for_no_picture(const struct encoder *encoder, struct error *err)
 {
     const char *path = outfile_path(encoder->config.file);
-    if (encoder->first_broken.code)
+    const char *fault = picture_decoder_fault(encoder->decoder);
+    if (fault)
         return error_set(err, ERROR_BROWSER, "cannot record %s: no picture was usable: %s", path,
-                         encoder->first_broken.message);
+                         fault);
     return error_set(err, ERROR_BROWSER, "cannot record %s: the browser sent no picture", path);
 }
 
@@ -155,6 +160,7 @@ static bool encode_rest(struct encoder *encoder, int64_t duration_us,
 {
     if (!read_spool(encoder, err))
         return false;
+    encoder->finishing = true;
     int64_t first = encoder->slot;
     int64_t count = picture_queue_close(&encoder->queue, duration_us);
     while (encoder->slot < count) {

@@ -5,6 +5,10 @@
 
 #define BLOCK 8
 
+/* Compilers turn a loop over a fixed run of samples into vector instructions. FFmpeg pads each row
+ * of a picture to a multiple of this, so the last run has room. */
+#define RUN 16
+
 /* The extent of one plane of a picture. */
 struct plane {
     int shift; /* 1 where it has half the resolution */
@@ -48,7 +52,7 @@ AVFrame *frame_new(enum AVPixelFormat format, struct size size)
         abort();
     bool video_range = format == AV_PIX_FMT_YUV420P;
     frame->color_range = video_range ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
-    frame->colorspace = video_range ? AVCOL_SPC_BT709 : AVCOL_SPC_UNSPECIFIED;
+    frame->colorspace = format == AV_PIX_FMT_RGB24 ? AVCOL_SPC_RGB : AVCOL_SPC_SMPTE170M;
     int black = video_range ? 16 : 0;
     for (int i = 0; i < plane_count(frame); i++)
         memset(frame->data[i], i ? 128 : black,
@@ -75,6 +79,29 @@ void frame_paste(AVFrame *frame, const AVFrame *part, int x, int y)
         for (int row = 0; row < plane.rows; row++)
             memcpy(row_of(frame, i, (y >> plane.shift) + row) + left_bytes, row_of(part, i, row),
                    plane.row_bytes);
+    }
+}
+
+static void narrow_run(uint8_t *restrict out, const uint8_t *restrict in, uint16_t scale,
+                       uint16_t offset)
+{
+    for (int i = 0; i < RUN; i++)
+        out[i] = (uint16_t)(in[i] * scale + offset) >> 8;
+}
+
+void frame_narrow_range(AVFrame *frame, const AVFrame *jpeg)
+{
+    for (int i = 0; i < 3; i++) {
+        /* In 256ths: luma from 0-255 to 16-235, and chroma to 16-240 around 128. */
+        uint16_t scale = i ? 225 : 220;
+        uint16_t offset = i ? 128 * (256 - 225) + 128 : 16 * 256 + 110;
+        struct plane plane = plane_of(jpeg, i);
+        for (int y = 0; y < plane.rows; y++) {
+            uint8_t *out = row_of(frame, i, y);
+            const uint8_t *in = row_of(jpeg, i, y);
+            for (int x = 0; x < plane.row_bytes; x += RUN)
+                narrow_run(out + x, in + x, scale, offset);
+        }
     }
 }
 

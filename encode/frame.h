@@ -16,7 +16,8 @@ struct size {
 /* The largest size of the same shape that fits in `box`: at least 1 by 1. */
 struct size size_fit(struct size size, struct size box);
 
-/* A black picture. YUV420P is BT.709 in video range; YUVJ420P is as in JPEG. */
+/* A black picture. Both kinds of YUV have BT.601's matrix: YUVJ420P in full range, as in JPEG,
+ * and YUV420P in video range. */
 AVFrame *frame_new(enum AVPixelFormat format, struct size size);
 
 void frame_free(AVFrame *frame);
@@ -26,6 +27,10 @@ struct size frame_size(const AVFrame *frame);
 /* Copies `part` to (x, y) of a picture of the same format that has room for it. In 4:2:0, x and y
  * are even. */
 void frame_paste(AVFrame *frame, const AVFrame *part, int x, int y);
+
+/* Copies a YUVJ420P picture into the top left of a YUV420P one that is at least as large. It is
+ * several times quicker than a scaler. */
+void frame_narrow_range(AVFrame *frame, const AVFrame *jpeg);
 
 /* Makes `*kept`, which may be NULL at first, a copy of a picture of the same format and size. */
 void frame_keep(AVFrame **kept, const AVFrame *frame);

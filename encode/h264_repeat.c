@@ -88,7 +88,9 @@ static bool read_sps(struct h264_repeat *repeat, struct bits *bits)
             return false;
     }
     repeat->number_bits = (int)read_golomb(bits) + 4;
-    if (read_golomb(bits) != 2 || read_golomb(bits) != 1) /* pic_order_cnt_type, references */
+    if (read_golomb(bits) != 2) /* pic_order_cnt_type: the order of frame_num */
+        return false;
+    if (read_golomb(bits) != 1) /* max_num_ref_frames */
         return false;
     read_bits(bits, 1); /* gaps_in_frame_num_value_allowed_flag */
     repeat->macroblocks = read_golomb(bits) + 1;

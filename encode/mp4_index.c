@@ -42,7 +42,7 @@ bool mp4_index_write(const struct outfile *fragments, const struct chapters *cha
     if (ok) {
         copy_streams(&muxer, input);
         chapters_attach(chapters, muxer.output, duration_us);
-        ok = muxer_start(&muxer, "movflags=+faststart use_editlist=0", err) &&
+        ok = muxer_start(&muxer, "movflags=+faststart use_editlist=0 movie_timescale=1000", err) &&
              copy_packets(&muxer, input, duration_us, progress, err) && muxer_finish(&muxer, err) &&
              outfile_finish(file, err);
     }

@@ -40,11 +40,11 @@ static void to_components(const AVFrame *frame, uint32_t rgb, float components[3
     float red = rgb >> 16 & 255;
     float green = rgb >> 8 & 255;
     float blue = rgb & 255;
-    float luma = 0.2126F * red + 0.7152F * green + 0.0722F * blue;
+    float luma = 0.299F * red + 0.587F * green + 0.114F * blue;
     bool is_rgb = frame->format == AV_PIX_FMT_RGB24;
     components[0] = is_rgb ? red : 16 + luma * 219 / 255;
-    components[1] = is_rgb ? green : 128 + (blue - luma) / 1.8556F * 224 / 255;
-    components[2] = is_rgb ? blue : 128 + (red - luma) / 1.5748F * 224 / 255;
+    components[1] = is_rgb ? green : 128 + (blue - luma) / 1.772F * 224 / 255;
+    components[2] = is_rgb ? blue : 128 + (red - luma) / 1.402F * 224 / 255;
 }
 
 /* Two by two pixels, which share their chroma in YUV420P. */

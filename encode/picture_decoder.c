@@ -1,11 +1,15 @@
 #include "encode/picture_decoder.h"
 
+#include <pthread.h>
 #include <string.h>
 
-#include "encode/jpeg_color.h"
 #include "util/mem.h"
 
+/* Xvid's inverse DCT is the quickest on the flat blocks that most of a page is made of. */
+#define DECODER_OPTIONS FRAME_LIMIT_OPTION " err_detect=explode idct=xvid"
+
 struct picture_decoder {
+    const struct spool *spool;
     struct size size;
     AVCodecContext *jpeg;
     AVCodecContext *png;
@@ -14,11 +18,18 @@ struct picture_decoder {
     AVFrame *decoded;
     struct scaler scaler;
     AVFrame *frame;
+    struct spool_record record; /* the picture in hand */
+    enum picture_outcome loaded;
+    pthread_t helper;
+    bool preparing;
+    struct error fault;
 };
 
-struct picture_decoder *picture_decoder_new(enum AVPixelFormat format, struct size size)
+struct picture_decoder *picture_decoder_new(const struct spool *spool, enum AVPixelFormat format,
+                                            struct size size)
 {
     struct picture_decoder *decoder = xalloc(sizeof *decoder);
+    decoder->spool = spool;
     decoder->size = size;
     decoder->packet = ffmpeg_allocated(ff->av_packet_alloc());
     decoder->shown = ffmpeg_allocated(ff->av_packet_alloc());
@@ -38,7 +49,7 @@ static AVCodecContext *codec_for(struct picture_decoder *decoder, const AVPacket
                                         .codec_id = is_png ? AV_CODEC_ID_PNG : AV_CODEC_ID_MJPEG,
                                         .format = AV_PIX_FMT_NONE};
         AVStream stream = {.codecpar = &parameters};
-        *codec = ffmpeg_open_decoder(&stream, FRAME_LIMIT_OPTION " err_detect=explode", err);
+        *codec = ffmpeg_open_decoder(&stream, DECODER_OPTIONS, err);
     }
     return *codec;
 }
@@ -59,7 +70,7 @@ static bool decode(struct picture_decoder *decoder, struct error *err)
 static void show(struct picture_decoder *decoder, const AVFrame *picture)
 {
     if (picture->format == AV_PIX_FMT_YUVJ420P)
-        jpeg_color_convert(decoder->frame, picture);
+        frame_narrow_range(decoder->frame, picture);
     else
         frame_paste(decoder->frame, picture, 0, 0);
     frame_repeat_edges(decoder->frame, decoder->size);
@@ -92,28 +103,67 @@ static bool convert(struct picture_decoder *decoder, struct error *err)
     return true;
 }
 
-enum picture_outcome picture_decoder_run(struct picture_decoder *decoder, const struct spool *spool,
-                                         const struct spool_record *record, struct error *why)
+/* Everything short of touching `frame`, so it can run while that is being encoded. */
+static enum picture_outcome load(struct picture_decoder *decoder)
 {
     AVPacket *packet = decoder->packet;
+    uint32_t size = decoder->record.size;
     ff->av_packet_unref(packet);
-    if (record->size == 0 || ff->av_new_packet(packet, (int)record->size) < 0) {
-        error_record(why, ERROR_INPUT, 0, "cannot decode a picture of %u bytes", record->size);
+    if (size == 0 || ff->av_new_packet(packet, (int)size) < 0) {
+        error_record(&decoder->fault, ERROR_INPUT, 0, "cannot decode a picture of %u bytes", size);
         return PICTURE_BROKEN;
     }
-    if (!spool_read(spool, record, packet->data, why))
+    if (!spool_read(decoder->spool, &decoder->record, packet->data, &decoder->fault))
         return PICTURE_BROKEN;
     if (packet->size == decoder->shown->size &&
         memcmp(packet->data, decoder->shown->data, packet->size) == 0)
         return PICTURE_SAME;
+    return decode(decoder, &decoder->fault) ? PICTURE_NEW : PICTURE_BROKEN;
+}
 
-    bool shown = decode(decoder, why) && convert(decoder, why);
-    ff->av_frame_unref(decoder->decoded);
-    if (!shown)
+static void *load_ahead(void *context)
+{
+    struct picture_decoder *decoder = context;
+    decoder->loaded = load(decoder);
+    return NULL;
+}
+
+void picture_decoder_prepare(struct picture_decoder *decoder, const struct spool_record *record)
+{
+    if (decoder->preparing)
+        return;
+    decoder->record = *record;
+    decoder->preparing = pthread_create(&decoder->helper, NULL, load_ahead, decoder) == 0;
+}
+
+/* Returns whether a picture was being prepared. */
+static bool join_helper(struct picture_decoder *decoder)
+{
+    if (!decoder->preparing)
+        return false;
+    pthread_join(decoder->helper, NULL);
+    decoder->preparing = false;
+    return true;
+}
+
+enum picture_outcome picture_decoder_run(struct picture_decoder *decoder,
+                                         const struct spool_record *record)
+{
+    if (!join_helper(decoder)) {
+        decoder->record = *record;
+        decoder->loaded = load(decoder);
+    }
+    if (decoder->loaded != PICTURE_NEW)
+        return decoder->loaded;
+    if (!convert(decoder, &decoder->fault))
         return PICTURE_BROKEN;
-    decoder->packet = decoder->shown;
-    decoder->shown = packet;
+    FFSWAP(AVPacket *, decoder->packet, decoder->shown);
     return PICTURE_NEW;
+}
+
+const char *picture_decoder_fault(const struct picture_decoder *decoder)
+{
+    return decoder->fault.code ? decoder->fault.message : NULL;
 }
 
 AVFrame *picture_decoder_frame(const struct picture_decoder *decoder)
@@ -125,6 +175,7 @@ void picture_decoder_free(struct picture_decoder *decoder)
 {
     if (!decoder)
         return;
+    join_helper(decoder);
     ff->avcodec_free_context(&decoder->jpeg);
     ff->avcodec_free_context(&decoder->png);
     ff->av_packet_free(&decoder->packet);

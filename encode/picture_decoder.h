@@ -13,11 +13,18 @@ enum picture_outcome {
 };
 
 /* `format` is YUV420P or RGB24. The frames have `size` rounded up to even numbers. */
-struct picture_decoder *picture_decoder_new(enum AVPixelFormat format, struct size size);
+struct picture_decoder *picture_decoder_new(const struct spool *spool, enum AVPixelFormat format,
+                                            struct size size);
 
-/* Decodes a picture from the spool. `why` is filled if it is broken. */
-enum picture_outcome picture_decoder_run(struct picture_decoder *decoder, const struct spool *spool,
-                                         const struct spool_record *record, struct error *why);
+/* Decodes a picture from the spool. */
+enum picture_outcome picture_decoder_run(struct picture_decoder *decoder,
+                                         const struct spool_record *record);
+
+/* Starts on a picture in another thread. The next picture_decoder_run must be for that one. */
+void picture_decoder_prepare(struct picture_decoder *decoder, const struct spool_record *record);
+
+/* What was wrong with the first broken picture; NULL if there was none. */
+const char *picture_decoder_fault(const struct picture_decoder *decoder);
 
 /* The last good picture, which stays the decoder's; NULL before the first. */
 AVFrame *picture_decoder_frame(const struct picture_decoder *decoder);

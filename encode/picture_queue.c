@@ -74,6 +74,11 @@ bool picture_queue_take(struct picture_queue *queue, int64_t slot, struct spool_
     return true;
 }
 
+const struct spool_record *picture_queue_peek(const struct picture_queue *queue)
+{
+    return queue->taken < queue->placed.count ? &queue->placed.items[queue->taken].record : NULL;
+}
+
 int64_t picture_queue_oldest(const struct picture_queue *queue)
 {
     int64_t oldest = INT64_MAX;

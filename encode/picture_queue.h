@@ -31,6 +31,9 @@ int64_t picture_queue_close(struct picture_queue *queue, int64_t duration_us);
 /* Hands out the next picture, if it shows from `slot` or earlier. */
 bool picture_queue_take(struct picture_queue *queue, int64_t slot, struct spool_record *record);
 
+/* The picture that will be handed out next; NULL if none is placed. */
+const struct spool_record *picture_queue_peek(const struct picture_queue *queue);
+
 /* The least position in the spool of a picture that still waits; INT64_MAX if none does. */
 int64_t picture_queue_oldest(const struct picture_queue *queue);
 

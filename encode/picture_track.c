@@ -45,7 +45,9 @@ static void describe_pictures(AVCodecContext *encoder, enum AVPixelFormat pixels
     bool is_yuv = pixels == AV_PIX_FMT_YUV420P;
     encoder->pix_fmt = pixels;
     encoder->color_range = is_yuv ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
-    encoder->colorspace = is_yuv ? AVCOL_SPC_BT709 : AVCOL_SPC_RGB;
+    /* JPEG's own matrix. With BT.709's, Chromium without a GPU shows pure blue 12 levels too dark.
+     */
+    encoder->colorspace = is_yuv ? AVCOL_SPC_SMPTE170M : AVCOL_SPC_RGB;
     encoder->chroma_sample_location = is_yuv ? AVCHROMA_LOC_CENTER : AVCHROMA_LOC_UNSPECIFIED;
     /* A page's pixels are sRGB. */
     encoder->color_primaries = AVCOL_PRI_BT709;

@@ -21,6 +21,7 @@ struct sound_track {
     struct sound_reader *reader;
     int64_t origin;
     struct sound waiting; /* on the video's clock; what is left of the last stretch */
+    bool heard;           /* whether there is a last stretch to join */
     float peak;
 };
 
@@ -134,11 +135,12 @@ static bool fetch(struct sound_track *track)
             return false;
         sound->start += track->origin;
         int64_t overlap = track->position - sound->start;
-        if (llabs(overlap) <= JOIN_SAMPLES && track->position > 0)
+        if (llabs(overlap) <= JOIN_SAMPLES && track->heard)
             sound->start = track->position;
         else if (overlap > 0)
             consume(sound, (int)MIN(overlap, sound->count));
     }
+    track->heard = true;
     return true;
 }
 

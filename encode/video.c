@@ -246,6 +246,8 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
     stop_worker(video);
     if (!finish_encoding(video, duration_us, progress, stats, err))
         return false;
+    encoder_free(video->encoder);
+    video->encoder = NULL;
     spool_free(video->config.spool);
     video->config.spool = NULL;
     if (!finish_file(video, pacer_slot_time_us(stats->fps, stats->frames), progress, err))

@@ -5,9 +5,14 @@
 
 /* A fixed quantiser keeps text equally sharp however much else moves, and needs no look-ahead: a
  * frame is in the file as soon as it is encoded. The other settings are what h264_repeat.h asks. */
-#define X264(preset, qp)                                                                   \
+#define X264(preset, qp, more)                                                             \
     "preset=" preset " tune=zerolatency qp=" qp " forced-idr=1 x264-params=cabac=0:ref=1:" \
-    "bframes=0:weightp=0:scenecut=0:keyint=infinite:ipratio=1.8"
+    "bframes=0:weightp=0:scenecut=0:keyint=infinite:ipratio=1.8" more
+
+/* Pages move by whole pixels, so the search between pixels, a third of the work, is left out. The
+ * wide dead zone spends no bits on JPEG's noise. */
+#define X264_QUICK(qp) \
+    X264("superfast", qp, ":subme=0:me=hex:partitions=p8x8:deadzone-inter=32:chroma-qp-offset=2")
 
 #define VP9(crf)                                                                          \
     "deadline=realtime cpu-used=8 lag-in-frames=0 row-mt=1 tune-content=screen g=100000 " \
@@ -23,10 +28,10 @@ static const struct video_format FORMATS[] = {
         .max_fps = VIDEO_MAX_FPS,
         .codecs =
             {
-                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "35")},
-                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "29")},
-                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "20")},
-                {"libx264rgb", AV_PIX_FMT_RGB24, X264("ultrafast", "0")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264_QUICK("35")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264_QUICK("30")},
+                {"libx264", AV_PIX_FMT_YUV420P, X264("veryfast", "20", "")},
+                {"libx264rgb", AV_PIX_FMT_RGB24, X264("ultrafast", "0", "")},
             },
         .sound_encoder = "aac",
         .samples = AV_SAMPLE_FMT_FLTP,

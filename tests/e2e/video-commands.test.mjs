@@ -37,7 +37,10 @@ before(() => {
 for (const file of ["scenes.mp4", "scenes.webm", "scenes.gif"]) {
   test(`info finds the length, the changes and the sound of ${file}`, async () => {
     const { json } = await video("info", file, "--json");
-    assert.deepEqual([json.width, json.height, json.frames, json.distinctFrames], [320, 180, 40, 4]);
+    assert.deepEqual(
+      [json.width, json.height, json.frames, json.distinctFrames],
+      [320, 180, 40, 4],
+    );
     assert.ok(Math.abs(json.durationMs - 4000) < 10, `it lasts ${json.durationMs} ms`);
     assert.deepEqual(seconds(json.freezes), [0, 1, 2, 3]);
     if (file.endsWith(".gif")) return assert.equal(json.audio, null);
@@ -47,7 +50,12 @@ for (const file of ["scenes.mp4", "scenes.webm", "scenes.gif"]) {
   });
 
   test(`frame gives the picture that ${file} shows at a time`, async () => {
-    const cases = [[0, [255, 0, 0]], [0.99, [255, 0, 0]], [1.05, [0, 255, 0]], [4, [0, 0, 255]]];
+    const cases = [
+      [0, [255, 0, 0]],
+      [0.99, [255, 0, 0]],
+      [1.05, [0, 255, 0]],
+      [4, [0, 0, 255]],
+    ];
     for (const [at, colour] of cases) {
       await video("frame", file, "--at", at, "-o", "frame.png");
       const picture = await readPng(path.join(cwd, "frame.png"));
@@ -73,7 +81,10 @@ test("a sheet of constant motion is spread over the video and fits a model", asy
     assert.ok(Math.max(json.width, json.height) <= 1568);
     const times = seconds(json.moments);
     assert.deepEqual([times.length, times[0], times.at(-1)], [20, 0, 39.8]);
-    assert.ok(times.slice(1).every((time, i) => time - times[i] < 5), `${times}`);
+    assert.ok(
+      times.slice(1).every((time, i) => time - times[i] < 5),
+      `${times}`,
+    );
   }
 });
 
@@ -109,7 +120,10 @@ test("bad input is named, and leaves no file", async () => {
     [["sheet", "tone.mp4", "-o", "bad.png"], /has no picture track/],
     [["sheet", "scenes.mp4"], /needs -o FILE\.png/],
     [["sheet", "scenes.mp4", "-o", "scenes.mp4"], /must end in \.png/],
-    [["frame", "scenes.mp4", "--at", "9", "-o", "bad.png"], /no frame at 9\.000 s: it ends at 4\.000/],
+    [
+      ["frame", "scenes.mp4", "--at", "9", "-o", "bad.png"],
+      /no frame at 9\.000 s: it ends at 4\.000/,
+    ],
   ];
   const files = readdirSync(cwd);
   for (const [args, message] of cases) {

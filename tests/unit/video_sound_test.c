@@ -84,7 +84,7 @@ static void sound_lands_at_its_time_with_left_and_right_apart(void **state)
         assert_string_equal(stats.audio_fault, "");
         assert_in_range(stats.audio_peak * 100, 48, 60);
         struct buffer sound = listen(path);
-        /* Opus in WebM has the same delay taken off again by the decoder. */
+        /* Some versions of FFmpeg read Opus in WebM 6.5 ms early. */
         assert_in_range(loud_ms(&sound, 0), origin_ms + 1000 + (i % 2 ? -2 : 4), origin_ms + 1009);
         assert_int_equal(loud_ms(&sound, origin_ms + 3020), -1);
         assert_in_range(pitch_hz(&sound, 0, origin_ms + 1500), 439, 441);

@@ -64,7 +64,7 @@ static void an_mp4_is_tagged_indexed_in_front_and_true_in_color(void **state)
     media_assert_probe("a.mp4",
                        "stream=codec_name,pix_fmt,color_range,color_space,color_transfer,color_"
                        "primaries,avg_frame_rate",
-                       "h264,yuv420p,tv,bt709,iec61966-2-1,bt709,60/1\n");
+                       "h264,yuv420p,tv,smpte170m,iec61966-2-1,bt709,60/1\n");
     struct buffer boxes = media_run("grep -aoE 'moov|moof|mdat' a.mp4");
     assert_string_equal(boxes.data, "moov\nmdat\n");
     assert_int_equal(media_count_files(), 1);
