@@ -1,0 +1,208 @@
+#include "capture/cdp/browser.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "util/files.h"
+#include "util/process.h"
+#include "util/text.h"
+
+struct browser {
+    struct process process;
+    struct cdp *cdp;
+    char *log_path;
+    char *version;
+};
+
+/* Not chromium-headless-shell: under pointer lock it reports positions as movement. */
+static const char *const program_names[] = {
+    "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+};
+
+static const char *const fixed_flags[] = {
+    "--remote-debugging-pipe",
+    /* Nothing calls home, and nothing asks questions. */
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-domain-reliability",
+    "--disable-client-side-phishing-detection",
+    "--disable-default-apps",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--metrics-recording-only",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    /* The page runs at full speed whether or not anyone looks at it. */
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
+    "--disable-back-forward-cache",
+    "--allow-pre-commit-input",
+    "--autoplay-policy=no-user-gesture-required",
+    "--force-color-profile=srgb",
+    /* WebGL on a machine without a GPU. Forcing SwiftShader for all drawing would halve the frame
+     * rate. */
+    "--enable-unsafe-swiftshader",
+};
+
+#define DISABLED_FEATURES                                                              \
+    "Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,"    \
+    "AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,LensOverlay," \
+    "GlobalMediaControls"
+
+static char *find_program(const char *wanted, struct error *err)
+{
+    if (wanted) {
+        char *path = files_is_regular(wanted) ? files_absolute(wanted) : NULL;
+        if (!path)
+            error_set(err, ERROR_BROWSER, "--browser-path: there is no program at %s", wanted);
+        return path;
+    }
+    for (size_t i = 0; i < COUNT_OF(program_names); i++) {
+        char *path = files_find_program(program_names[i]);
+        if (path)
+            return path;
+    }
+    error_set(err, ERROR_BROWSER,
+              "no Chromium or Google Chrome on PATH: install one (apt-get install chromium) or "
+              "give --browser-path");
+    return NULL;
+}
+
+static void add(struct string_list *argv, const char *flag)
+{
+    VECTOR_PUSH(argv, xstrdup(flag));
+}
+
+/* Chromium heeds only the last --disable-features, so the user's list joins ours. */
+static void add_user_flags(struct string_list *argv, const struct string_list *flags)
+{
+    static const char disable[] = "--disable-features=";
+    struct buffer disabled = {0};
+    buffer_printf(&disabled, "%s%s", disable, DISABLED_FEATURES);
+    for (size_t i = 0; i < flags->count; i++) {
+        if (text_starts_with(flags->items[i], disable))
+            buffer_printf(&disabled, ",%s", flags->items[i] + strlen(disable));
+        else
+            add(argv, flags->items[i]);
+    }
+    VECTOR_PUSH(argv, buffer_release(&disabled));
+}
+
+static void add_flags(struct string_list *argv, const struct page_options *options,
+                      const char *folder)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_flags); i++)
+        add(argv, fixed_flags[i]);
+    VECTOR_PUSH(argv, xasprintf("--user-data-dir=%s/profile", folder));
+    VECTOR_PUSH(argv, xasprintf("--window-size=%d,%d", options->viewport.width,
+                                options->viewport.height + 144));
+    if (!options->headed) {
+        add(argv, "--headless");
+        add(argv, "--hide-scrollbars");
+    }
+    add(argv, options->gpu ? "--enable-unsafe-webgpu" : "--disable-gpu");
+    /* Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
+     */
+    if (options->gpu && (files_is_folder("/dev/dri") || access("/dev/nvidia0", F_OK) == 0))
+        add(argv, "--enable-gpu");
+    if (geteuid() == 0)
+        add(argv, "--no-sandbox");
+    add_user_flags(argv, &options->browser_args);
+    add(argv, "about:blank");
+}
+
+static bool start(struct browser *browser, const struct string_list *argv, const char *folder,
+                  struct error *err)
+{
+    int peer_fd;
+    struct transport *pipe = pipe_transport_new(&peer_fd, err);
+    if (!pipe)
+        return false;
+    browser->cdp = cdp_new_take(pipe, "the browser");
+    char *temporary = xasprintf("TMPDIR=%s", folder);
+    char *dumps = xasprintf("BREAKPAD_DUMP_LOCATION=%s", folder);
+    struct process_config config = {
+        .argv = (const char *const *)argv->items,
+        .environment = (const char *[]){temporary, dumps, NULL},
+        .log_path = browser->log_path,
+        .channel_fd = peer_fd,
+    };
+    bool ok = process_start(&browser->process, &config, err);
+    close(peer_fd);
+    free(dumps);
+    free(temporary);
+    return ok;
+}
+
+struct browser *browser_launch(const struct page_options *options, const char *folder,
+                               struct error *err)
+{
+    char *program = find_program(options->browser_path, err);
+    if (!program)
+        return NULL;
+    struct string_list argv = {0};
+    VECTOR_PUSH(&argv, program);
+    add_flags(&argv, options, folder);
+    VECTOR_PUSH(&argv, NULL);
+
+    struct browser *browser = xalloc(sizeof *browser);
+    browser->log_path = xasprintf("%s/browser.log", folder);
+    if (!start(browser, &argv, folder, err)) {
+        browser_free(browser);
+        browser = NULL;
+    }
+    for (size_t i = 0; i < argv.count; i++)
+        free(argv.items[i]);
+    free(argv.items);
+    return browser;
+}
+
+bool browser_await(struct browser *browser, struct wait wait, struct error *err)
+{
+    struct cdp_session root = cdp_session(browser->cdp, "");
+    struct error failure = {0};
+    cJSON *result;
+    if (cdp_call(&root, wait, &result, &failure, "Browser.getVersion", "{}")) {
+        browser->version = xstrdup(json_string(result, "product", "unknown"));
+        cJSON_Delete(result);
+        return true;
+    }
+    struct buffer last_words = {0};
+    if (failure.code != ERROR_CANCELLED)
+        process_append_log(&last_words, browser->log_path);
+    error_set(err, failure.code, "starting the browser: %s%s", failure.message,
+              buffer_text(&last_words));
+    buffer_free(&last_words);
+    return false;
+}
+
+struct cdp *browser_cdp(const struct browser *browser)
+{
+    return browser->cdp;
+}
+
+const char *browser_version(const struct browser *browser)
+{
+    return browser->version;
+}
+
+void browser_free(struct browser *browser)
+{
+    if (!browser)
+        return;
+    /* The profile is thrown away, so there is nothing to shut down for. */
+    process_end(&browser->process, wait_for(0));
+    cdp_free(browser->cdp);
+    free(browser->version);
+    free(browser->log_path);
+    free(browser);
+}

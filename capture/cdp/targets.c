@@ -1,0 +1,151 @@
+#include "capture/cdp/targets.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+#define AUTO_ATTACH "{autoAttach:true,waitForDebuggerOnStart:true,flatten:true,filter:%p}"
+#define OF_BROWSER \
+    "[{\"type\":\"page\"},{\"type\":\"service_worker\"},{\"type\":\"shared_worker\"}]"
+#define OF_TARGET "[{\"type\":\"iframe\"},{\"type\":\"worker\"}]"
+
+struct targets {
+    struct cdp *cdp;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    VECTOR(struct target) all;
+    struct target window;
+};
+
+static bool is_window(const struct target *target)
+{
+    return text_equals(target->type, "page");
+}
+
+/* Needs the lock. */
+static bool is_attached(const struct targets *targets, const char *target_id)
+{
+    for (size_t i = 0; i < targets->all.count; i++) {
+        if (text_equals(targets->all.items[i].id, target_id))
+            return true;
+    }
+    return false;
+}
+
+static void on_attached(void *context, const struct cdp_event *event)
+{
+    struct targets *targets = context;
+    const cJSON *info = json_get(event->params, "targetInfo");
+    const char *url = json_string(info, "url", "");
+    struct target target = {cdp_session(targets->cdp, json_string(event->params, "sessionId", ""))};
+    snprintf(target.id, sizeof target.id, "%s", json_string(info, "targetId", ""));
+    snprintf(target.type, sizeof target.type, "%s", json_string(info, "type", ""));
+    memcpy(target.parent_session_id, event->session.id, CDP_ID_SIZE);
+
+    /* A second session of a target, as sound needs, belongs to whoever asked for it. */
+    pthread_mutex_lock(&targets->lock);
+    bool wanted = !is_attached(targets, target.id) && !text_starts_with(url, "chrome-extension:");
+    pthread_mutex_unlock(&targets->lock);
+    if (wanted) {
+        cdp_send(&target.session, "Target.setAutoAttach", AUTO_ATTACH, OF_TARGET);
+        cdp_emit(&target.session, TARGET_ATTACHED, "{type:%s,targetId:%s,url:%s}", target.type,
+                 target.id, url);
+        pthread_mutex_lock(&targets->lock);
+        VECTOR_PUSH(&targets->all, target);
+        if (!targets->window.session.cdp && is_window(&target))
+            targets->window = target;
+        pthread_cond_broadcast(&targets->changed);
+        pthread_mutex_unlock(&targets->lock);
+    }
+    if (json_bool(event->params, "waitingForDebugger"))
+        cdp_send(&target.session, "Runtime.runIfWaitingForDebugger", "{}");
+}
+
+/* Forgets a target and those below it, which get no event of their own. Needs the lock. */
+static void forget(struct targets *targets, const char *session_id)
+{
+    for (size_t i = targets->all.count; i-- > 0;) {
+        struct target *target = &targets->all.items[i];
+        if (text_equals(target->session.id, session_id)) {
+            memmove(target, target + 1, (--targets->all.count - i) * sizeof *target);
+        } else if (text_equals(target->parent_session_id, session_id)) {
+            struct cdp_session child = target->session;
+            forget(targets, child.id);
+        }
+    }
+}
+
+static void on_detached(void *context, const struct cdp_event *event)
+{
+    struct targets *targets = context;
+    const char *session_id = json_string(event->params, "sessionId", "?");
+    pthread_mutex_lock(&targets->lock);
+    forget(targets, session_id);
+    for (size_t i = 0; i < targets->all.count; i++) {
+        if (text_equals(targets->window.session.id, session_id) &&
+            is_window(&targets->all.items[i]))
+            targets->window = targets->all.items[i];
+    }
+    pthread_mutex_unlock(&targets->lock);
+}
+
+struct targets *targets_new(struct cdp *cdp)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Target.attachedToTarget", on_attached},
+        {"Target.detachedFromTarget", on_detached},
+        {0},
+    };
+    struct targets *targets = xalloc(sizeof *targets);
+    *targets = (struct targets){cdp, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    cdp_listen(cdp, NULL, handlers, targets);
+    return targets;
+}
+
+bool targets_start(struct targets *targets, struct wait wait, struct error *err)
+{
+    struct cdp_session root = cdp_session(targets->cdp, "");
+    bool ok = cdp_call(&root, wait, NULL, err, "Target.setAutoAttach", AUTO_ATTACH, OF_BROWSER);
+    pthread_mutex_lock(&targets->lock);
+    while (ok && !targets->window.session.cdp)
+        ok = cdp_check(&root, err) && wait_on(wait, &targets->changed, &targets->lock, err);
+    pthread_mutex_unlock(&targets->lock);
+    return ok || error_context(err, "waiting for the browser's window");
+}
+
+struct target targets_window(struct targets *targets)
+{
+    pthread_mutex_lock(&targets->lock);
+    struct target window = targets->window;
+    pthread_mutex_unlock(&targets->lock);
+    return window;
+}
+
+void targets_select(struct targets *targets, const struct target *window)
+{
+    pthread_mutex_lock(&targets->lock);
+    targets->window = *window;
+    pthread_mutex_unlock(&targets->lock);
+}
+
+struct target *targets_list(struct targets *targets, size_t *count)
+{
+    pthread_mutex_lock(&targets->lock);
+    *count = targets->all.count;
+    struct target *copy = xalloc(*count * sizeof *copy);
+    for (size_t i = 0; i < *count; i++)
+        copy[i] = targets->all.items[i];
+    pthread_mutex_unlock(&targets->lock);
+    return copy;
+}
+
+void targets_free(struct targets *targets)
+{
+    if (!targets)
+        return;
+    cdp_unlisten(targets->cdp, targets);
+    free(targets->all.items);
+    free(targets);
+}

@@ -1,0 +1,66 @@
+#include "capture/options.h"
+
+#define PAGE(field) offsetof(struct page_options, field)
+#define RUN(field) offsetof(struct run_options, field)
+#define SHARED(field) offsetof(struct shared_options, field)
+
+static const struct option page_rows[] = {
+    {"root", OPTION_PATH, PAGE(root), "DIR",
+     "the app: a Vite project, or any folder of files (default: here)"},
+    {"config", OPTION_PATH, PAGE(config), "FILE", "the Vite config to use"},
+    {"url", OPTION_TEXT, PAGE(url), "URL", "a running site, instead of --root"},
+    {"path", OPTION_TEXT, PAGE(path), "PATH", "the route to open, such as /scene"},
+    {"viewport", OPTION_DIMENSIONS, PAGE(viewport), "WxH", "the page's size in CSS pixels",
+     "1280x720", .min = 16, .max = 8192},
+    {"device-scale-factor", OPTION_NUMBER, PAGE(device_scale_factor), "N",
+     "device pixels to a CSS pixel", "1", .min = 0.25, .max = 8},
+    {"touch", OPTION_FLAG, PAGE(touch), .help = "give the page a touch screen"},
+    {"headed", OPTION_FLAG, PAGE(headed), .help = "show the browser's window"},
+    {"gpu", OPTION_FLAG, PAGE(gpu), .help = "use the GPU, if there is one", "on"},
+    {"browser-path", OPTION_PATH, PAGE(browser_path), "FILE",
+     "the Chromium or Chrome to start (default: from PATH)"},
+    {"browser-arg", OPTION_LIST, PAGE(browser_args), "ARG", "a flag for the browser; repeatable"},
+    {0},
+};
+
+static const struct option run_rows[] = {
+    {"duration", OPTION_SECONDS, RUN(duration_us), "SECONDS",
+     "last at least this long; the script is then optional"},
+    {"record", OPTION_PATH, RUN(record), "FILE", "record a video with the tab's sound"},
+    {"record-fps", OPTION_INTEGER, RUN(record_fps), "N", "the video's frame rate", "60", .min = 1,
+     .max = 240},
+    {"record-audio", OPTION_FLAG, RUN(record_audio), .help = "include the sound", "on"},
+    {"record-quality", OPTION_CHOICE, RUN(record_quality), "LEVEL", "the picture's quality",
+     "medium", .choices = (const char *const[]){"low", "medium", "high", "lossless", NULL}},
+    {"screenshot", OPTION_PATH, RUN(screenshot), "FILE",
+     "save the full page as a PNG after the script"},
+    {"cpu-profile", OPTION_PATH, RUN(cpu_profile), "FILE", "save V8's CPU profile"},
+    {"performance-trace", OPTION_PATH, RUN(performance_trace), "FILE",
+     "save a performance trace, gzipped if the name ends in .gz"},
+    {"heap-snapshot", OPTION_PATH, RUN(heap_snapshot), "FILE",
+     "save the heap after the script: decoded for jq, or raw if the name ends in .heapsnapshot"},
+    {"heap-min-retained", OPTION_BYTES, RUN(heap_min_retained_bytes), "SIZE",
+     "leave nodes that retain less out of a decoded heap"},
+    {"find-leaks", OPTION_FLAG, RUN(find_leaks),
+     .help = "repeat the script and report what grows every time; exits 1 on a leak"},
+    {"leak-repetitions", OPTION_INTEGER, RUN(leak_repetitions), "N",
+     "how often --find-leaks repeats the script after its warm-up", "7", .min = 3, .max = 64},
+    {"capture-load", OPTION_FLAG, RUN(capture_load),
+     .help = "start capturing before the page loads, not after"},
+    {0},
+};
+
+static const struct option shared_rows[] = {
+    {"timeout", OPTION_SECONDS, SHARED(timeout_us), "SECONDS",
+     "the most that loading and the script may take", "600"},
+    {"network-trace", OPTION_PATH, SHARED(network_trace), "FILE",
+     "save the page's requests as a HAR"},
+    {"redact", OPTION_FLAG, SHARED(redact), .help = "mask secrets", "on"},
+    {0},
+};
+
+const struct option_group page_option_group = {"Page", page_rows, sizeof(struct page_options),
+                                               true};
+const struct option_group run_option_group = {"Run", run_rows, sizeof(struct run_options), true};
+const struct option_group shared_option_group = {"Run", shared_rows, sizeof(struct shared_options),
+                                                 true};

@@ -1,0 +1,47 @@
+/* The options of a page, which last as long as it is open, and those of one run in it. The tables
+ * in options.c say what each one means. */
+#pragma once
+
+#include "encode/video.h"
+#include "util/option.h"
+
+struct page_options {
+    char *root;
+    char *config;
+    char *url;
+    char *path;
+    struct dimensions viewport;
+    double device_scale_factor;
+    bool touch;
+    bool headed;
+    bool gpu;
+    char *browser_path;
+    struct string_list browser_args;
+};
+
+struct run_options {
+    int64_t duration_us;
+    char *record;
+    int record_fps;
+    bool record_audio;
+    enum video_quality record_quality;
+    char *screenshot;
+    char *cpu_profile;
+    char *performance_trace;
+    char *heap_snapshot;
+    int64_t heap_min_retained_bytes;
+    bool find_leaks;
+    int leak_repetitions;
+    bool capture_load;
+};
+
+/* Options that mean something both to opening a page and to a run. */
+struct shared_options {
+    int64_t timeout_us;
+    char *network_trace;
+    bool redact;
+};
+
+extern const struct option_group page_option_group;
+extern const struct option_group run_option_group;
+extern const struct option_group shared_option_group;
