@@ -1,0 +1,54 @@
+/* Where the page comes from: a Vite of our own, the built-in static server, or a running site. */
+#pragma once
+
+#include "capture/app/script.h"
+#include "capture/options.h"
+#include "util/wait.h"
+
+/* Under this path on the page's origin, the engine answers requests itself. */
+#define APP_RESERVED_PATH "/.tabcap/"
+#define APP_API_PATH APP_RESERVED_PATH "api.js"
+
+struct app {
+    const struct app_ops *ops;
+    char *url;         /* of the app's root, known once `await` has succeeded */
+    char *static_root; /* the folder whose files are served as they are, or NULL */
+};
+
+/* Any thread may call these. All but `free` may be NULL. */
+struct app_ops {
+    /* Waits until the server listens. */
+    bool (*await)(struct app *app, struct wait wait, struct error *err);
+    /* Compiles a script and gives its URL's path, which the caller frees. A mistake in the script
+     * is an ERROR_SCRIPT. Without this, scripts are plain JavaScript that the engine serves. */
+    bool (*publish)(struct app *app, const char *run_id, const struct user_script *script,
+                    struct wait wait, char **path, struct error *err);
+    void (*withdraw)(struct app *app, const char *run_id);
+    /* Waits until the server is at rest, and gives a version that changes whenever the modules that
+     * it has served stop fitting those that it will serve. The caller frees it. */
+    bool (*version)(struct app *app, struct wait wait, char **version, struct error *err);
+    /* Fails if the server has died. */
+    bool (*check)(struct app *app, struct error *err);
+    void (*free)(struct app *app);
+};
+
+/* Takes a server's complaints, on any thread. It must not block. */
+struct app_listener {
+    void (*complain)(void *context, const char *text);
+    void *context;
+};
+
+/* Starts the server and returns at once. Its log goes into `folder`. */
+struct app *app_start(const struct page_options *options, const char *folder,
+                      struct app_listener listener, struct error *err);
+
+/* The URL of a route such as "/scene?level=2", below Vite's `base`. The caller frees it. */
+char *app_route_url(const struct app *app, const char *route);
+
+/* Accepts NULL. */
+void app_free(struct app *app);
+
+/* The two servers, for app.c. */
+struct app *static_server_start(const char *root, struct error *err);
+struct app *vite_start(const char *root, const char *config, const char *folder,
+                       struct app_listener listener, struct error *err);

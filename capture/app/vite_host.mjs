@@ -1,0 +1,246 @@
+// Runs the project's own Vite (5 to 8) for vite.c, from the project's folder. Commands and answers
+// are NUL-terminated JSON on descriptor 3.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import net from "node:net";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+
+/** @typedef {{ id: string, code: string, name: string, file: string | null, folder: string }} Script */
+
+const API_NAMES = ["tabcap", "vitexec"];
+const API_ID = "\0tabcap";
+const API_SOURCE = `export const { keyboard, mouse, touch } = globalThis[Symbol.for("tabcap")].api;`;
+// Where vitexec's scripts are, so that their relative imports keep working.
+const SCRIPT_FOLDER = "/.vitexec/code/";
+// Even with HMR off, Vite's client reloads the page when its socket drops or dependencies change.
+const INERT_SOCKET = `const WebSocket = class extends EventTarget { OPEN = 1; send() {} close() {} };`;
+
+const channel = new net.Socket({ fd: 3 });
+/** @type {Map<string, Script>} by module id */
+const scripts = new Map();
+/** @type {import("vite").ViteDevServer} */
+let server;
+let reloadsWanted = 0;
+
+/** @param {object} message */
+function send(message) {
+  channel.write(`${JSON.stringify(message)}\0`);
+}
+
+/**
+ * @param {string | null} configFile
+ * @returns {Promise<typeof import("vite")>}
+ */
+async function importVite(configFile) {
+  const project = path.join(process.cwd(), "package.json");
+  const folders = [project, configFile ?? project].flatMap(
+    (from) => createRequire(from).resolve.paths("vite") ?? [],
+  );
+  // Vite 5 would give require() its deprecated CommonJS build.
+  const entry = folders
+    .map((folder) => path.join(folder, "vite/dist/node/index.js"))
+    .find((file) => fs.existsSync(file));
+  if (!entry) throw new Error(`Vite is not installed in ${process.cwd()}: run npm install there`);
+  return import(pathToFileURL(entry).href);
+}
+
+/** @returns {import("vite").Plugin} */
+function scriptPlugin() {
+  return {
+    name: "tabcap:scripts",
+    enforce: "pre",
+    resolveId: {
+      order: "pre",
+      async handler(source, importer) {
+        if (API_NAMES.includes(source)) return API_ID;
+        const id = [source, server?.config.root + source].find((known) => scripts.has(known));
+        if (id) return id;
+        const script = scripts.get(importer ?? "");
+        if (!script || !source.startsWith(".")) return null;
+        return this.resolve(path.join(script.folder, source), importer, { skipSelf: true });
+      },
+    },
+    load: (id) => (id === API_ID ? API_SOURCE : scripts.get(id)?.code),
+    transform(code, id) {
+      if (!id.endsWith("vite/dist/client/client.mjs")) return null;
+      return { code: INERT_SOCKET + code, map: null };
+    },
+  };
+}
+
+/**
+ * Has the last word on the settings that isolate this server from the project's own.
+ * @param {string} cache
+ * @returns {import("vite").Plugin}
+ */
+function isolationPlugin(cache) {
+  return {
+    name: "tabcap:isolation",
+    enforce: "post",
+    config: {
+      order: "post",
+      handler(config) {
+        // Plugins leave a path alone if it has node_modules in it.
+        config.cacheDir = path.join(cache, "node_modules/.vite");
+        config.server = {
+          ...config.server,
+          host: "127.0.0.1",
+          hmr: false,
+          open: false,
+          https: undefined,
+          origin: undefined,
+          middlewareMode: false,
+          forwardConsole: false,
+        };
+      },
+    },
+  };
+}
+
+/**
+ * Passes on Vite's errors, except those about a script, which `publish` reports itself.
+ * @param {import("vite").Logger} logger
+ * @returns {import("vite").Logger}
+ */
+function complainingLogger(logger) {
+  return {
+    ...logger,
+    error(text) {
+      if (!text.includes(SCRIPT_FOLDER) && !text.startsWith("Pre-transform error")) {
+        send({ method: "complaint", params: { text: text.split("\n      at ")[0] } });
+      }
+    },
+  };
+}
+
+/** @returns {Promise<number>} */
+function findFreePort() {
+  return new Promise((resolve, reject) => {
+    const probe = net.createServer().on("error", reject);
+    probe.listen(0, "127.0.0.1", () => {
+      const { port } = /** @type {net.AddressInfo} */ (probe.address());
+      probe.close(() => resolve(port));
+    });
+  });
+}
+
+/** @param {{ configFile: string | null, cache: string }} params */
+async function start({ configFile, cache }) {
+  const vite = await importVite(configFile);
+  server = await vite.createServer({
+    configFile: configFile ?? undefined,
+    logLevel: "silent",
+    customLogger: complainingLogger(vite.createLogger("silent")),
+    // Some versions take port 0 to mean 5173, where the project's own server wants to be.
+    server: { port: await findFreePort(), strictPort: false },
+    optimizeDeps: { exclude: API_NAMES },
+    plugins: [scriptPlugin(), isolationPlugin(cache)],
+  });
+  countReloads();
+  await server.listen();
+  const { port } = /** @type {net.AddressInfo} */ (server.httpServer?.address());
+  return `http://127.0.0.1:${port}${server.config.base}`;
+}
+
+/** Counts the times that Vite wants to reload the page, as it does when it finds a dependency late. */
+function countReloads() {
+  const hot = server.environments?.client.hot ?? server.hot ?? server.ws;
+  hot.send = (/** @type {any} */ payload) => {
+    if (payload.type === "full-reload") reloadsWanted++;
+  };
+}
+
+/** Waits until the dependencies found so far are bundled, which loading them does. */
+async function version() {
+  const bundles = [...server.moduleGraph.idToModuleMap].filter(
+    ([id, module]) => id.startsWith(server.config.cacheDir) && !module.transformResult,
+  );
+  await Promise.allSettled(bundles.map(([id]) => server.pluginContainer.load(id)));
+  return String(reloadsWanted);
+}
+
+/**
+ * Compiles a module and all that it imports, so that Vite meets their dependencies now.
+ * @param {string} url
+ * @param {Set<string>} seen
+ */
+async function compileImports(url, seen) {
+  const imported = (await server.moduleGraph.getModuleByUrl(url))?.importedModules ?? [];
+  const fresh = [...imported].filter((module) => !seen.has(module.url) && seen.add(module.url));
+  await Promise.all(
+    fresh.map(async (module) => {
+      // Whatever fails here fails again in the page, if the page really needs it.
+      await server.transformRequest(module.url).catch(() => {});
+      if (!module.id?.includes("/node_modules/")) await compileImports(module.url, seen);
+    }),
+  );
+}
+
+/**
+ * @param {Script} script
+ * @param {string} extension
+ */
+async function compile(script, extension) {
+  const url = SCRIPT_FOLDER + script.id + extension;
+  const id = server.config.root + url;
+  scripts.set(id, script);
+  try {
+    await server.transformRequest(url);
+  } catch (error) {
+    const { message, frame = "" } = /** @type {Error & { frame?: string }} */ (error);
+    const ownName = new RegExp(`[^\\s"'[]*${script.id}\\.\\w+`, "g");
+    throw new Error(
+      `${message}\n${frame}`.trim().replace(ownName, () => script.name),
+      { cause: error },
+    );
+  }
+  await compileImports(url, new Set());
+  return server.config.base + url.slice(1);
+}
+
+/** @param {Script} script */
+async function publish(script) {
+  const extension = /\.(m?[jt]s|[jt]sx)$/.exec(script.file ?? "")?.[0];
+  if (extension) return compile(script, extension);
+  // Inline code may be JSX, or TypeScript whose `<T>x` is no JSX.
+  return compile(script, ".tsx").catch((error) =>
+    compile(script, ".ts").catch(() => Promise.reject(error)),
+  );
+}
+
+/** @param {{ runId: string }} params */
+async function withdraw({ runId }) {
+  for (const [id, script] of scripts) {
+    if (script.id.endsWith(runId)) scripts.delete(id);
+  }
+}
+
+/** @type {Record<string, (params: any) => Promise<unknown>>} */
+const commands = { start, version, publish, withdraw };
+
+/** @param {string} text */
+async function answer(text) {
+  const { id, method, params } = JSON.parse(text);
+  try {
+    send({ id, result: { value: await commands[method](params) } });
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    send({ id, result: { problem: method === "start" ? `cannot start Vite: ${reason}` : reason } });
+  }
+}
+
+let unread = "";
+channel.setEncoding("utf8");
+channel.on("data", (chunk) => {
+  const messages = (unread + chunk).split("\0");
+  unread = messages.pop() ?? "";
+  messages.forEach(answer);
+});
+channel.on("error", () => {});
+channel.on("close", () => {
+  // Our whole group: whatever a plugin started would otherwise outlive a killed tabcap.
+  const end = () => process.kill(0, "SIGKILL");
+  setTimeout(end, 1000);
+  Promise.resolve(server?.close()).finally(end);
+});
