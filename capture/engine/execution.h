@@ -1,0 +1,27 @@
+/* One execution of a script in a page, as a module of its own. One thread at a time. */
+#pragma once
+
+#include "capture/engine/page.h"
+
+/* Fill in the first four; they outlive the execution. */
+struct execution {
+    struct page *page;
+    const struct user_script *script;
+    const char *holder;      /* the run's name for leases */
+    struct journal *journal; /* takes the script's logs */
+
+    char id[16];
+    char *compiled_path;
+    char *thrown;   /* what the script threw, with its stack mapped */
+    bool navigated; /* the document went away under it */
+};
+
+/* Has the app compile the script. Doing so before the page loads lets Vite find the script's
+ * dependencies in time; otherwise execution_run does it. */
+bool execution_prepare(struct execution *execution, struct wait wait, struct error *err);
+
+/* Runs the script to its end, once. A throw is an ERROR_SCRIPT. */
+bool execution_run(struct execution *execution, struct wait wait, struct error *err);
+
+/* Before the page closes. */
+void execution_free(struct execution *execution);

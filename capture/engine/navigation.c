@@ -1,0 +1,73 @@
+#include "capture/engine/navigation.h"
+
+#include "util/text.h"
+
+#define LOAD_GRACE_US (10 * SECOND_US)
+
+struct navigation {
+    bool ignores_blank; /* a new window's about:blank may still be on its way */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool committed;
+    int64_t parsed_at_us;
+    bool loaded;
+};
+
+static void on_progress(void *context, const struct cdp_event *event)
+{
+    struct navigation *navigation = context;
+    const cJSON *frame = json_get(event->params, "frame");
+    pthread_mutex_lock(&navigation->lock);
+    if (frame && !json_get(frame, "parentId")) {
+        bool blank = text_equals(json_string(frame, "url", ""), "about:blank");
+        navigation->committed = !blank || !navigation->ignores_blank;
+        navigation->parsed_at_us = 0;
+        navigation->loaded = false;
+    } else if (!frame && navigation->committed) {
+        navigation->parsed_at_us = clock_now_us();
+        navigation->loaded |= text_equals(event->method, "Page.loadEventFired");
+    }
+    pthread_cond_signal(&navigation->changed);
+    pthread_mutex_unlock(&navigation->lock);
+}
+
+static bool await_load(struct navigation *navigation, const struct cdp_session *session,
+                       struct wait wait, bool *complete, struct error *err)
+{
+    bool ok = true;
+    pthread_mutex_lock(&navigation->lock);
+    while (ok && *complete && !navigation->loaded) {
+        ok = cdp_check(session, err) && wait_on(wait, &navigation->changed, &navigation->lock, err);
+        *complete =
+            !navigation->parsed_at_us || clock_now_us() < navigation->parsed_at_us + LOAD_GRACE_US;
+    }
+    pthread_mutex_unlock(&navigation->lock);
+    return ok;
+}
+
+bool navigation_go(const struct target *window, const char *url, struct wait wait, bool *complete,
+                   struct error *err)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Page.frameNavigated", on_progress},
+        {"Page.domContentEventFired", on_progress},
+        {"Page.loadEventFired", on_progress},
+        {0},
+    };
+    const struct cdp_session *session = &window->session;
+    struct navigation navigation = {url && !text_starts_with(url, "about:blank"),
+                                    PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    *complete = true;
+    cdp_listen(session->cdp, session->id, handlers, &navigation);
+    cJSON *result = NULL;
+    bool ok = url ? cdp_call(session, wait, &result, err, "Page.navigate", "{url:%s}", url)
+                  : cdp_call(session, wait, NULL, err, "Page.reload", "{}");
+    const char *failure = json_string(result, "errorText", "");
+    if (*failure)
+        ok = error_set(err, ERROR_BROWSER, "%s", failure);
+    bool same_document = url && !json_get(result, "loaderId");
+    ok = ok && (same_document || await_load(&navigation, session, wait, complete, err));
+    cdp_unlisten(session->cdp, &navigation);
+    cJSON_Delete(result);
+    return ok;
+}

@@ -1,0 +1,9 @@
+/* Sends a window somewhere, and waits for the page there. */
+#pragma once
+
+#include "capture/cdp/targets.h"
+
+/* Reloads if `url` is NULL. Waits for the load event, but not for ever: one endless response would
+ * hold that back. A few seconds after the document is parsed it returns with `*complete` false. */
+bool navigation_go(const struct target *window, const char *url, struct wait wait, bool *complete,
+                   struct error *err);

@@ -1,0 +1,40 @@
+#include "capture/engine/remote_value.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+void remote_value_append(struct buffer *out, const cJSON *value)
+{
+    const cJSON *plain = json_get(value, "value");
+    const char *description = json_string(value, "description", NULL);
+    if (cJSON_IsString(plain))
+        buffer_puts(out, plain->valuestring);
+    else if (description)
+        buffer_puts(out, description);
+    else if (plain)
+        json_write_tree(out, plain);
+    else
+        buffer_puts(out, json_string(value, "unserializableValue", "undefined"));
+}
+
+void remote_exception_append(struct buffer *out, const cJSON *details)
+{
+    const cJSON *exception = json_get(details, "exception");
+    if (exception)
+        remote_value_append(out, exception);
+    else
+        buffer_puts(out, json_string(details, "text", "unknown error"));
+}
+
+void remote_exception_append_message(struct buffer *out, const cJSON *details)
+{
+    struct buffer whole = {0};
+    remote_exception_append(&whole, details);
+    const char *text = buffer_text(&whole);
+    if (text_starts_with(text, "Error: "))
+        text += strlen("Error: ");
+    const char *stack = strstr(text, "\n    at ");
+    buffer_append(out, text, stack ? (size_t)(stack - text) : strlen(text));
+    buffer_free(&whole);
+}

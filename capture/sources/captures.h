@@ -1,0 +1,31 @@
+/* The sources that a run's options ask for, led through the steps of source.h together. One that
+ * fails costs only its own file. One thread at a time. */
+#pragma once
+
+#include "capture/sources/source.h"
+
+struct captures;
+
+/* Copies `capture`, whose first four fields are set. */
+struct captures *captures_open(const struct capture *capture, struct error *err);
+
+/* Starts the sources that have not started; with `loading`, only those that want the page's load.
+ * `holder` is the run's name for leases, which the caller releases. */
+bool captures_start(struct captures *captures, struct page *page, const char *holder, bool loading,
+                    struct wait wait, struct error *err);
+
+/* When the run began: the time of the video's first frame, if there is one. */
+int64_t captures_start_us(const struct captures *captures);
+
+/* Whether a video is being recorded. */
+bool captures_recording(const struct captures *captures);
+
+/* Stops the sources at `end_us`, and takes from the browser all that they need. */
+void captures_collect(struct captures *captures, int64_t end_us);
+
+/* Finishes the files, and appends the JSON object that describes them. Fails with the first
+ * source's error; if `err` holds one already, the failures become notes. */
+bool captures_finish(struct captures *captures, struct buffer *artifacts, struct error *err);
+
+/* Discards what is unfinished. Accepts NULL. */
+void captures_free(struct captures *captures);

@@ -1,0 +1,80 @@
+#include "capture/sources/live_maps.h"
+
+#include "capture/cdp/stream.h"
+#include "util/text.h"
+#include "util/url.h"
+
+struct collection {
+    script_filter *wanted;
+    void *context;
+    cJSON *scripts; /* the parameters of Debugger.scriptParsed */
+};
+
+static struct script script_of(const cJSON *params)
+{
+    return (struct script){
+        json_string(params, "url", ""),
+        json_string(params, "scriptId", NULL),
+        json_string(params, "sourceMapURL", ""),
+        (int)json_number(params, "startLine", 0),
+        (int)json_number(params, "startColumn", 0),
+    };
+}
+
+static void on_script(void *context, const struct cdp_event *event)
+{
+    struct collection *collection = context;
+    struct script script = script_of(event->params);
+    if (*script.source_map_url && collection->wanted(collection->context, &script))
+        cJSON_AddItemToArray(collection->scripts, cJSON_Duplicate(event->params, true));
+}
+
+/* Through the browser, which has the page's cookies and may be on another host. */
+static void download(const struct target *target, const struct script *script, struct wait wait,
+                     struct script_maps *maps)
+{
+    char *url = url_resolve(script->url, script->source_map_url);
+    cJSON *result;
+    struct buffer text = {0};
+    cdp_call(&target->session, wait, &result, NULL, "Network.loadNetworkResource",
+             "{frameId:%s,url:%s,options:{disableCache:false,includeCredentials:true}}", target->id,
+             url);
+    const char *stream = json_string(result, "resource.stream", NULL);
+    if (stream &&
+        stream_read_all(&target->session, stream, SOURCE_MAP_LIMIT_BYTES, wait, &text, NULL))
+        script_maps_add(maps, script, buffer_text(&text), text.size);
+    buffer_free(&text);
+    cJSON_Delete(result);
+    free(url);
+}
+
+struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
+                                      script_filter *wanted, void *context, struct wait wait)
+{
+    static const struct cdp_handler handlers[] = {{"Debugger.scriptParsed", on_script}, {0}};
+    struct script_maps *maps = script_maps_new();
+    struct url root = url_split(page->app->url);
+    if (page->app->ops->publish)
+        script_maps_set_base(maps, root.path);
+    url_free(&root);
+
+    /* A debugger lists all scripts as it starts, and slows the page down while it stays. */
+    struct collection collection = {wanted, context, cJSON_CreateArray()};
+    struct cdp_session session;
+    if (cdp_attach(page->cdp, target->id, wait, &session, NULL)) {
+        cdp_listen(page->cdp, session.id, handlers, &collection);
+        cdp_call(&session, wait, NULL, NULL, "Debugger.enable", "{}");
+        cdp_unlisten(page->cdp, &collection);
+        cdp_detach(&session);
+    }
+    const cJSON *params;
+    cJSON_ArrayForEach (params, collection.scripts) {
+        struct script script = script_of(params);
+        if (text_starts_with(script.source_map_url, "data:"))
+            script_maps_add(maps, &script, NULL, 0);
+        else
+            download(target, &script, wait, maps);
+    }
+    cJSON_Delete(collection.scripts);
+    return maps;
+}

@@ -1,0 +1,129 @@
+/* --record: a window's frames and sound, in a video as long as the run. */
+#include <math.h>
+
+#include "capture/sources/screencast.h"
+#include "capture/sources/source.h"
+#include "capture/sources/tab_audio.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+/* Below this, a track holds only the codec's own noise. */
+#define SILENCE 0.001
+
+struct recorder {
+    struct capture *capture;
+    const char *path;
+    struct video *video;
+    struct screencast *screencast;
+    struct tab_audio *audio;
+    size_t lost_frames;
+    struct error sound_failure;
+};
+
+static const char *recorder_path(const struct capture *capture)
+{
+    return capture->run->record;
+}
+
+static bool recorder_open(void *self, struct capture *capture, const char *path, struct error *err)
+{
+    struct recorder *recorder = self;
+    struct video_config config = {
+        .path = path, .fps = capture->run->record_fps, .quality = capture->run->record_quality};
+    *recorder = (struct recorder){capture, path, video_open(&config, err)};
+    return recorder->video;
+}
+
+static bool recorder_start(void *self, struct wait wait, struct error *err)
+{
+    struct recorder *recorder = self;
+    struct capture *capture = recorder->capture;
+    struct target window = targets_window(capture->page->targets);
+    struct dimensions size = capture->page->options->viewport;
+    if (capture->run->record_audio && video_takes_sound(recorder->video))
+        recorder->audio =
+            tab_audio_start(&window, wait_within(wait, PAGE_PATIENCE_US), &recorder->sound_failure);
+    if (!video_start(recorder->video, size.width, size.height, recorder->audio, err))
+        return false;
+    recorder->screencast = screencast_new(capture->page, recorder->video, capture->run);
+    if (!screencast_start(recorder->screencast, wait, &capture->start_us, err))
+        return false;
+    if (recorder->audio)
+        tab_audio_feed(recorder->audio, recorder->video, capture->start_us);
+    return true;
+}
+
+static void recorder_stop(void *self)
+{
+    struct recorder *recorder = self;
+    if (recorder->screencast)
+        recorder->lost_frames = screencast_stop(recorder->screencast, recorder->capture->end_us);
+    if (recorder->audio)
+        tab_audio_end(recorder->audio, &recorder->sound_failure);
+}
+
+static void tell(const struct recorder *recorder, const struct video_stats *stats)
+{
+    struct journal *journal = recorder->capture->journal;
+    const char *fault =
+        recorder->sound_failure.code ? recorder->sound_failure.message : stats->audio_fault;
+    if (*fault)
+        journal_write(journal, JOURNAL_NOTE, "%s: %s",
+                      stats->has_audio
+                          ? "some of the sound may be missing"
+                          : "this browser gives no sound, so only the picture was recorded",
+                      fault);
+    struct buffer sound = {0};
+    if (stats->audio_peak >= SILENCE)
+        buffer_printf(&sound, "sound peaking at %.1f dB", 20 * log10(stats->audio_peak));
+    else
+        buffer_puts(&sound, stats->has_audio ? "no sound (the tab was silent)" : "no sound track");
+    journal_write(journal, JOURNAL_NOTE,
+                  "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
+                  "repeated, %lld dropped; %s",
+                  recorder->path, (double)stats->frames / stats->fps, stats->width, stats->height,
+                  text_bytes((double)stats->size_bytes).text, (long long)stats->frames, stats->fps,
+                  (long long)stats->received_frames, (long long)stats->repeated_frames,
+                  (long long)stats->dropped_frames, sound.data);
+    buffer_free(&sound);
+}
+
+static bool recorder_finish(void *self, struct buffer *details, struct error *err)
+{
+    struct recorder *recorder = self;
+    const struct capture *capture = recorder->capture;
+    struct video_stats stats;
+    if (!video_finish(recorder->video, capture->end_us - capture->start_us, &capture->progress,
+                      &stats, err))
+        return false;
+    stats.received_frames += (int64_t)recorder->lost_frames;
+    stats.dropped_frames += (int64_t)recorder->lost_frames;
+    tell(recorder, &stats);
+    json_write(details,
+               ",width:%d,height:%d,fps:%d,durationMs:%.3f,frames:%lld,receivedFrames:%lld,"
+               "repeatedFrames:%lld,droppedFrames:%lld,hasAudio:%i,audioPeak:%.4f",
+               stats.width, stats.height, stats.fps, 1000.0 * (double)stats.frames / stats.fps,
+               (long long)stats.frames, (long long)stats.received_frames,
+               (long long)stats.repeated_frames, (long long)stats.dropped_frames, stats.has_audio,
+               stats.audio_peak < SILENCE ? 0 : stats.audio_peak);
+    return true;
+}
+
+static void recorder_free(void *self)
+{
+    struct recorder *recorder = self;
+    screencast_free(recorder->screencast);
+    video_free(recorder->video);
+}
+
+const struct source_type recorder_source = {
+    .name = "record",
+    .lease = "the recorder",
+    .size = sizeof(struct recorder),
+    .path = recorder_path,
+    .open = recorder_open,
+    .start = recorder_start,
+    .stop = recorder_stop,
+    .finish = recorder_finish,
+    .free = recorder_free,
+};

@@ -1,0 +1,161 @@
+#include "capture/sources/screencast.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "util/base64.h"
+#include "util/queue.h"
+#include "util/thread.h"
+
+#define BACKLOG_BYTES ((size_t)64 << 20)
+/* Under load frames arrive out of order, and up to 0.4 s late. */
+#define LATENESS_US (500 * MILLISECOND_US)
+#define IDLE_US (50 * MILLISECOND_US)
+#define FIRST_FRAME_US (3 * SECOND_US)
+#define LAST_FRAME_US (150 * MILLISECOND_US)
+
+struct frame {
+    int64_t painted_us;
+    int64_t received_us;
+    size_t length;
+    char base64[];
+};
+
+struct screencast {
+    struct page *page;
+    struct cdp_session window;
+    struct video *video;
+    const struct run_options *options;
+    struct queue *frames;
+    struct thread feeder;
+    int64_t start_us;
+    _Atomic int64_t end_us;
+    _Atomic int64_t newest_us;  /* when the latest frame so far was painted */
+    int64_t disturbed_until_us; /* only handlers touch this */
+};
+
+static int64_t paint_time(const cJSON *params, int64_t now_us)
+{
+    double monotonic = json_number(params, "metadata.monotonicTimestamp", 0);
+    if (monotonic > 0)
+        return (int64_t)(monotonic * SECOND_US);
+    /* Older browsers have only the wall clock. */
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    double wall_seconds = (double)wall.tv_sec + (double)wall.tv_nsec / 1e9;
+    double age = wall_seconds - json_number(params, "metadata.timestamp", wall_seconds);
+    return now_us - (int64_t)(age * SECOND_US);
+}
+
+static void on_frame(void *context, const struct cdp_event *event)
+{
+    struct screencast *cast = context;
+    cdp_send(&event->session, "Page.screencastFrameAck", "{sessionId:%f}",
+             json_number(event->params, "sessionId", 0));
+    int64_t now_us = clock_now_us();
+    int64_t painted_us = paint_time(event->params, now_us);
+    if (painted_us < cast->disturbed_until_us)
+        return;
+    const char *data = json_string(event->params, "data", "");
+    size_t length = strlen(data);
+    struct frame *frame = xrealloc(NULL, sizeof *frame + length + 1);
+    *frame = (struct frame){painted_us, now_us, length};
+    memcpy(frame->base64, data, length + 1);
+    queue_push_take(cast->frames, frame, length);
+    atomic_store(&cast->newest_us, MAX(atomic_load(&cast->newest_us), painted_us));
+}
+
+static void on_disturbance(void *context, const struct cdp_event *event)
+{
+    struct screencast *cast = context;
+    cast->disturbed_until_us = json_bool(event->params, "disturbed") ? INT64_MAX : clock_now_us();
+}
+
+static void feed(void *context)
+{
+    struct screencast *cast = context;
+    struct buffer image = {0};
+    while (!queue_ended(cast->frames)) {
+        int64_t heard_until_us = clock_now_us();
+        struct frame *frame = queue_pop(cast->frames, wait_for(IDLE_US));
+        int64_t end_us = atomic_load(&cast->end_us);
+        if (frame)
+            heard_until_us = frame->received_us;
+        if (frame && frame->painted_us < end_us) {
+            buffer_truncate(&image, 0);
+            base64_decode(&image, frame->base64, frame->length);
+            video_add_picture(cast->video, frame->painted_us - cast->start_us, image.data,
+                              image.size);
+        }
+        free(frame);
+        video_advance(cast->video, MIN(heard_until_us - LATENESS_US, end_us) - cast->start_us);
+    }
+    buffer_free(&image);
+}
+
+struct screencast *screencast_new(struct page *page, struct video *video,
+                                  const struct run_options *options)
+{
+    struct screencast *cast = xalloc(sizeof *cast);
+    *cast = (struct screencast){page,
+                                page_session(page),
+                                video,
+                                options,
+                                queue_new(BACKLOG_BYTES, free),
+                                .end_us = INT64_MAX};
+    return cast;
+}
+
+/* Waits for a frame that was painted after `at_us`. */
+static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait)
+{
+    while (atomic_load(&cast->newest_us) <= at_us && cdp_check(&cast->window, NULL) &&
+           wait_sleep(wait, 2 * MILLISECOND_US, NULL))
+        continue;
+}
+
+bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
+                      struct error *err)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Page.screencastFrame", on_frame},
+        {VIEW_DISTURBED, on_disturbance},
+        {0},
+    };
+    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 70,
+                                       [VIDEO_QUALITY_MEDIUM] = 90,
+                                       [VIDEO_QUALITY_HIGH] = 98,
+                                       [VIDEO_QUALITY_LOSSLESS] = 100};
+    enum video_quality quality = cast->options->record_quality;
+    struct dimensions size = cast->page->options->viewport;
+    /* Listen first: a still page sends its only frame before the command's reply. */
+    cdp_listen(cast->window.cdp, cast->window.id, handlers, cast);
+    if (!cdp_call(&cast->window, wait, NULL, err, "Page.startScreencast",
+                  "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,maxFramesInFlight:8}",
+                  quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg", jpeg_quality[quality],
+                  size.width, size.height))
+        return error_context(err, "starting the screencast");
+    await_frame(cast, 0, wait_within(wait, FIRST_FRAME_US));
+    *start_us = cast->start_us = clock_now_us();
+    thread_start(&cast->feeder, "tabcap-frames", feed, cast);
+    return true;
+}
+
+size_t screencast_stop(struct screencast *cast, int64_t end_us)
+{
+    atomic_store(&cast->end_us, end_us);
+    await_frame(cast, end_us, (struct wait){end_us + LAST_FRAME_US});
+    cdp_send(&cast->window, "Page.stopScreencast", "{}");
+    cdp_unlisten(cast->window.cdp, cast);
+    queue_close(cast->frames);
+    thread_join(&cast->feeder);
+    return queue_take_dropped(cast->frames);
+}
+
+void screencast_free(struct screencast *cast)
+{
+    if (!cast)
+        return;
+    queue_free(cast->frames);
+    free(cast);
+}

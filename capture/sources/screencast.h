@@ -1,0 +1,26 @@
+/* A window's frames, on their way into a video. The I/O thread queues them, and a thread of the
+ * screencast's own hands them over. The other functions belong to one thread. */
+#pragma once
+
+#include "capture/engine/page.h"
+#include "encode/video.h"
+
+/* Emitted with {disturbed: true} and then false around anything, such as a full-page screenshot,
+ * that makes a window paint what its viewer would not see. */
+#define VIEW_DISTURBED "tabcap.viewDisturbed"
+
+struct screencast;
+
+struct screencast *screencast_new(struct page *page, struct video *video,
+                                  const struct run_options *options);
+
+/* Returns once there is a first frame. `*start_us` is then the time of the video's beginning. */
+bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
+                      struct error *err);
+
+/* Waits a moment for the frames that were painted before `end_us`, and returns how many were lost
+ * on the way. */
+size_t screencast_stop(struct screencast *cast, int64_t end_us);
+
+/* After screencast_stop. Accepts NULL. */
+void screencast_free(struct screencast *cast);

@@ -1,0 +1,47 @@
+/* A source takes one kind of evidence from the browser, and makes a file of it. captures.c leads
+ * each through these steps, on one thread:
+ *
+ *   open     before any browser starts, so that a bad path fails early
+ *   start    the page exists
+ *   stop     the run has ended; every source stops before any takes its time
+ *   collect  the last use of the browser
+ *   finish   the rest of the work, and the file gets its name
+ *
+ * Once `start` is called, so are `stop` and `collect`, even if it failed, or the page crashed. They
+ * heed no cancel token: an interrupted run still leaves its evidence. */
+#pragma once
+
+#include "capture/engine/page.h"
+
+/* What the sources of one capture share. It outlives them. */
+struct capture {
+    const struct run_options *run;
+    const struct shared_options *shared;
+    struct journal *journal; /* for notes */
+    struct progress progress;
+    struct page *page; /* from `start` to `collect` */
+    int64_t start_us;  /* when the run, and its video, began; 0 until then */
+    int64_t end_us;    /* from `stop` on */
+};
+
+struct source_type {
+    const char *name;  /* its key in the result's `artifacts` */
+    const char *lease; /* what no two runs can have at once; may be NULL */
+    bool from_load;    /* it starts before the page loads, even without --capture-load */
+    size_t size;       /* of its state, which starts zeroed */
+
+    /* The file that the options ask for, or NULL if they ask for none. */
+    const char *(*path)(const struct capture *capture);
+    bool (*open)(void *self, struct capture *capture, const char *path, struct error *err);
+    /* These three may be NULL. */
+    bool (*start)(void *self, struct wait wait, struct error *err);
+    void (*stop)(void *self);
+    bool (*collect)(void *self, struct error *err);
+    /* Only if all went well so far. Appends any JSON members for the artifact, after its `path`,
+     * each with a comma in front. */
+    bool (*finish)(void *self, struct buffer *details, struct error *err);
+    void (*free)(void *self);
+};
+
+extern const struct source_type recorder_source;
+extern const struct source_type screenshot_source;

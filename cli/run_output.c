@@ -1,0 +1,54 @@
+#include "cli/run_output.h"
+
+#include "cli/print.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+#define JSON_LOG_BYTES ((size_t)256 << 20)
+
+static void begin(struct run_output *output)
+{
+    if (!output->began && !output->json)
+        print_text("logs:\n");
+    output->began = true;
+}
+
+void run_output_line(void *context, enum journal_kind kind, const char *text)
+{
+    struct run_output *output = context;
+    if (kind == JOURNAL_NOTE) {
+        print_note("%s", text);
+    } else if (!output->json) {
+        begin(output);
+        print_text("%s\n", text);
+    } else if (output->logs.size < JSON_LOG_BYTES) {
+        json_write_separator(&output->logs);
+        json_write(&output->logs, "%s", text);
+    } else {
+        output->omitted_logs++;
+    }
+}
+
+bool run_output_end(struct run_output *output, const struct run_result *result, struct error *err)
+{
+    enum error_code code = result->error.code;
+    if (output->omitted_logs)
+        print_note("%zu log lines are left out: --json holds %s of them", output->omitted_logs,
+                   text_bytes(JSON_LOG_BYTES).text);
+    if (output->json) {
+        struct buffer json = {0};
+        json_write(&json, "{schemaVersion:1,ok:%i,logs:[%p],error:%s,errorKind:%s,artifacts:%p}",
+                   !code, buffer_text(&output->logs), code ? run_result_message(result) : NULL,
+                   code ? error_name(code) : NULL,
+                   result->artifacts.size ? result->artifacts.data : "{}");
+        print_json(&json);
+    } else if (!code || code == ERROR_SCRIPT) {
+        begin(output);
+    }
+    buffer_free(&output->logs);
+    if (!code)
+        return true;
+    /* Printed here, since a stack may be longer than an error holds. */
+    print_note("%s", run_result_message(result));
+    return error_set(err, code, "%s", "");
+}
