@@ -3,6 +3,7 @@
 
 #include "trace/analyses.h"
 #include "trace/sort.h"
+#include "util/text.h"
 
 /* Below this share of a task, script is not the reason that the task was long. */
 #define LEAST_SCRIPT_SHARE 0.1
@@ -20,7 +21,8 @@ struct walk {
     struct recording *recording;
     const struct profile_thread *sampled; /* NULL if the thread has no samples */
     VECTOR(struct open_span) open;
-    double *function_us; /* scratch, all zero between tasks */
+    double *function_us;               /* scratch, all zero between tasks */
+    struct original_frame *statements; /* by call frame, as they are resolved */
     struct intern layout_places;
 };
 
@@ -102,18 +104,47 @@ static void add_long_task(struct walk *walk, const struct open_span *closed)
     VECTOR_PUSH(&walk->summary->long_tasks, task);
 }
 
-/* The event's own stack has the statement; a sample has the function, with its original name. */
+static bool comes_before(const struct call_frame *a, const struct call_frame *b)
+{
+    return a->line < b->line || (a->line == b->line && a->column <= b->column);
+}
+
+/* A map gives a function's original name only at its head, which the sampler may have seen. */
+static const char *sampled_name(struct recording *recording, const struct call_frame *statement)
+{
+    struct call_frame head = {.line = -1};
+    for (size_t i = 0; i < recording->samplings.count; i++) {
+        const struct sampling *sampling = &recording->samplings.items[i];
+        for (size_t n = 0; n < sampling->nodes.count; n++) {
+            struct call_frame frame =
+                call_frames_get(&recording->frames, sampling->nodes.items[n].frame);
+            if (comes_before(&head, &frame) && comes_before(&frame, statement) &&
+                text_equals(frame.function_name, statement->function_name) &&
+                text_equals(frame.url, statement->url))
+                head = frame;
+        }
+    }
+    return head.url ? script_maps_resolve_function(recording->maps, &head).function_name : "";
+}
+
 static struct original_frame layout_place(struct walk *walk, const struct span *span)
 {
-    struct original_frame place = {.owner = OWNER_BROWSER};
-    if (span->frame != NO_FRAME)
-        place = resolve(walk, span);
-    double middle_us = span->start_us + span->duration_us / 2;
-    size_t sample = walk->sampled ? profile_thread_seek(walk->sampled, middle_us) : 0;
-    uint32_t function = walk->sampled ? responsible_for(walk, sample) : PROFILE_NONE;
-    if (function != PROFILE_NONE && !place.file)
-        place = walk->summary->profile.functions.items[function].frame;
-    return place;
+    if (span->frame == NO_FRAME) {
+        double middle_us = span->start_us + span->duration_us / 2;
+        uint32_t function =
+            walk->sampled ? responsible_for(walk, profile_thread_seek(walk->sampled, middle_us))
+                          : PROFILE_NONE;
+        return function == PROFILE_NONE ? (struct original_frame){.owner = OWNER_BROWSER}
+                                        : walk->summary->profile.functions.items[function].frame;
+    }
+    struct original_frame *place = &walk->statements[span->frame];
+    if (!place->file) {
+        *place = resolve(walk, span);
+        struct call_frame frame = call_frames_get(&walk->recording->frames, span->frame);
+        const char *name = place->mapped ? sampled_name(walk->recording, &frame) : "";
+        place->function_name = *name ? name : place->function_name;
+    }
+    return *place;
 }
 
 static void add_forced_layout(struct walk *walk, const struct span *span)
@@ -207,6 +238,7 @@ void summarize_main_thread(struct trace_summary *summary, struct recording *reco
     const struct cpu_profile *profile = &summary->profile;
     struct walk walk = {.summary = summary, .recording = recording};
     walk.function_us = xalloc(profile->functions.count * sizeof *walk.function_us);
+    walk.statements = xalloc((intern_count(&recording->frames.keys) + 1) * sizeof *walk.statements);
     size_t next_sampled = 0; /* both lists are in the order of the threads */
     for (uint32_t i = 0; i < recording->threads.count; i++) {
         bool sampled = next_sampled < profile->threads.count &&
@@ -217,6 +249,7 @@ void summarize_main_thread(struct trace_summary *summary, struct recording *reco
     }
     free(walk.open.items);
     free(walk.function_us);
+    free(walk.statements);
     intern_free(&walk.layout_places);
     VECTOR_SORT(&summary->long_tasks, compare_tasks);
     VECTOR_SORT(&summary->forced_layouts, compare_layouts);

@@ -93,7 +93,9 @@ static struct word assigned_variable(const char *source, const char *at)
     if (gap.length || !follows(source, gap, '='))
         return (struct word){0};
     const char *sign = gap.start - 1;
-    for (at = sign; at > source && sign - at < TYPE_BYTES && !strchr("\n=", at[-1]); at--) {
+    for (at = sign; at > source && sign - at < TYPE_BYTES; at--) {
+        if (at[-1] == '\n' || at[-1] == ';' || (at[-1] == '=' && *at != '>'))
+            break;
         struct word typed = at[-1] == ':' ? word_before(source, at - 1) : (struct word){0};
         if (typed.length && is_declaring(word_before(source, typed.start)))
             return typed;
@@ -136,9 +138,14 @@ static struct word find_name(const char *source, const char *at)
     struct word before = word_before(source, word.start);
     if (*after == '(' || *after == '<' || is_modifier(before) != word_is(before, "async"))
         return word;
-    /* The first parameter of an arrow function, whose brackets a minifier may have dropped. */
+    /* A first parameter. A map may skip the bracket before it, or a minifier drop that. */
     bool bracketed = !before.length && follows(source, before, '(') && strncmp(after, "=>", 2) != 0;
-    return assigned_variable(source, bracketed ? before.start - 1 : word.start);
+    if (!bracketed)
+        return assigned_variable(source, word.start);
+    struct word declared = word_before_types(source, before.start - 1);
+    if (declared.length && word_is(word_before(source, declared.start), "function"))
+        return declared;
+    return assigned_variable(source, before.start - 1);
 }
 
 char *source_function_name(const char *source, size_t offset)
