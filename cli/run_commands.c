@@ -17,7 +17,9 @@ static bool find_script(const struct invocation *call, struct user_script *scrip
     if (call->operands.count > 0)
         return user_script_find(call->operands.items[0], script, err) &&
                progress_step(&call->progress, "", 0, err);
-    return options->duration_us || options->screenshot ||
+    if (options->find_leaks)
+        return error_set(err, ERROR_USAGE, "--find-leaks needs a script to repeat");
+    return options->duration_us || options->screenshot || options->heap_snapshot ||
            error_set(err, ERROR_USAGE,
                      "give a script (code, a file, or - for standard input) or --duration; see "
                      "\"tabcap --help\"");

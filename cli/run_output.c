@@ -37,13 +37,15 @@ bool run_output_end(struct run_output *output, const struct run_result *result, 
                    text_bytes(JSON_LOG_BYTES).text);
     if (output->json) {
         struct buffer json = {0};
-        json_write(&json, "{schemaVersion:1,ok:%i,logs:[%p],error:%s,errorKind:%s,artifacts:%p}",
+        json_write(&json, "{schemaVersion:1,ok:%i,logs:[%p],error:%s,errorKind:%s,artifacts:%p%p}",
                    !code, buffer_text(&output->logs), code ? run_result_message(result) : NULL,
                    code ? error_name(code) : NULL,
-                   result->artifacts.size ? result->artifacts.data : "{}");
+                   result->artifacts.size ? result->artifacts.data : "{}",
+                   buffer_text(&result->details));
         print_json(&json);
-    } else if (!code || code == ERROR_SCRIPT) {
+    } else if (!code || code == ERROR_SCRIPT || result->report.size) {
         begin(output);
+        print_text("%s%s", result->report.size ? "\n" : "", buffer_text(&result->report));
     }
     buffer_free(&output->logs);
     if (!code)

@@ -117,6 +117,15 @@ bool page_check(const struct page *page, struct error *err)
            (!page->app->ops->check || page->app->ops->check(page->app, err));
 }
 
+void page_await_paint(const struct page *page, int64_t limit_us)
+{
+    struct cdp_session session = page_session(page);
+    cdp_call(&session, wait_for(limit_us), NULL, NULL, "Runtime.evaluate",
+             "{expression:%s,awaitPromise:true}",
+             "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))\n"
+             "//# sourceURL=tabcap://paint.js");
+}
+
 bool page_interrupt(const struct page *page)
 {
     struct cdp_session session = page_session(page);

@@ -46,6 +46,9 @@ struct cdp_session page_session(const struct page *page);
 /* Fails if the browser, the window's renderer or the app's server is gone. */
 bool page_check(const struct page *page, struct error *err);
 
+/* Waits, for `limit_us` at most, until the window has painted what it holds now. */
+void page_await_paint(const struct page *page, int64_t limit_us);
+
 /* Stops the JavaScript that keeps the window from answering, if any does, and says whether it did.
  */
 bool page_interrupt(const struct page *page);

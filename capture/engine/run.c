@@ -3,12 +3,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/engine/execution.h"
+#include "capture/engine/leak_hunt.h"
 #include "capture/sources/captures.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
 #define LAST_PAINT_US (200 * MILLISECOND_US)
-#define TWO_FRAMES "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 #define NAME_LENGTH 40
 
 struct run {
@@ -52,15 +51,6 @@ static bool last_until(struct run *run, int64_t end_us, struct error *err)
     return true;
 }
 
-/* A video should end with what the script did last, which takes the page a frame to show. */
-static void await_last_paint(struct run *run)
-{
-    struct cdp_session window = page_session(run->page);
-    if (captures_recording(run->captures))
-        cdp_call(&window, wait_for(LAST_PAINT_US), NULL, NULL, "Runtime.evaluate",
-                 "{expression:%s,awaitPromise:true}", TWO_FRAMES);
-}
-
 /* Returns the time at which the run ends. */
 static int64_t perform(struct run *run, struct execution *execution, struct error *err)
 {
@@ -68,14 +58,17 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
         !captures_start(run->captures, run->page, run->name, false, run->wait, err))
         return clock_now_us();
     bool ok = !execution->script || execution_run(execution, run->wait, err);
+    if (ok && execution->script && run->request->options->find_leaks)
+        ok = leak_hunt(execution, run->request, run->wait, run->result);
     if (err->code == ERROR_TIMEOUT)
         error_context(err, "running the script for %g s",
                       (double)run->request->shared->timeout_us / SECOND_US);
     int64_t end_us = captures_start_us(run->captures) + run->request->options->duration_us;
     if ((ok || execution->navigated) && clock_now_us() < end_us)
         return last_until(run, end_us, err) ? end_us : clock_now_us();
-    if (ok || err->code == ERROR_SCRIPT)
-        await_last_paint(run);
+    /* A video should end with what the script did last, which takes the page a frame to show. */
+    if (captures_recording(run->captures) && (ok || err->code == ERROR_SCRIPT))
+        page_await_paint(run->page, LAST_PAINT_US);
     return clock_now_us();
 }
 
@@ -89,7 +82,8 @@ static void use_page(struct run *run, struct error *err)
                       "the page did not answer, so the JavaScript that it was running was stopped");
     captures_collect(run->captures, end_us);
     leases_release_all(&run->page->leases, run->name);
-    xstrset(&run->result->thrown, execution.thrown);
+    if (execution.thrown)
+        xstrset(&run->result->thrown, execution.thrown);
     execution_free(&execution);
 }
 
@@ -148,4 +142,6 @@ void run_result_free(struct run_result *result)
 {
     free(result->thrown);
     buffer_free(&result->artifacts);
+    buffer_free(&result->report);
+    buffer_free(&result->details);
 }

@@ -23,6 +23,8 @@ struct run_result {
     struct error error;
     char *thrown;            /* the script's error and stack in full, if it threw */
     struct buffer artifacts; /* a JSON object with a member for each file that was saved */
+    struct buffer report;    /* a verdict for people, such as that on leaks */
+    struct buffer details;   /* the same as JSON members, each with a comma in front */
 };
 
 /* Opens a page, runs, and closes it. All that the page logs is the run's. */

@@ -1,0 +1,13 @@
+/* Heap snapshots of a window, taken as Chromium sends them: the text is never whole in memory. */
+#pragma once
+
+#include "capture/sources/source.h"
+#include "heap/heap.h"
+
+#define HEAP_LEASE "the heap profiler"
+
+extern const struct source_type heap_source;
+
+/* Collects garbage, takes a snapshot and analyses it. The caller holds HEAP_LEASE. */
+struct heap *heap_capture(const struct cdp_session *window, const struct progress *progress,
+                          struct error *err);
