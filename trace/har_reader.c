@@ -115,7 +115,7 @@ static struct har_request finish_request(struct entry *entry)
 {
     struct har_request request = entry->request;
     if (text_starts_with(entry->url.data, "data:"))
-        buffer_truncate(&entry->url, strcspn(entry->url.data, ","));
+        buffer_truncate(&entry->url, strcspn(buffer_text(&entry->url), ","));
     request.method = xstrdup(buffer_text(&entry->method));
     request.url = xstrdup(buffer_text(&entry->url));
     request.error = entry->error.size ? xstrdup(entry->error.data) : NULL;

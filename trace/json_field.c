@@ -20,10 +20,22 @@ bool field_array(struct json_reader *reader)
     return is_or_skip(reader, JSON_KIND_ARRAY) && json_enter_array(reader);
 }
 
+static bool read_quoted_number(struct json_reader *reader, double *value)
+{
+    struct json_text text;
+    if (!is_or_skip(reader, JSON_KIND_STRING) || !json_read_string(reader, &text))
+        return false;
+    struct json_reader *digits = json_reader_from_memory(text.data, text.size);
+    bool read = json_read_number(digits, value) && json_reader_finish(digits, NULL);
+    json_reader_free(digits);
+    return read;
+}
+
 double field_number(struct json_reader *reader, double fallback)
 {
     double value;
-    bool read = is_or_skip(reader, JSON_KIND_NUMBER) && json_read_number(reader, &value);
+    bool read = json_peek(reader) == JSON_KIND_NUMBER ? json_read_number(reader, &value)
+                                                      : read_quoted_number(reader, &value);
     return read && fabs(value) < 1e18 ? value : fallback;
 }
 

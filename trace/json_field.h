@@ -9,7 +9,8 @@
 bool field_object(struct json_reader *reader);
 bool field_array(struct json_reader *reader);
 
-/* Also the fallback for a number that no time or size could be, so sums stay finite. */
+/* Takes a number in quotes too. One that no time or size could be gives the fallback, so that sums
+ * stay finite. */
 double field_number(struct json_reader *reader, double fallback);
 int field_int(struct json_reader *reader, int fallback);
 bool field_bool(struct json_reader *reader);

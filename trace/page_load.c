@@ -99,8 +99,9 @@ void summarize_page_load(struct trace_summary *summary, struct recording *record
     struct load load = find_last_load(recording);
     uint32_t url = load.navigation ? load.navigation->url : recording->main_url;
     summary->url = url ? recording_string(recording, url) : NULL;
-    summary->fcp_us = load.first ? load.first->at_us - load.navigation->at_us : NAN;
-    summary->lcp_us = load.largest ? load.largest->at_us - load.navigation->at_us : NAN;
+    double start_us = load.navigation ? load.navigation->at_us : NAN;
+    summary->fcp_us = load.first ? load.first->at_us - start_us : NAN;
+    summary->lcp_us = load.largest ? load.largest->at_us - start_us : NAN;
     if (load.largest && load.largest->element)
         summary->lcp_element = recording_string(recording, load.largest->element);
     summary->cls = cumulative_layout_shift(recording);

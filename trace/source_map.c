@@ -103,8 +103,8 @@ static bool add_vlq(const char **cursor, int64_t *sum)
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     int64_t value = 0;
     for (int shift = 0; shift < 35; shift += 5) {
-        const char *digit = memchr(digits, *(*cursor)++, 64);
-        if (!digit)
+        const char *digit = strchr(digits, *(*cursor)++);
+        if (!digit || !*digit)
             return false;
         value |= (int64_t)((digit - digits) & 31) << shift;
         if (digit - digits < 32) {

@@ -151,6 +151,7 @@ test("every way to save a trace gives the same summary", async () => {
       "\n",
       "\r\n",
     ),
+    text.replace(/"(ts|dur|pid|tid)":(\d+)/g, '"$1":"$2"'),
     gzipSync(text),
   ]) {
     assert.deepEqual(await summaryOf("trace", saved(content)), expected);
