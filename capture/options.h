@@ -17,6 +17,12 @@ struct page_options {
     bool gpu;
     char *browser_path;
     struct string_list browser_args;
+    char *browser_ws_endpoint; /* may hold a secret, as may the headers */
+    struct string_list browser_headers;
+    char *browser_expose_network;
+    char *attach; /* "" for any tab */
+    char *storage_state;
+    char *save_storage_state;
 };
 
 struct run_options {

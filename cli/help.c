@@ -35,7 +35,7 @@ static void append_option(struct buffer *out, const struct option *row)
         buffer_printf(&left, "-%c, ", row->letter);
     buffer_printf(&left, "--%s%s", flag && row->fallback ? "[no-]" : "", row->name);
     if (!flag)
-        buffer_printf(&left, " %s", row->value_name);
+        buffer_printf(&left, row->value_optional ? " [%s]" : " %s", row->value_name);
     buffer_puts(&right, row->help);
     for (size_t i = 0; row->choices && row->choices[i]; i++)
         buffer_printf(&right, "%s %s", i ? "," : ":", row->choices[i]);

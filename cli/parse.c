@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "util/files.h"
 #include "util/text.h"
 
 /* A word such as --no-gpu, --viewport=390x844 or -o, as one command understands it. */
@@ -10,6 +11,12 @@ struct flag {
     const struct option *row; /* NULL if the command has no such option */
     size_t group;
     const char *value; /* NULL if the next word is the value */
+};
+
+/* The word after a flag whose value is optional: that value, or else an operand. */
+struct doubt {
+    struct flag flag;
+    size_t operand; /* where it stands among the operands until that is settled */
 };
 
 static bool is_flag(const char *word)
@@ -60,12 +67,28 @@ static const struct command *find_owner(const char *word, const char *near)
     return owner;
 }
 
+static bool starts_command(const char *word)
+{
+    for (const struct command *command = NULL; (command = command_next(command));) {
+        if (strlen(word) == strcspn(command->name, " ") && text_starts_with(command->name, word))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the word after a flag may be its value. */
+static bool may_take(struct flag flag, const char *next)
+{
+    return flag.row && !flag.value && next &&
+           !(flag.row->value_optional && (is_flag(next) || starts_command(next)));
+}
+
 /* The first word that is neither an option nor an option's value, or the end, or "--". */
 static char **first_operand(char **words)
 {
     while (*words && is_flag(*words) && !text_equals(*words, "--")) {
         const struct command *owner = find_owner(*words, "");
-        words += owner && !find_flag(owner, *words).value && words[1] ? 2 : 1;
+        words += owner && may_take(find_flag(owner, *words), words[1]) ? 2 : 1;
     }
     return words;
 }
@@ -113,24 +136,70 @@ static bool refuse_flag(const struct command *command, const char *word, struct 
                      command->name);
 }
 
-/* Takes the option at **cursor, and leaves the cursor on its last word. */
-static bool take_flag(char ***cursor, struct invocation *call, struct error *err)
+static bool set_flag(struct invocation *call, struct flag flag, struct error *err)
+{
+    char *label = xasprintf("--%s", flag.row->name);
+    bool ok = option_set(&call->values[flag.group], flag.row, flag.value, label, err);
+    free(label);
+    return ok;
+}
+
+/* Tells "play.js" and "go()" from "Inbox (3)" and "localhost:3000/?tab=2". */
+static bool looks_like_script(const char *word)
+{
+    static const char *const extensions[] = {".js", ".mjs", ".jsx", ".ts", ".mts", ".tsx"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (text_has_extension(word, extensions[i]))
+            return true;
+    }
+    const char *bracket = strchr(word, '(');
+    return text_equals(word, "-") || files_is_regular(word) || strpbrk(word, ";{`\n") ||
+           strstr(word, " = ") || text_starts_with(word, "await ") ||
+           text_starts_with(word, "import ") ||
+           (bracket && (bracket == word || bracket[-1] != ' '));
+}
+
+/* The word stays an operand if the command needs it, or has room for it and it is a script. */
+static bool settle_doubt(struct invocation *call, struct doubt doubt, struct error *err)
+{
+    if (!doubt.flag.row)
+        return true;
+    int count = (int)call->operands.count;
+    bool is_operand = count <= call->command->min_operands ||
+                      (count <= call->command->max_operands && looks_like_script(doubt.flag.value));
+    if (is_operand) {
+        doubt.flag.value = "";
+    } else {
+        const char **word = call->operands.items + doubt.operand;
+        memmove(word, word + 1, (--call->operands.count - doubt.operand) * sizeof *word);
+    }
+    return set_flag(call, doubt.flag, err);
+}
+
+/* Takes the option at **cursor, and leaves the cursor on its last word. `name` is the command's. */
+static bool take_flag(char ***cursor, char **name, struct invocation *call, struct doubt *doubt,
+                      struct error *err)
 {
     const char *word = **cursor;
     struct flag flag = find_flag(call->command, word);
     if (!flag.row)
         return refuse_flag(call->command, word, err);
+    const char *next = (*cursor)[1];
+    if (!flag.value && flag.row->value_optional) {
+        flag.value = "";
+        if (next && !is_flag(next) && *cursor + 1 != name) {
+            *doubt = (struct doubt){{flag.row, flag.group, *++*cursor}, call->operands.count};
+            VECTOR_PUSH(&call->operands, next);
+            return true;
+        }
+    }
     if (!flag.value) {
-        const char *next = (*cursor)[1];
         /* `--record --json` is a slip, but `--browser-arg --lang=de` is not. */
         if (!next || (flag.row->type == OPTION_PATH && text_starts_with(next, "--")))
             return error_set(err, ERROR_USAGE, "%s needs a value: %s", word, flag.row->value_name);
         flag.value = *++*cursor;
     }
-    char *label = xasprintf("--%s", flag.row->name);
-    bool ok = option_set(&call->values[flag.group], flag.row, flag.value, label, err);
-    free(label);
-    return ok;
+    return set_flag(call, flag, err);
 }
 
 static bool check_operands(const struct invocation *call, struct error *err)
@@ -161,6 +230,7 @@ bool parse_command_line(char **words, struct invocation *call, struct error *err
     /* Parsing goes on after a mistake, so that a later --json or --help still counts. */
     bool ok = true;
     bool options_ended = false;
+    struct doubt doubt = {0};
     for (char **word = words; *word; word++) {
         if (word >= name && word < name + name_words)
             continue;
@@ -171,8 +241,9 @@ bool parse_command_line(char **words, struct invocation *call, struct error *err
         else if (is_help(*word))
             call->help = true;
         else
-            ok = take_flag(&word, call, err) && ok;
+            ok = take_flag(&word, name_words ? name : NULL, call, &doubt, err) && ok;
     }
+    ok = settle_doubt(call, doubt, err) && ok;
     for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
         if (call->values[i].group->from_environment)
             ok = option_read_environment(&call->values[i], err) && ok;

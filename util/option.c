@@ -142,7 +142,9 @@ static bool parse(const struct option *row, const char *text, void *field, struc
     }
     if (row->type == OPTION_PATH && !*text)
         return error_set(err, ERROR_USAGE, "a path");
-    xstrset(field, text);
+    if (row->value_optional && text_equals(text, "true"))
+        text = "";
+    xstrset(field, row->value_optional && text_equals(text, "false") ? NULL : text);
     return true;
 }
 

@@ -44,6 +44,7 @@ struct option {
     double max;
     const char *const *choices; /* ends with NULL */
     char letter;                /* 'o' for -o */
+    bool value_optional;        /* for OPTION_TEXT: no value or "true" gives "", "false" NULL */
 };
 
 struct option_group {
