@@ -53,10 +53,14 @@ static const char *const fixed_flags[] = {
     "--enable-unsafe-swiftshader",
 };
 
-#define DISABLED_FEATURES                                                              \
-    "Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,"    \
-    "AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,LensOverlay," \
-    "GlobalMediaControls"
+static const char disabled_features[] =
+    /* Services that call home, or change what the page gets. */
+    "Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,"
+    "AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding,LensOverlay,"
+    "GlobalMediaControls,"
+    /* Renderers for the browser's own bars, and a spare one: a quarter of the time to start. */
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess";
 
 static char *find_program(const char *wanted, struct error *err)
 {
@@ -87,7 +91,7 @@ static void add_user_flags(struct string_list *argv, const struct string_list *f
 {
     static const char disable[] = "--disable-features=";
     struct buffer disabled = {0};
-    buffer_printf(&disabled, "%s%s", disable, DISABLED_FEATURES);
+    buffer_printf(&disabled, "%s%s", disable, disabled_features);
     for (size_t i = 0; i < flags->count; i++) {
         if (text_starts_with(flags->items[i], disable))
             buffer_printf(&disabled, ",%s", flags->items[i] + strlen(disable));

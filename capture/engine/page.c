@@ -45,6 +45,13 @@ static void assemble(struct page *page)
     page->input = input_new();
 }
 
+/* Sent somewhere before it has taken in our settings, a new window's renderer can crash. */
+static bool await_window(const struct page *page, struct wait wait, struct error *err)
+{
+    struct cdp_session session = page_session(page);
+    return cdp_call(&session, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+}
+
 static bool start(struct page *page, struct wait wait, struct error *err)
 {
     if (!tempdir_create(&page->folder, err))
@@ -57,6 +64,7 @@ static bool start(struct page *page, struct wait wait, struct error *err)
         return false;
     assemble(page);
     return browser_await(page->browser, wait, err) && targets_start(page->targets, wait, err) &&
+           await_window(page, wait, err) &&
            (!page->app->ops->await || page->app->ops->await(page->app, wait, err));
 }
 
