@@ -109,14 +109,29 @@ static bool is_addressed_to_us(struct lws *connection)
            text_ends_with(host.value, ".localhost");
 }
 
+static void append_encoded(struct buffer *out, const char *prefix, const char *text)
+{
+    size_t room = 3 * strlen(text) + 4;
+    buffer_puts(out, prefix);
+    buffer_commit(out, strlen(lws_urlencode(buffer_reserve(out, room), text, (int)room)));
+}
+
 /* The links in a folder's index.html only work from a URL that ends with a slash. */
 static void set_redirect(struct response *response, struct lws *connection, const char *path)
 {
-    char name[1024];
-    struct header query = header_of(connection, WSI_TOKEN_HTTP_URI_ARGS);
-    lws_urlencode(name, strrchr(path, '/') + 1, sizeof name);
-    response->location = xasprintf("./%s/%s%.*s", name, *query.value ? "?" : "",
-                                   (int)strcspn(query.value, "\r\n"), query.value);
+    struct buffer location = {0};
+    append_encoded(&location, "./", strrchr(path, '/') + 1);
+    buffer_putc(&location, '/');
+    struct header field;
+    for (int i = 0; lws_hdr_copy_fragment(connection, field.value, sizeof field.value,
+                                          WSI_TOKEN_HTTP_URI_ARGS, i) > 0;
+         i++) {
+        char *value = field.value;
+        append_encoded(&location, i ? "&" : "?", strsep(&value, "="));
+        if (value)
+            append_encoded(&location, "=", value);
+    }
+    response->location = buffer_release(&location);
     set_text(response, 302, "text/plain", "");
 }
 

@@ -128,18 +128,30 @@ static bool execute_compiled(struct execution *execution, const struct document 
     return ok;
 }
 
+/* A syntax error has no stack, but V8 knows its place. */
+static void append_place(struct buffer *trace, const struct cdp_session *session,
+                         const cJSON *details)
+{
+    cJSON *result;
+    cdp_call(session, wait_for(PAGE_PATIENCE_US), &result, NULL, "Runtime.getExceptionDetails",
+             "{errorObjectId:%s}", json_string(details, "exception.objectId", ""));
+    const cJSON *place = json_get(result, "exceptionDetails");
+    if (json_get(place, "url"))
+        buffer_printf(trace, "\n    at %s:%.0f:%.0f", json_string(place, "url", ""),
+                      json_number(place, "lineNumber", 0) + 1,
+                      json_number(place, "columnNumber", 0) + 1);
+    cJSON_Delete(result);
+}
+
 static bool report_throw(struct execution *execution, const struct target *window,
                          const cJSON *details, struct error *err)
 {
     struct buffer trace = {0};
     struct buffer mapped = {0};
     remote_exception_append(&trace, details);
-    /* A syntax error has a place, but no stack. */
     bool syntax = text_starts_with(trace.data, "SyntaxError") && !strstr(trace.data, "\n    at ");
-    if (syntax && json_get(details, "url"))
-        buffer_printf(&trace, "\n    at %s:%.0f:%.0f", json_string(details, "url", ""),
-                      json_number(details, "lineNumber", 0) + 1,
-                      json_number(details, "columnNumber", 0) + 1);
+    if (syntax)
+        append_place(&trace, &window->session, details);
     char *text = buffer_release(&trace);
     struct script_maps *maps = live_maps_collect(execution->page, window, stack_mentions, text,
                                                  wait_for(PAGE_PATIENCE_US));

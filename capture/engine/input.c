@@ -224,5 +224,9 @@ void input_release_all(struct input *input, const struct cdp_session *window)
         cdp_send(window, "Input.dispatchTouchEvent", "{type:'touchCancel',touchPoints:[]}");
     input->touching = false;
     input->moving = 0;
+    if (input->holds.count == 0)
+        return;
     lift(&gesture, NULL, ANY_SERIAL, NULL);
+    /* What the page logs about it travels apart from the event's reply, but ahead of this one. */
+    cdp_call(window, gesture.wait, NULL, NULL, "Runtime.evaluate", "{expression:'0'}");
 }
