@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "util/files.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -208,10 +207,8 @@ bool option_set(struct option_values *values, const struct option *row, const ch
         return error_set(err, ERROR_USAGE, "%s must be %s, not \"%s\"", label, expected.message,
                          text);
     values->given |= bit_of(values, row);
-    char *absolute = row->type == OPTION_PATH ? files_absolute(text) : NULL;
     json_write_separator(&values->as_json);
-    json_write(&values->as_json, "%s:%s", row->name, absolute ? absolute : text);
-    free(absolute);
+    json_write(&values->as_json, "%s:%s", row->name, text);
     return true;
 }
 

@@ -59,7 +59,7 @@ struct option_values {
     const struct option_group *group;
     void *fields;
     uint64_t given;        /* a bit for each row that was set */
-    struct buffer as_json; /* the same as JSON members, with paths made absolute */
+    struct buffer as_json; /* the same as JSON members, each value as it was written */
 };
 
 /* Starts with every option at its default. */
