@@ -2,8 +2,11 @@
 
 #include <limits.h>
 
+#include "util/text.h"
+
 static const struct command *const tables[] = {
-    run_commands, video_commands, heap_commands, profile_commands, trace_commands, har_commands,
+    run_commands,     session_commands, video_commands, heap_commands,
+    profile_commands, trace_commands,   har_commands,
 };
 
 #define JSON_ROW                                                                            \
@@ -51,4 +54,32 @@ const void *invocation_options(const struct invocation *call, const struct optio
             return call->values[i].fields;
     }
     abort();
+}
+
+struct option_values *invocation_values(struct invocation *call, const struct option_group *group)
+{
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS; i++) {
+        if (call->values[i].group == group)
+            return &call->values[i];
+    }
+    return NULL;
+}
+
+const void *invocation_field(const struct invocation *call, const char *name)
+{
+    for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
+        const struct option *row = option_find(call->values[i].group, name);
+        if (row)
+            return (const char *)call->values[i].fields + row->offset;
+    }
+    return NULL;
+}
+
+bool command_takes(const struct command *command, const struct option *row)
+{
+    for (const char *const *name = command->omitted; name && *name; name++) {
+        if (text_equals(*name, row->name))
+            return false;
+    }
+    return true;
 }

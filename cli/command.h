@@ -13,6 +13,7 @@
 #define COMMAND_MAX_GROUPS 6
 
 struct invocation;
+struct session_call;
 
 struct command {
     const char *name;     /* one or two words; "" for the one that needs none */
@@ -23,6 +24,9 @@ struct command {
     /* Prints the result. main() prints the error, and exits with its status. */
     bool (*run)(const struct invocation *call, struct error *err);
     const struct option_group *groups[COMMAND_MAX_GROUPS];
+    /* A session command's work, which is done in the session's owner: see session_call.h. */
+    bool (*serve)(struct session_call *call, struct error *err);
+    const char *const *omitted; /* options of its groups that it does not take; ends with NULL */
 };
 
 /* A command line that has been checked against its command's row. */
@@ -37,6 +41,14 @@ struct invocation {
 /* The filled struct of one of the command's groups. */
 const void *invocation_options(const struct invocation *call, const struct option_group *group);
 
+/* The same with what was given, or NULL if the command has no such group. */
+struct option_values *invocation_values(struct invocation *call, const struct option_group *group);
+
+/* The field of an option, in whichever group has it, or NULL. */
+const void *invocation_field(const struct invocation *call, const char *name);
+
+bool command_takes(const struct command *command, const struct option *row);
+
 /* Returns the command after `previous`, starting from NULL, and NULL after the last. */
 const struct command *command_next(const struct command *previous);
 
@@ -50,6 +62,7 @@ struct report {
 };
 
 extern const struct command run_commands[];
+extern const struct command session_commands[];
 extern const struct command video_commands[];
 extern const struct command heap_commands[];
 extern const struct command profile_commands[];

@@ -71,8 +71,10 @@ void help_print(const struct command *command)
         if (!text_equals(title, command->groups[i]->title))
             buffer_printf(&out, "\n%s:\n", command->groups[i]->title);
         title = command->groups[i]->title;
-        for (const struct option *row = command->groups[i]->rows; row->name; row++)
-            append_option(&out, row);
+        for (const struct option *row = command->groups[i]->rows; row->name; row++) {
+            if (command_takes(command, row))
+                append_option(&out, row);
+        }
     }
     if (!*command->name)
         append_commands(&out);

@@ -19,19 +19,10 @@ static void reserve_standard_streams(void)
         close(fd);
 }
 
-static bool wants_json(const struct invocation *call)
-{
-    for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
-        const struct option *row = option_find(call->values[i].group, "json");
-        if (row)
-            return *(const bool *)((const char *)call->values[i].fields + row->offset);
-    }
-    return false;
-}
-
 static void report_failure(const struct invocation *call, const struct error *err)
 {
-    if (wants_json(call) && !print_json_done()) {
+    const bool *wants_json = invocation_field(call, "json");
+    if (wants_json && *wants_json && !print_json_done()) {
         struct buffer json = {0};
         json_write(&json, "{ok:false,error:%s,errorKind:%s}", err->message, error_name(err->code));
         print_json(&json);

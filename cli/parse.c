@@ -42,6 +42,8 @@ static struct flag find_flag(const struct command *command, const char *word)
     const char *equals = strchr(word, '=');
     for (size_t i = 0; i < COMMAND_MAX_GROUPS && command->groups[i]; i++) {
         for (const struct option *row = command->groups[i]->rows; row->name; row++) {
+            if (!command_takes(command, row))
+                continue;
             bool boolean = row->type == OPTION_FLAG;
             if (names(word, "--", row) || word[1] == row->letter)
                 return (struct flag){row, i, equals ? equals + 1 : boolean ? "true" : NULL};

@@ -1,6 +1,8 @@
-/* The command with no name: open a page, run a script, close it. */
-#include "cli/command.h"
+/* Running a script: in a page of its own, by the command with no name, or in a session's. */
 #include "cli/run_output.h"
+#include "cli/session_client.h"
+#include "cli/session_owner.h"
+#include "cli/session_protocol.h"
 
 static bool check_page_options(const struct page_options *options, struct error *err)
 {
@@ -9,13 +11,13 @@ static bool check_page_options(const struct page_options *options, struct error 
     return true;
 }
 
-/* Leaves `script` empty if the run needs none. */
-static bool find_script(const struct invocation *call, struct user_script *script,
+/* Leaves `script` empty if the run needs none. It is the operand at `index`. */
+static bool find_script(const struct invocation *call, size_t index, struct user_script *script,
                         struct error *err)
 {
     const struct run_options *options = invocation_options(call, &run_option_group);
-    if (call->operands.count > 0)
-        return user_script_find(call->operands.items[0], script, err) &&
+    if (call->operands.count > index)
+        return user_script_find(call->operands.items[index], script, err) &&
                progress_step(&call->progress, "", 0, err);
     if (options->find_leaks)
         return error_set(err, ERROR_USAGE, "--find-leaks needs a script to repeat");
@@ -32,7 +34,7 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
     struct run_output output = {.json = report->json};
     struct user_script script = {0};
     struct run_result result = {0};
-    if (check_page_options(page, &result.error) && find_script(call, &script, &result.error)) {
+    if (check_page_options(page, &result.error) && find_script(call, 0, &script, &result.error)) {
         struct run_request request = {
             .options = invocation_options(call, &run_option_group),
             .shared = invocation_options(call, &shared_option_group),
@@ -49,6 +51,47 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
     return ok;
 }
 
+static bool run_open(const struct invocation *call, struct error *err)
+{
+    return check_page_options(invocation_options(call, &page_option_group), err) &&
+           session_own(call, err);
+}
+
+static bool run_in_session(const struct invocation *call, struct error *err)
+{
+    const struct report *report = invocation_options(call, &json_options);
+    struct run_output output = {.json = report->json};
+    struct user_script script = {0};
+    struct buffer members = {0};
+    struct run_result result = {0};
+    if (find_script(call, 1, &script, &result.error)) {
+        protocol_write_script(&members, &script);
+        session_ask(&(struct session_question){call, call->operands.items[0], members.data,
+                                               run_output_line, &output},
+                    &result);
+    }
+    bool ok = run_output_end(&output, &result, err);
+    run_result_free(&result);
+    buffer_free(&members);
+    user_script_free(&script);
+    return ok;
+}
+
+static bool serve_run(struct session_call *call, struct error *err)
+{
+    (void)err;
+    struct user_script script;
+    struct run_request request = {
+        .options = invocation_options(&call->invocation, &run_option_group),
+        .shared = invocation_options(&call->invocation, &shared_option_group),
+        .script = protocol_read_script(call->request, &script) ? &script : NULL,
+        .progress = call->invocation.progress,
+        .read = call->say,
+        .read_context = call->say_context,
+    };
+    return session_run(&call->visit, &request, call->result);
+}
+
 const struct command run_commands[] = {
     {"",
      "[SCRIPT]",
@@ -57,5 +100,21 @@ const struct command run_commands[] = {
      "Run a script (code, a file, or - for standard input) in a page, and capture the evidence.",
      run_one_shot,
      {&page_option_group, &run_option_group, &shared_option_group, &json_options}},
+    {"open",
+     "NAME",
+     1,
+     1,
+     "open a page as a session, and print its log until it is closed",
+     run_open,
+     {&page_option_group, &owner_options, &shared_option_group, &json_options}},
+    {"run",
+     "NAME [SCRIPT]",
+     1,
+     2,
+     "run a script in a session's page, and capture the evidence",
+     run_in_session,
+     {&run_option_group, &shared_option_group, &json_options},
+     serve_run,
+     (const char *const[]){"capture-load", NULL}},
     {0},
 };

@@ -1,6 +1,5 @@
 /* Prints a run: its log as it comes, in vitexec's format, or one JSON object at its end. Start one
- * as
- * {.json = ...}. One thread at a time. */
+ * as {.json = ...}. One thread at a time. */
 #pragma once
 
 #include "capture/engine/run.h"

@@ -47,11 +47,39 @@ void journal_write(struct journal *journal, enum journal_kind kind, const char *
     queue_push_take(journal->lines, line, sizeof *line + size);
 }
 
+static void tell_dropped(struct journal *journal, journal_reader *read, void *read_context)
+{
+    size_t dropped = queue_take_dropped(journal->lines);
+    if (!dropped)
+        return;
+    char *text =
+        xasprintf("%zu log lines were dropped: they came faster than they were read", dropped);
+    read(read_context, JOURNAL_NOTE, text);
+    free(text);
+}
+
+void journal_read(struct journal *journal, journal_reader *read, void *read_context)
+{
+    while (!queue_ended(journal->lines)) {
+        /* Drops are told whenever the reader has caught up, since the end may be hours away. */
+        for (struct line *line; (line = queue_pop(journal->lines, wait_for(SECOND_US)));) {
+            read(read_context, line->kind, line->text);
+            line_free(line);
+        }
+        tell_dropped(journal, read, read_context);
+    }
+}
+
+void journal_close(struct journal *journal)
+{
+    queue_close(journal->lines);
+}
+
 static void work_then_close(void *context)
 {
     struct journal *journal = context;
     journal->work(journal->work_context);
-    queue_close(journal->lines);
+    journal_close(journal);
 }
 
 void journal_read_during(struct journal *journal, void (*work)(void *), void *work_context,
@@ -61,18 +89,8 @@ void journal_read_during(struct journal *journal, void (*work)(void *), void *wo
     journal->work_context = work_context;
     struct thread worker;
     thread_start(&worker, "tabcap-run", work_then_close, journal);
-    for (struct line *line; (line = queue_pop(journal->lines, UNTIL_CLOSED));) {
-        read(read_context, line->kind, line->text);
-        line_free(line);
-    }
+    journal_read(journal, read, read_context);
     thread_join(&worker);
-    size_t dropped = queue_take_dropped(journal->lines);
-    if (dropped) {
-        char *text =
-            xasprintf("%zu log lines were dropped: they came faster than they were read", dropped);
-        read(read_context, JOURNAL_NOTE, text);
-        free(text);
-    }
 }
 
 void journal_free(struct journal *journal)

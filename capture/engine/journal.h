@@ -19,6 +19,12 @@ struct journal *journal_new(void);
 void journal_write(struct journal *journal, enum journal_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Hands each line to `read`, until the journal is closed and its last line is read. */
+void journal_read(struct journal *journal, journal_reader *read, void *read_context);
+
+/* Any thread. Later lines are discarded. */
+void journal_close(struct journal *journal);
+
 /* Runs `work` on another thread, and meanwhile hands each line to `read` on this one. Returns when
  * the work is done and its last line is read, so no result overtakes a line, and a slow reader
  * holds up no capture and leaves no key pressed. Once for each journal. */

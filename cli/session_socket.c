@@ -1,0 +1,207 @@
+#include "cli/session_socket.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "util/text.h"
+#include "util/wait.h"
+
+#define HASH_DIGITS 16
+#define SUFFIX ".sock"
+#define LOCK_PATIENCE_US (5 * SECOND_US)
+
+static bool open_private(struct session_folder *folder, const char *path, struct error *err)
+{
+    struct stat status;
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        folder->fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder->fd < 0 || fstat(folder->fd, &status) != 0)
+        return error_errno(err, ERROR_SYSTEM, errno, "cannot keep sessions in %s", path);
+    if (status.st_uid != geteuid() || (status.st_mode & 077))
+        return error_set(err, ERROR_SYSTEM,
+                         "cannot keep sessions in %s: it must be yours alone (mode 700)", path);
+    return true;
+}
+
+bool session_folder_open(struct session_folder *folder, struct error *err)
+{
+    *folder = (struct session_folder){-1, getcwd(NULL, 0)};
+    if (!folder->working_directory)
+        return error_errno(err, ERROR_USAGE, errno, "cannot find the working directory");
+    /* After su, or in a container, the variable may name a folder that is not there for us. */
+    const char *base = getenv("XDG_RUNTIME_DIR");
+    char *path = base && *base == '/' && access(base, W_OK) == 0
+                     ? xasprintf("%s/tabcap", base)
+                     : xasprintf("/tmp/tabcap-%u", geteuid());
+    bool ok = open_private(folder, path, err);
+    free(path);
+    return ok;
+}
+
+void session_folder_close(struct session_folder *folder)
+{
+    if (folder->fd >= 0)
+        close(folder->fd);
+    free(folder->working_directory);
+}
+
+/* FNV-1a. */
+static unsigned long long hash(const char *text)
+{
+    uint64_t sum = 0xCBF29CE484222325;
+    for (; *text; text++)
+        sum = (sum ^ (unsigned char)*text) * 0x100000001B3;
+    return sum;
+}
+
+char *session_socket_name(const struct session_folder *folder, const char *session)
+{
+    return xasprintf("%016llx-%016llx" SUFFIX, hash(folder->working_directory), hash(session));
+}
+
+/* By way of the descriptor, since the folder's own path may be too long for an address. */
+static struct sockaddr_un address_of(const struct session_folder *folder, const char *socket_name)
+{
+    struct sockaddr_un address = {AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%.64s", folder->fd,
+             socket_name);
+    return address;
+}
+
+static int new_socket(void)
+{
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+}
+
+static int close_keeping_errno(int fd)
+{
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = cause;
+    return -1;
+}
+
+pid_t session_socket_peer(int fd)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+        return 0;
+    /* A process of another PID namespace has no number here. */
+    return peer.pid ? peer.pid : -1;
+}
+
+static int keep_if_ours(int fd)
+{
+    if (fd < 0 || session_socket_peer(fd))
+        return fd;
+    errno = EACCES;
+    return close_keeping_errno(fd);
+}
+
+int session_socket_connect(const struct session_folder *folder, const char *socket_name)
+{
+    struct sockaddr_un address = address_of(folder, socket_name);
+    int fd = new_socket();
+    if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address) != 0)
+        return close_keeping_errno(fd);
+    return keep_if_ours(fd);
+}
+
+int session_socket_accept(int listener)
+{
+    return keep_if_ours(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
+}
+
+static bool is_dead(const struct session_folder *folder, const char *socket_name)
+{
+    int fd = session_socket_connect(folder, socket_name);
+    bool dead = fd < 0 && (errno == ECONNREFUSED || errno == ENOENT);
+    close_keeping_errno(fd);
+    return dead;
+}
+
+static void find_sockets(const struct session_folder *folder, const char *prefix, bool dead,
+                         struct string_list *names)
+{
+    struct dirent **entries = NULL;
+    int count = scandirat(folder->fd, ".", &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (text_starts_with(name, prefix) && text_ends_with(name, SUFFIX) &&
+            is_dead(folder, name) == dead)
+            VECTOR_PUSH(names, xstrdup(name));
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+void session_sockets_list(const struct session_folder *folder, bool all, struct string_list *names)
+{
+    char *prefix = session_socket_name(folder, "");
+    prefix[all ? 0 : HASH_DIGITS] = '\0';
+    find_sockets(folder, prefix, false, names);
+    free(prefix);
+}
+
+void session_sockets_free(struct string_list *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free(names->items);
+}
+
+static int replace_dead(const struct session_folder *folder, const char *socket_name)
+{
+    struct string_list dead = {0};
+    find_sockets(folder, "", true, &dead);
+    for (size_t i = 0; i < dead.count; i++)
+        unlinkat(folder->fd, dead.items[i], 0);
+    session_sockets_free(&dead);
+
+    struct sockaddr_un address = address_of(folder, socket_name);
+    int fd = new_socket();
+    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(fd, SOMAXCONN) != 0)
+        return close_keeping_errno(fd);
+    return fd;
+}
+
+int session_socket_listen(const struct session_folder *folder, const char *session,
+                          struct error *err)
+{
+    /* Under the lock no socket is between bind and listen, where it would seem dead. */
+    struct wait wait = wait_for(LOCK_PATIENCE_US);
+    while (flock(folder->fd, LOCK_EX | LOCK_NB) != 0) {
+        if (!wait_sleep(wait, MILLISECOND_US, err)) {
+            error_context(err, "waiting for another \"tabcap open\"");
+            return -1;
+        }
+    }
+    char *socket_name = session_socket_name(folder, session);
+    int fd = replace_dead(folder, socket_name);
+    if (fd < 0 && errno == EADDRINUSE)
+        error_set(err, ERROR_BUSY,
+                  "a session named \"%s\" is open here already; \"tabcap close\" ends it", session);
+    else if (fd < 0)
+        error_errno(err, ERROR_SYSTEM, errno, "cannot make the session's socket");
+    flock(folder->fd, LOCK_UN);
+    free(socket_name);
+    return fd;
+}
+
+void session_socket_remove(const struct session_folder *folder, const char *session)
+{
+    char *socket_name = session_socket_name(folder, session);
+    unlinkat(folder->fd, socket_name, 0);
+    free(socket_name);
+}
