@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/cdp/remote.h"
 #include "util/files.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -11,6 +12,7 @@ struct browser {
     struct process process;
     struct cdp *cdp;
     char *log_path;
+    char *remote_name;
     char *version;
 };
 
@@ -189,6 +191,17 @@ bool browser_await(struct browser *browser, struct wait wait, struct error *err)
     return false;
 }
 
+struct browser *browser_connect(const struct page_options *options, struct wait wait,
+                                struct error *err)
+{
+    struct browser *browser = xalloc(sizeof *browser);
+    browser->cdp = remote_connect(options, wait, &browser->remote_name, &browser->version, err);
+    if (browser->cdp)
+        return browser;
+    browser_free(browser);
+    return NULL;
+}
+
 struct cdp *browser_cdp(const struct browser *browser)
 {
     return browser->cdp;
@@ -206,6 +219,7 @@ void browser_free(struct browser *browser)
     /* The profile is thrown away, so there is nothing to shut down for. */
     process_end(&browser->process, wait_for(0));
     cdp_free(browser->cdp);
+    free(browser->remote_name);
     free(browser->version);
     free(browser->log_path);
     free(browser);

@@ -26,6 +26,7 @@ struct cdp_request {
 
 struct listener {
     bool any_session;
+    bool claims;
     char session_id[CDP_ID_SIZE];
     const struct cdp_handler *handlers;
     void *context; /* NULL once removed */
@@ -56,41 +57,70 @@ struct cdp_session cdp_session(struct cdp *cdp, const char *id)
 
 /* Events */
 
-static void dispatch(const struct cdp_session *session, const char *method, char *text, size_t size)
+/* Hands an event to those that claim it, or to those that only listen. Says whether any took it. */
+static bool offer(struct cdp_event *event, bool to_claims, char *text, size_t size, cJSON **message)
 {
-    struct cdp *cdp = session->cdp;
-    struct cdp_event event = {.session = *session, .method = method};
-    cJSON *message = NULL;
-    pthread_mutex_lock(&cdp->dispatch_lock);
+    const struct cdp *cdp = event->session.cdp;
+    bool taken = false;
     for (size_t i = 0; i < cdp->listeners.count; i++) {
         struct listener listener = cdp->listeners.items[i];
-        if (!listener.context ||
-            (!listener.any_session && strcmp(listener.session_id, session->id) != 0))
+        if (!listener.context || listener.claims != to_claims ||
+            (!listener.any_session && strcmp(listener.session_id, event->session.id) != 0))
             continue;
         for (const struct cdp_handler *handler = listener.handlers; handler->method; handler++) {
-            if (strcmp(handler->method, method) != 0)
+            bool domain = to_claims && text_ends_with(handler->method, ".");
+            if (!(domain ? text_starts_with : text_equals)(event->method, handler->method))
                 continue;
             /* Most events have no listener, and are never parsed. */
-            if (!message)
-                message = json_parse(text, size);
-            event.params = json_get(message, "params");
-            handler->handle(listener.context, &event);
+            if (!*message)
+                *message = json_parse(text, size);
+            event->params = json_get(*message, "params");
+            handler->handle(listener.context, event);
+            taken = true;
         }
     }
-    pthread_mutex_unlock(&cdp->dispatch_lock);
+    return taken;
+}
+
+static void dispatch(const struct cdp_session *session, const char *method, char *text, size_t size)
+{
+    struct cdp_event event = {.session = *session, .method = method};
+    cJSON *message = NULL;
+    pthread_mutex_lock(&session->cdp->dispatch_lock);
+    if (!offer(&event, true, text, size, &message))
+        offer(&event, false, text, size, &message);
+    pthread_mutex_unlock(&session->cdp->dispatch_lock);
     cJSON_Delete(message);
 }
 
-void cdp_listen(struct cdp *cdp, const char *session_id, const struct cdp_handler *handlers,
-                void *context)
+static void add_listener(struct cdp *cdp, const char *session_id, struct listener listener)
 {
-    struct listener listener = {!session_id, .handlers = handlers, .context = context};
+    listener.any_session = !session_id;
     snprintf(listener.session_id, CDP_ID_SIZE, "%s", session_id ? session_id : "");
     pthread_mutex_lock(&cdp->dispatch_lock);
     while (cdp->listeners.count && !cdp->listeners.items[cdp->listeners.count - 1].context)
         cdp->listeners.count--;
     VECTOR_PUSH(&cdp->listeners, listener);
     pthread_mutex_unlock(&cdp->dispatch_lock);
+}
+
+void cdp_listen(struct cdp *cdp, const char *session_id, const struct cdp_handler *handlers,
+                void *context)
+{
+    add_listener(cdp, session_id, (struct listener){.handlers = handlers, .context = context});
+}
+
+void cdp_claim(struct cdp *cdp, const char *session_id, const struct cdp_handler *handlers,
+               void *context)
+{
+    add_listener(cdp, session_id,
+                 (struct listener){.claims = true, .handlers = handlers, .context = context});
+}
+
+void cdp_ignore(void *context, const struct cdp_event *event)
+{
+    (void)context;
+    (void)event;
 }
 
 void cdp_unlisten(struct cdp *cdp, const void *context)

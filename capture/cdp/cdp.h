@@ -76,6 +76,14 @@ struct cdp_handler {
 void cdp_listen(struct cdp *cdp, const char *session_id, const struct cdp_handler *handlers,
                 void *context);
 
+/* Like cdp_listen, but no other listener gets the events that the table names. Here a name such as
+ * "Network." stands for a whole domain. */
+void cdp_claim(struct cdp *cdp, const char *session_id, const struct cdp_handler *handlers,
+               void *context);
+
+/* A handler for events that are claimed so that nobody gets them. */
+void cdp_ignore(void *context, const struct cdp_event *event);
+
 /* Once this returns, no handler with that context is running or will run. Accepts a NULL `cdp`. */
 void cdp_unlisten(struct cdp *cdp, const void *context);
 

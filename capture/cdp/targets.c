@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/json_write.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -13,10 +14,14 @@
 
 struct targets {
     struct cdp *cdp;
+    struct target_scope scope;
+    atomic_bool started; /* the targets that were there before us have all been reported */
+    atomic_bool opening_unlisted;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     VECTOR(struct target) all;
     struct target window;
+    struct target_gate gate;
 };
 
 static bool is_window(const struct target *target)
@@ -34,6 +39,43 @@ static bool is_attached(const struct targets *targets, const char *target_id)
     return false;
 }
 
+/* For a target that the browser itself reports. Needs the lock. */
+static bool is_in_scope(struct targets *targets, const struct target *target, const cJSON *info)
+{
+    const struct target_scope *scope = &targets->scope;
+    if (text_starts_with(json_string(info, "url", ""), "chrome-extension:") ||
+        (is_window(target) && atomic_load(&targets->opening_unlisted)))
+        return false;
+    if (*scope->tab_id)
+        return text_equals(target->id, scope->tab_id) ||
+               (atomic_load(&targets->started) &&
+                is_attached(targets, json_string(info, "openerId", "")));
+    return !*scope->context_id ||
+           text_equals(json_string(info, "browserContextId", ""), scope->context_id);
+}
+
+void targets_resume(const struct target *target)
+{
+    cdp_send(&target->session, "Runtime.runIfWaitingForDebugger", "{}");
+}
+
+static void admit(struct targets *targets, const struct target *target, const char *url)
+{
+    cdp_send(&target->session, "Target.setAutoAttach", AUTO_ATTACH, OF_TARGET);
+    cdp_emit(&target->session, TARGET_ATTACHED, "{type:%s,targetId:%s,url:%s}", target->type,
+             target->id, url);
+    pthread_mutex_lock(&targets->lock);
+    VECTOR_PUSH(&targets->all, *target);
+    if (!targets->window.session.cdp && is_window(target))
+        targets->window = *target;
+    if (targets->gate.hold)
+        targets->gate.hold(targets->gate.context, target);
+    else
+        targets_resume(target);
+    pthread_cond_broadcast(&targets->changed);
+    pthread_mutex_unlock(&targets->lock);
+}
+
 static void on_attached(void *context, const struct cdp_event *event)
 {
     struct targets *targets = context;
@@ -44,23 +86,21 @@ static void on_attached(void *context, const struct cdp_event *event)
     snprintf(target.type, sizeof target.type, "%s", json_string(info, "type", ""));
     memcpy(target.parent_session_id, event->session.id, CDP_ID_SIZE);
 
-    /* A second session of a target, as sound needs, belongs to whoever asked for it. */
     pthread_mutex_lock(&targets->lock);
-    bool wanted = !is_attached(targets, target.id) && !text_starts_with(url, "chrome-extension:");
+    bool known = is_attached(targets, target.id);
+    bool wanted = !known && (*event->session.id ? !text_starts_with(url, "chrome-extension:")
+                                                : is_in_scope(targets, &target, info));
     pthread_mutex_unlock(&targets->lock);
     if (wanted) {
-        cdp_send(&target.session, "Target.setAutoAttach", AUTO_ATTACH, OF_TARGET);
-        cdp_emit(&target.session, TARGET_ATTACHED, "{type:%s,targetId:%s,url:%s}", target.type,
-                 target.id, url);
-        pthread_mutex_lock(&targets->lock);
-        VECTOR_PUSH(&targets->all, target);
-        if (!targets->window.session.cdp && is_window(&target))
-            targets->window = target;
-        pthread_cond_broadcast(&targets->changed);
-        pthread_mutex_unlock(&targets->lock);
+        admit(targets, &target, url);
+        return;
     }
-    if (json_bool(event->params, "waitingForDebugger"))
-        cdp_send(&target.session, "Runtime.runIfWaitingForDebugger", "{}");
+    /* A session that was asked for, as sound needs, belongs to whoever asked. */
+    bool waiting = json_bool(event->params, "waitingForDebugger");
+    if (waiting)
+        targets_resume(&target);
+    if (waiting || (!atomic_load(&targets->started) && !known))
+        cdp_send(&event->session, "Target.detachFromTarget", "{sessionId:%s}", target.session.id);
 }
 
 /* Forgets a target and those below it, which get no event of their own. Needs the lock. */
@@ -91,7 +131,7 @@ static void on_detached(void *context, const struct cdp_event *event)
     pthread_mutex_unlock(&targets->lock);
 }
 
-struct targets *targets_new(struct cdp *cdp)
+struct targets *targets_new(struct cdp *cdp, const struct target_scope *scope)
 {
     static const struct cdp_handler handlers[] = {
         {"Target.attachedToTarget", on_attached},
@@ -99,15 +139,24 @@ struct targets *targets_new(struct cdp *cdp)
         {0},
     };
     struct targets *targets = xalloc(sizeof *targets);
-    *targets = (struct targets){cdp, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    *targets = (struct targets){cdp, *scope, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER};
     cdp_listen(cdp, NULL, handlers, targets);
     return targets;
+}
+
+void targets_set_gate(struct targets *targets, struct target_gate gate)
+{
+    pthread_mutex_lock(&targets->lock);
+    targets->gate = gate;
+    pthread_mutex_unlock(&targets->lock);
 }
 
 bool targets_start(struct targets *targets, struct wait wait, struct error *err)
 {
     struct cdp_session root = cdp_session(targets->cdp, "");
     bool ok = cdp_call(&root, wait, NULL, err, "Target.setAutoAttach", AUTO_ATTACH, OF_BROWSER);
+    atomic_store(&targets->started, true);
     pthread_mutex_lock(&targets->lock);
     while (ok && !targets->window.session.cdp)
         ok = cdp_check(&root, err) && wait_on(wait, &targets->changed, &targets->lock, err);
@@ -139,6 +188,26 @@ struct target *targets_list(struct targets *targets, size_t *count)
         copy[i] = targets->all.items[i];
     pthread_mutex_unlock(&targets->lock);
     return copy;
+}
+
+bool targets_open_unlisted(struct targets *targets, struct wait wait, struct target *tab,
+                           struct error *err)
+{
+    struct cdp_session root = cdp_session(targets->cdp, "");
+    struct buffer params = {0};
+    json_write(&params, "url:'about:blank',background:true");
+    if (*targets->scope.context_id)
+        json_write(&params, ",browserContextId:%s", targets->scope.context_id);
+    *tab = (struct target){.type = "page"};
+    cJSON *result;
+    atomic_store(&targets->opening_unlisted, true);
+    bool ok = cdp_call(&root, wait, &result, err, "Target.createTarget", "{%p}", params.data);
+    snprintf(tab->id, sizeof tab->id, "%s", json_string(result, "targetId", ""));
+    ok = ok && cdp_attach(targets->cdp, tab->id, wait, &tab->session, err);
+    atomic_store(&targets->opening_unlisted, false);
+    cJSON_Delete(result);
+    buffer_free(&params);
+    return ok;
 }
 
 void targets_free(struct targets *targets)

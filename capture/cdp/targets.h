@@ -1,5 +1,5 @@
 /* Attaches to the windows of one browser context, and to their frames and workers, and keeps the
- * list of them. Any thread may ask.
+ * list of them. Any thread may ask. Targets outside its scope are let go at once.
  *
  * A new target waits until the listeners have had TARGET_ATTACHED, on its own session and with its
  * `type`, `targetId` and `url`. What they send then takes effect before it runs any code. */
@@ -16,9 +16,25 @@ struct target {
     char parent_session_id[CDP_ID_SIZE];
 };
 
+/* Which targets are ours. With neither, all of them: the browser is our own. */
+struct target_scope {
+    char context_id[CDP_ID_SIZE]; /* those of this context */
+    char tab_id[CDP_ID_SIZE];     /* this tab, and the windows that it opens from now on */
+};
+
 struct targets;
 
-struct targets *targets_new(struct cdp *cdp);
+struct targets *targets_new(struct cdp *cdp, const struct target_scope *scope);
+
+/* Gets each new target after the listeners, as a handler would, and owes it a targets_resume. */
+struct target_gate {
+    void (*hold)(void *context, const struct target *target);
+    void *context;
+};
+
+/* Once this returns, the gate before it is no longer called. {0} is no gate. */
+void targets_set_gate(struct targets *targets, struct target_gate gate);
+void targets_resume(const struct target *target);
 
 /* Starts attaching, and waits for the first window. */
 bool targets_start(struct targets *targets, struct wait wait, struct error *err);
@@ -30,6 +46,11 @@ void targets_select(struct targets *targets, const struct target *window);
 
 /* Returns a copy of the list, oldest first, which the caller frees. */
 struct target *targets_list(struct targets *targets, size_t *count);
+
+/* Opens a blank tab that is not listed or announced, for the caller to close. Only while no page of
+ * ours matters, since a window that one opens meanwhile is missed too. */
+bool targets_open_unlisted(struct targets *targets, struct wait wait, struct target *tab,
+                           struct error *err);
 
 /* Accepts NULL. */
 void targets_free(struct targets *targets);

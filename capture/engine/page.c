@@ -1,9 +1,13 @@
 #include "capture/engine/page.h"
 
+#include <string.h>
+
+#include "capture/cdp/remote.h"
 #include "capture/engine/navigation.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4
+#define MAX_SIDE 16384
 #define BUSY_US (500 * MILLISECOND_US)
 
 static void on_complaint(void *context, const char *text)
@@ -21,13 +25,17 @@ static void on_target(void *context, const struct cdp_event *event)
         cdp_send(session, "Page.enable", "{}");
     if (!text_equals(type, "page"))
         return;
+    cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");
+    if (options->attach)
+        return;
     int width = options->viewport.width;
     int height = options->viewport.height;
     cdp_send(
         session, "Emulation.setDeviceMetricsOverride",
         "{width:%d,height:%d,screenWidth:%d,screenHeight:%d,deviceScaleFactor:%f,mobile:false}",
         width, height, width, height, options->device_scale_factor);
-    cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");
+    if (options->browser_ws_endpoint && !options->headed)
+        cdp_send(session, "Emulation.setScrollbarsHidden", "{hidden:true}");
     if (options->touch)
         cdp_send(session, "Emulation.setTouchEmulationEnabled", "{enabled:true,maxTouchPoints:5}");
 }
@@ -35,9 +43,8 @@ static void on_target(void *context, const struct cdp_event *event)
 static void assemble(struct page *page)
 {
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
-    page->cdp = browser_cdp(page->browser);
     cdp_listen(page->cdp, NULL, handlers, page);
-    page->targets = targets_new(page->cdp);
+    page->targets = targets_new(page->cdp, &page->scope);
     page->logs = logs_new(page->cdp, page->journal);
     page->requests = requests_new(page->cdp, page->logs);
     page->dialogs = dialogs_new(page->cdp, page->logs);
@@ -52,29 +59,100 @@ static bool await_window(const struct page *page, struct wait wait, struct error
     return cdp_call(&session, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
 }
 
-static bool start(struct page *page, struct wait wait, struct error *err)
+static bool use_own_browser(struct page *page, struct wait wait, struct error *err)
 {
-    if (!tempdir_create(&page->folder, err))
-        return false;
-    /* Both only begin here, and start up side by side. */
-    page->app =
-        app_start(page->options, page->folder.path, (struct app_listener){on_complaint, page}, err);
-    page->browser = page->app ? browser_launch(page->options, page->folder.path, err) : NULL;
+    page->browser = browser_launch(page->options, page->folder.path, err);
     if (!page->browser)
         return false;
+    page->cdp = browser_cdp(page->browser);
     assemble(page);
     return browser_await(page->browser, wait, err) && targets_start(page->targets, wait, err) &&
-           await_window(page, wait, err) &&
-           (!page->app->ops->await || page->app->ops->await(page->app, wait, err));
+           await_window(page, wait, err);
+}
+
+/* A tab repeats to each newcomer what it has logged before. */
+static bool attach_without_history(struct page *page, struct wait wait, struct error *err)
+{
+    static const struct cdp_handler history[] = {
+        {"Runtime.consoleAPICalled", cdp_ignore},
+        {"Runtime.exceptionThrown", cdp_ignore},
+        {0},
+    };
+    cdp_claim(page->cdp, NULL, history, &page->scope);
+    bool ok = targets_start(page->targets, wait, err) &&
+              (await_window(page, wait_within(wait, PAGE_PATIENCE_US), err) ||
+               error_context(err, "waiting for the tab, which may be busy or show a dialog"));
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    wait = wait_within(wait, BUSY_US);
+    for (size_t i = 1; ok && i < count; i++)
+        cdp_call(&all[i].session, wait, NULL, NULL, "Runtime.evaluate", "{expression:'0'}");
+    free(all);
+    cdp_unlisten(page->cdp, &page->scope);
+    if (ok)
+        page->in_effect.viewport = page_size(page);
+    return ok;
+}
+
+static bool use_remote_browser(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    page->browser = browser_connect(options, wait, err);
+    if (!page->browser)
+        return false;
+    page->cdp = browser_cdp(page->browser);
+    if (!(options->attach
+              ? remote_find_tab(page->cdp, options->attach, wait, &page->scope, err)
+              : remote_open_context(page->cdp, options->viewport, wait, &page->scope, err)))
+        return false;
+    assemble(page);
+    if (options->browser_expose_network) {
+        page->tunnel =
+            tunnel_new(page->cdp, page->targets, &page->exposed, page->app, page->journal, err);
+        if (!page->tunnel)
+            return false;
+    }
+    if (!(options->attach ? attach_without_history(page, wait, err)
+                          : targets_start(page->targets, wait, err)))
+        return false;
+    struct cdp_session window = page_session(page);
+    return browser_clock_measure(&page->clock, &window, wait, err) &&
+           (!page->tunnel || tunnel_await(page->tunnel, wait, err));
+}
+
+static bool start(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    const char *rules = options->browser_expose_network;
+    if (!remote_check_options(options, err) ||
+        (rules && !host_rules_parse(&page->exposed, rules, err)))
+        return false;
+    /* An attached tab is a site that is running already. */
+    if (options->attach)
+        page->in_effect.url = "about:blank";
+    page->storage = storage_state_open(options, page->journal, err);
+    if (!page->storage || !tempdir_create(&page->folder, err))
+        return false;
+    /* The server only begins here, and starts up side by side with the browser. */
+    struct app *app = page->app =
+        app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
+    return app &&
+           (options->browser_ws_endpoint ? use_remote_browser : use_own_browser)(page, wait, err) &&
+           (!app->ops->await || app->ops->await(app, wait, err)) &&
+           storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
+                                 err);
 }
 
 struct page *page_open(const struct page_options *options, struct journal *journal,
                        struct wait wait, struct error *err)
 {
     struct page *page = xalloc(sizeof *page);
-    *page = (struct page){options, journal, .leases = LEASES_INITIALIZER};
+    *page = (struct page){&page->in_effect, journal, .leases = LEASES_INITIALIZER,
+                          .in_effect = *options};
     if (start(page, wait, err))
         return page;
+    if (page->storage)
+        storage_state_discard(page->storage);
     page_close(page);
     return NULL;
 }
@@ -102,13 +180,22 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
 
 bool page_load(struct page *page, struct wait wait, struct error *err)
 {
+    if (page->options->attach)
+        return true;
     char *url = app_route_url(page->app, page->options->path);
     bool ok = true;
     bool outdated = true;
     for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
         ok = load_once(page, url, loads > 0, wait, &outdated, err);
-    if (!ok)
-        error_context(err, "opening %s", url);
+    if (!ok) {
+        storage_state_discard(page->storage);
+        bool out_of_reach = page->options->browser_ws_endpoint && !page->tunnel &&
+                            !page->options->url && strstr(err->message, "ERR_CONNECTION_REFUSED");
+        error_context(err, "opening %s%s", url,
+                      out_of_reach ? " (a browser on another host needs --browser-expose-network "
+                                     "'<loopback>')"
+                                   : "");
+    }
     free(url);
     return ok;
 }
@@ -116,6 +203,23 @@ bool page_load(struct page *page, struct wait wait, struct error *err)
 struct cdp_session page_session(const struct page *page)
 {
     return targets_window(page->targets).session;
+}
+
+struct dimensions page_size(const struct page *page)
+{
+    struct dimensions size = page->options->viewport;
+    struct cdp_session session = page_session(page);
+    cJSON *result;
+    if (page->options->attach &&
+        cdp_call(&session, wait_for(PAGE_PATIENCE_US), &result, NULL, "Runtime.evaluate",
+                 "{expression:'({width: innerWidth, height: innerHeight})',returnByValue:true}")) {
+        double width = json_number(result, "result.value.width", 0);
+        double height = json_number(result, "result.value.height", 0);
+        if (width >= 1 && width <= MAX_SIDE && height >= 1 && height <= MAX_SIDE)
+            size = (struct dimensions){(int)width, (int)height};
+        cJSON_Delete(result);
+    }
+    return size;
 }
 
 bool page_check(const struct page *page, struct error *err)
@@ -143,18 +247,35 @@ bool page_interrupt(const struct page *page)
                                                      "Runtime.terminateExecution", "{}");
 }
 
+bool page_finish(struct page *page, struct error *err)
+{
+    if (!page || !page->storage)
+        return true;
+    if (err->code)
+        storage_state_discard(page->storage);
+    return storage_state_save(page->storage, err);
+}
+
 void page_close(struct page *page)
 {
     if (!page)
         return;
+    struct error failure = {0};
+    if (!page_finish(page, &failure))
+        journal_write(page->journal, JOURNAL_NOTE, "%s", failure.message);
+    storage_state_free(page->storage);
     cdp_unlisten(page->cdp, page);
     input_free(page->input);
+    tunnel_free(page->tunnel);
     plain_modules_free(page->modules);
     dialogs_free(page->dialogs);
     requests_free(page->requests);
     logs_free(page->logs);
     targets_free(page->targets);
+    if (page->cdp && page->options->browser_ws_endpoint)
+        remote_leave(page->cdp, &page->scope);
     browser_free(page->browser);
+    host_rules_free(&page->exposed);
     app_free(page->app);
     tempdir_remove(&page->folder);
     leases_free(&page->leases);

@@ -6,19 +6,22 @@
 #include "capture/app/app.h"
 #include "capture/cdp/browser.h"
 #include "capture/cdp/targets.h"
+#include "capture/engine/browser_clock.h"
 #include "capture/engine/dialogs.h"
 #include "capture/engine/input.h"
 #include "capture/engine/leases.h"
 #include "capture/engine/plain_modules.h"
 #include "capture/engine/requests.h"
+#include "capture/engine/storage_state.h"
+#include "capture/engine/tunnel.h"
 #include "util/tempdir.h"
 
 /* How long a page gets to answer a command that takes no time, before it counts as stuck. */
 #define PAGE_PATIENCE_US (10 * SECOND_US)
 
 struct page {
-    const struct page_options *options;
-    struct journal *journal; /* the owner's */
+    const struct page_options *options; /* points to `in_effect` */
+    struct journal *journal;            /* the owner's */
     struct tempdir folder;
     struct app *app;
     struct browser *browser;
@@ -30,6 +33,13 @@ struct page {
     struct plain_modules *modules;
     struct input *input;
     struct leases leases;
+    /* Stamps by the browser go through this to be compared with clock_now_us(). */
+    struct browser_clock clock;
+    struct page_options in_effect; /* the caller's, with an attached tab's size as it was found */
+    struct target_scope scope;
+    struct host_rules exposed;
+    struct tunnel *tunnel;
+    struct storage_state *storage;
 };
 
 /* Starts the server and the browser, whose window stays blank until page_load. `options` and
@@ -37,11 +47,14 @@ struct page {
 struct page *page_open(const struct page_options *options, struct journal *journal,
                        struct wait wait, struct error *err);
 
-/* Opens the app's route, and waits until it has loaded. */
+/* Opens the app's route, and waits until it has loaded. An attached tab stays as it is. */
 bool page_load(struct page *page, struct wait wait, struct error *err);
 
 /* The session of the window that runs go to. */
 struct cdp_session page_session(const struct page *page);
+
+/* The window's size in CSS pixels. That of an attached tab is its user's to change. */
+struct dimensions page_size(const struct page *page);
 
 /* Fails if the browser, the window's renderer or the app's server is gone. */
 bool page_check(const struct page *page, struct error *err);
@@ -53,5 +66,11 @@ void page_await_paint(const struct page *page, int64_t limit_us);
  */
 bool page_interrupt(const struct page *page);
 
-/* Ends the browser and the server, and removes their files. No run may be left. Accepts NULL. */
+/* Writes --save-storage-state, unless `err` holds an error already: a login that failed must not
+ * replace one that worked. No run may be left. Accepts NULL. */
+bool page_finish(struct page *page, struct error *err);
+
+/* Ends the browser, or what is ours in it, and the server, and removes their files. Does what
+ * page_finish does if that was not called, with a note for a failure. No run may be left. Accepts
+ * NULL. */
 void page_close(struct page *page);

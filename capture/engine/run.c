@@ -101,8 +101,10 @@ static void work(void *context)
     if (run->page)
         use_page(run, err);
     /* Before the files are finished, so that a busy page takes no time from the encoder. */
-    if (run->page_options)
+    if (run->page_options) {
+        page_finish(run->page, err);
         page_close(run->page);
+    }
     captures_finish(run->captures, &run->result->artifacts, err);
     captures_free(run->captures);
 }

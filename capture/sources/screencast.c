@@ -10,8 +10,11 @@
 #define BACKLOG_BYTES ((size_t)64 << 20)
 /* Under load frames arrive out of order, and up to 0.4 s late. */
 #define LATENESS_US (500 * MILLISECOND_US)
+/* On a slow link they also queue behind each other. */
+#define REMOTE_LATENESS_US (3 * SECOND_US)
 #define IDLE_US (50 * MILLISECOND_US)
 #define FIRST_FRAME_US (3 * SECOND_US)
+#define CLOCK_AGE_US (60 * SECOND_US)
 #define LAST_FRAME_US (150 * MILLISECOND_US)
 
 struct frame {
@@ -34,17 +37,14 @@ struct screencast {
     int64_t disturbed_until_us; /* only handlers touch this */
 };
 
-static int64_t paint_time(const cJSON *params, int64_t now_us)
+static int64_t paint_time(const struct browser_clock *clock, const cJSON *params, int64_t now_us)
 {
     double monotonic = json_number(params, "metadata.monotonicTimestamp", 0);
     if (monotonic > 0)
-        return (int64_t)(monotonic * SECOND_US);
+        return browser_clock_arrival_us(clock, (int64_t)(monotonic * SECOND_US));
     /* Older browsers have only the wall clock. */
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    double wall_seconds = (double)wall.tv_sec + (double)wall.tv_nsec / 1e9;
-    double age = wall_seconds - json_number(params, "metadata.timestamp", wall_seconds);
-    return now_us - (int64_t)(age * SECOND_US);
+    double wall = json_number(params, "metadata.timestamp", 0);
+    return wall > 0 ? browser_clock_wall_arrival_us(clock, (int64_t)(wall * SECOND_US)) : now_us;
 }
 
 static void on_frame(void *context, const struct cdp_event *event)
@@ -53,7 +53,7 @@ static void on_frame(void *context, const struct cdp_event *event)
     cdp_send(&event->session, "Page.screencastFrameAck", "{sessionId:%f}",
              json_number(event->params, "sessionId", 0));
     int64_t now_us = clock_now_us();
-    int64_t painted_us = paint_time(event->params, now_us);
+    int64_t painted_us = paint_time(&cast->page->clock, event->params, now_us);
     if (painted_us < cast->disturbed_until_us)
         return;
     const char *data = json_string(event->params, "data", "");
@@ -74,6 +74,8 @@ static void on_disturbance(void *context, const struct cdp_event *event)
 static void feed(void *context)
 {
     struct screencast *cast = context;
+    int64_t lateness_us =
+        cast->page->options->browser_ws_endpoint ? REMOTE_LATENESS_US : LATENESS_US;
     struct buffer image = {0};
     while (!queue_ended(cast->frames)) {
         int64_t heard_until_us = clock_now_us();
@@ -88,7 +90,7 @@ static void feed(void *context)
                               image.size);
         }
         free(frame);
-        video_advance(cast->video, MIN(heard_until_us - LATENESS_US, end_us) - cast->start_us);
+        video_advance(cast->video, MIN(heard_until_us - lateness_us, end_us) - cast->start_us);
     }
     buffer_free(&image);
 }
@@ -128,6 +130,11 @@ bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_
                                        [VIDEO_QUALITY_LOSSLESS] = 100};
     enum video_quality quality = cast->options->record_quality;
     struct dimensions size = cast->page->options->viewport;
+    /* Two hosts' clocks drift apart while a page stays open. */
+    int64_t measured_us = atomic_load(&cast->page->clock.measured_us);
+    if (measured_us && clock_now_us() - measured_us > CLOCK_AGE_US)
+        browser_clock_measure(&cast->page->clock, &cast->window, wait_within(wait, FIRST_FRAME_US),
+                              NULL);
     /* Listen first: a still page sends its only frame before the command's reply. */
     cdp_listen(cast->window.cdp, cast->window.id, handlers, cast);
     if (!cdp_call(&cast->window, wait, NULL, err, "Page.startScreencast",
@@ -144,7 +151,8 @@ bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_
 size_t screencast_stop(struct screencast *cast, int64_t end_us)
 {
     atomic_store(&cast->end_us, end_us);
-    await_frame(cast, end_us, (struct wait){end_us + LAST_FRAME_US});
+    int64_t round_trip_us = 2 * atomic_load(&cast->page->clock.delay_us);
+    await_frame(cast, end_us, (struct wait){end_us + LAST_FRAME_US + round_trip_us});
     cdp_send(&cast->window, "Page.stopScreencast", "{}");
     cdp_unlisten(cast->window.cdp, cast);
     queue_close(cast->frames);

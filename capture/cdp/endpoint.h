@@ -1,0 +1,29 @@
+/* Somewhere to send a request, and the headers that go with it. Its path and headers may hold
+ * secrets, so errors name only its host. Start one as {0}. */
+#pragma once
+
+#include "util/option.h"
+
+struct endpoint {
+    bool secure;
+    bool websocket; /* ws or wss, rather than http or https */
+    char *host;     /* in lower case; an IPv6 address has no brackets */
+    int port;
+    char *authority; /* host[:port], as the URL has it */
+    char *path;      /* with the query */
+    char *host_header;
+    struct buffer headers; /* the others, as lines that end with CRLF */
+};
+
+/* A name and password in the URL become an Authorization header. */
+bool endpoint_parse(struct endpoint *endpoint, const char *url, struct error *err);
+
+/* Refuses what could end the header early or start another. */
+bool endpoint_add_header(struct endpoint *endpoint, const char *name, const char *value,
+                         struct error *err);
+
+/* Reads --browser-ws-endpoint and --browser-header. */
+bool endpoint_of_browser(struct endpoint *endpoint, const char *url,
+                         const struct string_list *headers, struct error *err);
+
+void endpoint_free(struct endpoint *endpoint);
