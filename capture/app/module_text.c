@@ -89,7 +89,7 @@ void module_rewrite(struct buffer *out, const char *code, module_resolver *resol
             continue;
         copy_until(&rewrite, specifier->start);
         append_specifier(&rewrite, specifier);
-        skip_until(&rewrite, specifier->end);
+        rewrite.copied = specifier->end;
     }
     copy_until(&rewrite, token->end);
     free(first);
