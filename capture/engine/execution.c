@@ -173,7 +173,7 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
     struct page *page = execution->page;
     struct document document = {targets_window(page->targets), execution->id};
     const struct cdp_session *session = &document.window.session;
-    logs_route(page->logs, execution->id, execution->journal);
+    log_router_add(logs_router(page->logs), execution->id, session, execution->journal);
     struct calls *calls = calls_start(page, session, execution->id, execution->holder, wait);
 
     cJSON *result = NULL;
@@ -185,7 +185,7 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
     if (details)
         ok = report_throw(execution, &document.window, details, err);
 
-    logs_unroute(page->logs, execution->id);
+    log_router_remove(logs_router(page->logs), execution->id, wait_within(wait, PAGE_PATIENCE_US));
     cdp_send(session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", document.group);
     cJSON_Delete(result);
     cJSON_Delete(document.location);

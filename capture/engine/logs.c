@@ -1,8 +1,5 @@
 #include "capture/engine/logs.h"
 
-#include <string.h>
-
-#include "capture/app/script.h"
 #include "capture/cdp/targets.h"
 #include "capture/engine/remote_value.h"
 #include "util/embed.h"
@@ -12,43 +9,17 @@
 
 EMBED(console_source, "capture/engine/console.js");
 
-struct route {
-    char *run_id;
-    struct journal *journal;
-};
-
 struct logs {
     struct cdp *cdp;
-    struct journal *owner;
-    pthread_mutex_t lock;
-    VECTOR(struct route) routes;
+    struct log_router *router;
 };
-
-/* The journal of the innermost script on a stack, or else the owner's. Needs the lock. */
-static struct journal *find_journal(const struct logs *logs, const cJSON *stack)
-{
-    for (; stack; stack = json_get(stack, "parent")) {
-        const cJSON *frames = json_get(stack, "callFrames");
-        const cJSON *frame;
-        cJSON_ArrayForEach (frame, frames) {
-            const char *mark = strstr(json_string(frame, "url", ""), SCRIPT_URL_MARK);
-            if (!mark)
-                continue;
-            for (size_t i = 0; i < logs->routes.count; i++) {
-                if (text_starts_with(mark + strlen(SCRIPT_URL_MARK), logs->routes.items[i].run_id))
-                    return logs->routes.items[i].journal;
-            }
-        }
-    }
-    return logs->owner;
-}
 
 void logs_add(struct logs *logs, const struct cdp_session *session, const char *type,
               const char *text, const cJSON *stack)
 {
-    pthread_mutex_lock(&logs->lock);
-    journal_write(find_journal(logs, stack), JOURNAL_LOG, "[%s] %s", type, text);
-    pthread_mutex_unlock(&logs->lock);
+    char *line = xasprintf("[%s] %s", type, text);
+    log_router_write(logs->router, session, line, stack);
+    free(line);
 
     struct buffer frames = {0};
     json_write_tree(&frames, stack);
@@ -104,28 +75,14 @@ struct logs *logs_new(struct cdp *cdp, struct journal *owner)
         {0},
     };
     struct logs *logs = xalloc(sizeof *logs);
-    *logs = (struct logs){cdp, owner, PTHREAD_MUTEX_INITIALIZER};
+    *logs = (struct logs){cdp, log_router_new(owner)};
     cdp_listen(cdp, NULL, handlers, logs);
     return logs;
 }
 
-void logs_route(struct logs *logs, const char *run_id, struct journal *journal)
+struct log_router *logs_router(const struct logs *logs)
 {
-    pthread_mutex_lock(&logs->lock);
-    VECTOR_PUSH(&logs->routes, (struct route){xstrdup(run_id), journal});
-    pthread_mutex_unlock(&logs->lock);
-}
-
-void logs_unroute(struct logs *logs, const char *run_id)
-{
-    pthread_mutex_lock(&logs->lock);
-    for (size_t i = logs->routes.count; i-- > 0;) {
-        if (text_equals(logs->routes.items[i].run_id, run_id)) {
-            free(logs->routes.items[i].run_id);
-            logs->routes.items[i] = logs->routes.items[--logs->routes.count];
-        }
-    }
-    pthread_mutex_unlock(&logs->lock);
+    return logs->router;
 }
 
 void logs_free(struct logs *logs)
@@ -133,6 +90,6 @@ void logs_free(struct logs *logs)
     if (!logs)
         return;
     cdp_unlisten(logs->cdp, logs);
-    free(logs->routes.items);
+    log_router_free(logs->router);
     free(logs);
 }

@@ -5,8 +5,7 @@
  * `text` and the protocol's `stackTrace`. */
 #pragma once
 
-#include "capture/cdp/cdp.h"
-#include "capture/engine/journal.h"
+#include "capture/engine/log_router.h"
 
 #define LOG_LINE "tabcap.log"
 
@@ -14,9 +13,7 @@ struct logs;
 
 struct logs *logs_new(struct cdp *cdp, struct journal *owner);
 
-/* Any thread. Until `logs_unroute`, the lines of this run go to `journal`. */
-void logs_route(struct logs *logs, const char *run_id, struct journal *journal);
-void logs_unroute(struct logs *logs, const char *run_id);
+struct log_router *logs_router(const struct logs *logs);
 
 /* Adds a line of our own about the page. Any thread; `stack` may be NULL. */
 void logs_add(struct logs *logs, const struct cdp_session *session, const char *type,
