@@ -14,6 +14,7 @@
 #include "util/process.h"
 
 EMBED(vite_host_source, "capture/app/vite_host.mjs");
+EMBED(late_packages_source, "capture/app/vite_late_packages.mjs");
 
 #define CACHE_SLOTS 16
 
@@ -130,6 +131,14 @@ static void on_complaint(void *context, const struct cdp_event *event)
     vite->listener.complain(vite->listener.context, json_string(event->params, "text", ""));
 }
 
+static bool save_module(const char *folder, const char *name, const char *source, struct error *err)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    bool ok = outfile_save(path, source, strlen(source), err);
+    free(path);
+    return ok;
+}
+
 static bool start_host(struct vite *vite, const char *root, const char *folder, struct error *err)
 {
     static const struct cdp_handler handlers[] = {{"complaint", on_complaint}, {0}};
@@ -145,9 +154,9 @@ static bool start_host(struct vite *vite, const char *root, const char *folder, 
         .folder = root,
         .log_path = vite->log_path,
     };
-    struct transport *pipe = outfile_save(program, vite_host_source, strlen(vite_host_source), err)
-                                 ? pipe_transport_new(&config.channel_fd, err)
-                                 : NULL;
+    bool saved = save_module(folder, "vite_host.mjs", vite_host_source, err) &&
+                 save_module(folder, "vite_late_packages.mjs", late_packages_source, err);
+    struct transport *pipe = saved ? pipe_transport_new(&config.channel_fd, err) : NULL;
     bool ok = pipe && process_start(&vite->process, &config, err);
     if (pipe) {
         close(config.channel_fd);

@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import net from "node:net";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { latePackages } from "./vite_late_packages.mjs";
 
 /** @typedef {{ id: string, code: string, name: string, file: string | null, folder: string }} Script */
 
@@ -21,7 +22,10 @@ const channel = new net.Socket({ fd: 3 });
 const scripts = new Map();
 /** @type {import("vite").ViteDevServer} */
 let server;
+/** @type {ReturnType<typeof latePackages>} */
+let late;
 let reloadsWanted = 0;
+let loadBegun = false;
 
 /** @param {object} message */
 function send(message) {
@@ -128,6 +132,7 @@ function findFreePort() {
 /** @param {{ configFile: string | null, cache: string }} params */
 async function start({ configFile, cache }) {
   const vite = await importVite(configFile);
+  late = latePackages(vite, (id) => scripts.get(id)?.code);
   server = await vite.createServer({
     configFile: configFile ?? undefined,
     logLevel: "silent",
@@ -135,7 +140,7 @@ async function start({ configFile, cache }) {
     // Some versions take port 0 to mean 5173, where the project's own server wants to be.
     server: { port: await findFreePort(), strictPort: false },
     optimizeDeps: { exclude: API_NAMES },
-    plugins: [scriptPlugin(), isolationPlugin(cache)],
+    plugins: [scriptPlugin(), late.plugin, isolationPlugin(cache)],
   });
   countReloads();
   await server.listen();
@@ -157,6 +162,9 @@ async function version() {
     ([id, module]) => id.startsWith(server.config.cacheDir) && !module.transformResult,
   );
   await Promise.allSettled(bundles.map(([id]) => server.pluginContainer.load(id)));
+  // This is asked before and after a load.
+  if (loadBegun) late.begin();
+  loadBegun = true;
   return String(reloadsWanted);
 }
 
@@ -209,10 +217,29 @@ async function publish(script) {
   );
 }
 
+/**
+ * Takes a module out of Vite's graph, which would otherwise grow with every run.
+ * @param {string} id
+ */
+function forget(id) {
+  const graph = /** @type {any} */ (server.environments?.client.moduleGraph ?? server.moduleGraph);
+  const module = graph.getModuleById(id);
+  if (!module) return;
+  for (const imported of module.clientImportedModules ?? module.importedModules) {
+    imported.importers.delete(module);
+  }
+  graph.fileToModulesMap.delete(module.file);
+  for (const index of Object.values(graph).filter((field) => field instanceof Map)) {
+    for (const [key, value] of index) if (value === module) index.delete(key);
+  }
+}
+
 /** @param {{ runId: string }} params */
 async function withdraw({ runId }) {
   for (const [id, script] of scripts) {
-    if (script.id.endsWith(runId)) scripts.delete(id);
+    if (!script.id.endsWith(runId)) continue;
+    scripts.delete(id);
+    forget(id);
   }
 }
 
