@@ -1,16 +1,20 @@
-# make          builds build/tabcap
+# make          builds build/tabcap and libtabcap
+# make install  installs them and the header under PREFIX, by default /usr/local
 # make demo     records the sample game
-# make test     unit and end-to-end tests, plain and under ASan and UBSan
+# make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
 # make lint     formatters, linters and type checks
 # make format   rewrites the sources as the formatters want them
 # make bench    speed and memory, as ratios to peers
 #
 # ONLY=NAME picks tests or benchmarks by name: `make test ONLY=json`, `make bench ONLY=record`.
-# All but `make` itself first install what they lack: see .ci/install.
+# All but the first two install what they lack: see .ci/install.
 
 VERSION := 0.1.0
 BUILD   ?= build
 CFLAGS  ?= -O2 -g
+PREFIX  ?= /usr/local
+LIBDIR  ?= $(PREFIX)/lib
+SONAME  := libtabcap.so.0
 
 LINKED  := libcjson libpng libwebsockets zlib
 # FFmpeg is compiled against, but loaded only when a command encodes: see encode/ffmpeg.h.
@@ -26,7 +30,10 @@ LIBS      = $(shell pkg-config --libs $(LINKED)) -ldl -lm
 # $(call files,FOLDERS,PATTERNS)
 files   = $(sort $(filter $2,$(shell find $(wildcard $1) /dev/null \
               \( -name node_modules -o -name dist \) -prune -o -type f -print)))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+# A build may take some objects from another instead of compiling them: see SANITIZED_THREADS.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(BORROWED),$1)) \
+          $(patsubst %.c,$(LENDER)/obj/%.o,$(filter $(BORROWED),$1))
+absolute = $(if $(filter /%,$(firstword $1)),$1,$(CURDIR)/$1)
 
 LIBRARY_SOURCES := $(call files,capture encode heap trace util,%.c)
 CLI_SOURCES     := $(call files,cli,%.c)
@@ -47,14 +54,14 @@ ifneq ($(filter $(TASKS),$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: all libraries $(TASKS)
+.PHONY: all install libraries $(TASKS)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
 # Building
 
-all: $(BUILD)/tabcap
+all: $(BUILD)/tabcap $(BUILD)/libtabcap.a $(BUILD)/$(SONAME)
 
 libraries:
 	@.ci/install --check build
@@ -67,6 +74,18 @@ $(BUILD)/internal.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+$(BUILD)/$(SONAME): $(call objects,$(LIBRARY_SOURCES))
+	@echo "  LD  $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined -o $@ $^ $(LIBS)
+
+# One object in which only the public symbols are global, so that none of ours meets a program's.
+$(BUILD)/libtabcap.a: $(call objects,$(LIBRARY_SOURCES))
+	@echo "  AR  $@"
+	@$(LD) -r -o $(BUILD)/tabcap.o $^
+	@objcopy --wildcard --keep-global-symbol='tabcap_*' $(BUILD)/tabcap.o
+	@rm -f $@
+	@$(AR) rcs $@ $(BUILD)/tabcap.o
+
 # The compiler's dependency files miss what EMBED includes, so an object also depends on the
 # page-side files beside its source.
 $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html)) | libraries
@@ -77,6 +96,16 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html)) |
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(shell pkg-config --libs cmocka $(FFMPEG)) $(LIBS)
+
+install: all
+	install -D $(BUILD)/tabcap "$(DESTDIR)$(PREFIX)/bin/tabcap"
+	install -D -m 644 capture/tabcap.h "$(DESTDIR)$(PREFIX)/include/tabcap.h"
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	install -m 644 $(BUILD)/libtabcap.a $(BUILD)/$(SONAME) "$(DESTDIR)$(LIBDIR)"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libtabcap.so"
+	@sed -e 's|@PREFIX@|$(call absolute,$(PREFIX))|' -e 's|@LIBDIR@|$(call absolute,$(LIBDIR))|' \
+	    -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBS@|$(LIBS)|' capture/library/tabcap.pc.in \
+	    >"$(DESTDIR)$(LIBDIR)/pkgconfig/tabcap.pc"
 
 clean:
 	rm -rf $(BUILD)
@@ -95,7 +124,8 @@ demo:
 # Tests and benchmarks
 
 # The end-to-end tests of the main paths, which run a second time under the sanitizers.
-SANITIZED_E2E := run input record screenshot heap trace profile har-summary video-commands
+SANITIZED_E2E := run input record screenshot heap trace profile har-summary video-commands \
+                 session
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))
@@ -104,6 +134,9 @@ UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(call picked,tests/unit/%_test.c))
 E2E_TESTS  = $(call picked,tests/e2e/%.test.mjs)
 BENCHMARKS = $(call picked,tests/bench/%.bench.mjs)
 SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined
+# Overlapping runs use no encoder or reader, so ThreadSanitizer's build borrows those.
+SANITIZED_THREADS = BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS="-O1 -g1" LENDER=$(BUILD) \
+                    BORROWED="encode/% heap/% trace/%"
 
 .PHONY: unit-tests e2e-tests
 
@@ -115,13 +148,14 @@ test:
 	@$(MAKE) e2e-tests
 	@$(MAKE) e2e-tests $(SANITIZED) \
 	    E2E_TESTS="$(filter $(SANITIZED_E2E:%=tests/e2e/%.test.mjs),$(E2E_TESTS))"
+	@$(MAKE) e2e-tests $(SANITIZED_THREADS) E2E_TESTS="$(filter %/overlap.test.mjs,$(E2E_TESTS))"
 
 unit-tests: $(UNIT_TESTS)
 	@for test in $^; do echo "$$test"; timeout 300 "$$test" || exit; done
 
 # One file at a time: recordings need the machine to themselves.
-e2e-tests: $(if $(E2E_TESTS),$(BUILD)/tabcap)
-	$(if $^,TABCAP=$< node --test --test-concurrency=1 --test-reporter=spec $(E2E_TESTS))
+e2e-tests: $(if $(E2E_TESTS),$(if $(SANITIZE),$(BUILD)/tabcap,all))
+	$(if $^,TABCAP=$(BUILD)/tabcap node --test --test-concurrency=1 --test-reporter=spec $(E2E_TESTS))
 
 bench:
 	$(if $(BENCHMARKS),,$(error no benchmark is named "$(ONLY)"))

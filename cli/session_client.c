@@ -198,11 +198,7 @@ bool session_print(const struct invocation *call, struct run_result *result, str
     enum error_code code = result->error.code;
     if (wants_json && *wants_json) {
         struct buffer json = {0};
-        json_write(&json, "{schemaVersion:1,ok:%i,error:%s,errorKind:%s", !code,
-                   code ? run_result_message(result) : NULL, code ? error_name(code) : NULL);
-        if (result->artifacts.size)
-            json_write(&json, ",artifacts:%p", result->artifacts.data);
-        json_write(&json, "%p}", buffer_text(&result->details));
+        session_write_result(&json, result);
         print_json(&json);
     } else {
         print_text("%s", buffer_text(&result->report));

@@ -78,8 +78,7 @@ static bool serve_record_start(struct session_call *call, struct error *err)
     const char *path = call->invocation.operands.items[0];
     struct option_values *run = invocation_values(&call->invocation, &run_option_group);
     struct option_values *shared = invocation_values(&call->invocation, &shared_option_group);
-    if (!option_set(run, option_find(&run_option_group, "record"), path, "FILE", err) ||
-        !session_record_start_take(&call->visit, run, shared, err))
+    if (!session_record_start_take(&call->visit, path, run, shared, err))
         return false;
     buffer_printf(&call->result->report, "recording %s\n", path);
     json_write(&call->result->details, ",recording:%s", path);

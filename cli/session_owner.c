@@ -100,7 +100,8 @@ static void watch(struct owner *owner, struct error *err)
     struct wait wait = {INT64_MAX, &owner->closing};
     while (wait_sleep(wait, CHECK_PERIOD_US, NULL) && session_check(owner->session, err)) {
         if (idle_limit_us && session_idle_us(owner->session) >= idle_limit_us) {
-            session_note(owner->session, "closing the session, as --idle-timeout asks");
+            session_pass_on(owner->session, JOURNAL_NOTE,
+                            "closing the session, as --idle-timeout asks");
             return;
         }
     }

@@ -101,7 +101,7 @@ bool session_check(struct session *session, struct error *err)
     if (!cdp_check(&browser, err) || (app->ops->check && !app->ops->check(app, err)))
         return false;
     if (crashed && !session->crashed)
-        session_note(session, crash.message);
+        session_pass_on(session, JOURNAL_NOTE, crash.message);
     session->crashed = crashed;
     return true;
 }
@@ -116,9 +116,9 @@ void session_describe(struct session *session, struct buffer *json)
     pthread_mutex_unlock(&session->lock);
 }
 
-void session_note(struct session *session, const char *text)
+void session_pass_on(void *session, enum journal_kind kind, const char *text)
 {
-    journal_write(session->journal, JOURNAL_NOTE, "%s", text);
+    journal_write(((struct session *)session)->journal, kind, "%s", text);
 }
 
 int64_t session_idle_us(struct session *session)
@@ -192,6 +192,16 @@ bool session_run(struct visit *visit, const struct run_request *request, struct 
     return false;
 }
 
+void session_write_result(struct buffer *json, const struct run_result *result)
+{
+    enum error_code code = result->error.code;
+    json_write(json, "{schemaVersion:1,ok:%i,error:%s,errorKind:%s", !code,
+               code ? run_result_message(result) : NULL, code ? error_name(code) : NULL);
+    if (result->artifacts.size)
+        json_write(json, ",artifacts:%p", result->artifacts.data);
+    json_write(json, "%p}", buffer_text(&result->details));
+}
+
 /* Recording across visits */
 
 static void recording_free(struct recording *recording)
@@ -213,15 +223,16 @@ static struct recording *swap_recording(struct session *session, struct recordin
     return before;
 }
 
-bool session_record_start_take(struct visit *visit, struct option_values *run,
+bool session_record_start_take(struct visit *visit, const char *path, struct option_values *run,
                                struct option_values *shared, struct error *err)
 {
     struct recording *recording = xalloc(sizeof *recording);
     *recording = (struct recording){*run, *shared};
     *run = *shared = (struct option_values){0};
-    const struct run_options *options = recording->run.fields;
-    char *name = xasprintf("the recording of %s", options->record);
-    recording->capture = standing_capture_open(name, options, recording->shared.fields, err);
+    char *name = xasprintf("the recording of %s", path);
+    if (option_set(&recording->run, option_find(&run_option_group, "record"), path, "FILE", err))
+        recording->capture =
+            standing_capture_open(name, recording->run.fields, recording->shared.fields, err);
     free(name);
     /* The recorder's lease lets only one get this far. */
     bool ok = recording->capture &&
@@ -259,11 +270,6 @@ static void end_visits(struct session *session, const struct error *cause)
     pthread_mutex_unlock(&session->lock);
 }
 
-static void pass_to_owner(void *context, enum journal_kind kind, const char *text)
-{
-    journal_write(((struct session *)context)->journal, kind, "%s", text);
-}
-
 bool session_close(struct session *session, struct run_result *result)
 {
     end_visits(session, &result->error);
@@ -276,7 +282,7 @@ bool session_close(struct session *session, struct run_result *result)
         standing_capture_stop(captures[i]);
     page_close(session->page);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
-        standing_capture_finish(captures[i], pass_to_owner, session, result);
+        standing_capture_finish(captures[i], session_pass_on, session, result);
     recording_free(recording);
     standing_capture_free(session->capture);
     return !result->error.code;

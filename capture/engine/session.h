@@ -27,8 +27,8 @@ void session_free(struct session *session);
 /* Appends the JSON members `state`, `url`, `runs` and `recording`. Any thread. */
 void session_describe(struct session *session, struct buffer *json);
 
-/* Adds a note to the lines that belong to no run. */
-void session_note(struct session *session, const char *text);
+/* A journal_reader that adds to the lines that belong to no run. */
+void session_pass_on(void *session, enum journal_kind kind, const char *text);
 
 /* For how long there has been no visit. */
 int64_t session_idle_us(struct session *session);
@@ -51,10 +51,14 @@ void session_leave(struct visit *visit, struct error *err);
 /* Runs with the visit's token, and what is left of its time. */
 bool session_run(struct visit *visit, const struct run_request *request, struct run_result *result);
 
-/* Starts captures that outlast the visit; `run` names a video. Empties both sets of values. */
-bool session_record_start_take(struct visit *visit, struct option_values *run,
+/* Starts captures that outlast the visit, a video at `path` among them. Empties both sets of
+ * values. */
+bool session_record_start_take(struct visit *visit, const char *path, struct option_values *run,
                                struct option_values *shared, struct error *err);
 
 /* Finishes those captures, and hands their notes to `read`. */
 bool session_record_stop(struct visit *visit, journal_reader *read, void *read_context,
                          struct run_result *result);
+
+/* Appends the outcome of any of these calls as one JSON object. */
+void session_write_result(struct buffer *json, const struct run_result *result);
