@@ -1,13 +1,14 @@
 #include "capture/sources/captures.h"
 
+#include "capture/sources/heap.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
 /* In the order of every step. The screenshot is collected first, to show the page as the script
  * left it, and the recorder starts last, so that the run begins with its first frame. */
 static const struct source_type *const types[] = {
-    &screenshot_source,
-    &recorder_source,
+    &screenshot_source, &network_source, &tracer_source,
+    &profiler_source,   &heap_source,    &recorder_source,
 };
 
 struct source {

@@ -43,5 +43,8 @@ struct source_type {
     void (*free)(void *self);
 };
 
+extern const struct source_type network_source;
+extern const struct source_type profiler_source;
 extern const struct source_type recorder_source;
 extern const struct source_type screenshot_source;
+extern const struct source_type tracer_source;

@@ -1,0 +1,43 @@
+/* All that the browser has said about one request and its redirects, and the HAR entries that come
+ * of it. The trees are the protocol's own. One thread at a time. */
+#pragma once
+
+#include "capture/cdp/cdp.h"
+#include "trace/har_writer.h"
+
+/* A reply holds a body in up to six times its size, and we hold that twice. */
+#define EXCHANGE_BODY_LIMIT_BYTES (8 << 20)
+
+struct hop {
+    cJSON *sent;     /* the parameters of Network.requestWillBeSent */
+    cJSON *response; /* a Network.Response; NULL until one comes */
+    bool on_wire;    /* the two ExtraInfo events are due for it */
+    bool from_memory;
+};
+
+struct exchange {
+    char id[CDP_ID_SIZE];
+    struct cdp_session session; /* the last to report on it, which has the body */
+    VECTOR(struct hop) hops;
+    /* Arrays of the ExtraInfo events, which come at any time and do not name their hop. */
+    cJSON *wire_requests, *wire_responses;
+    size_t page;
+    bool is_web_socket;
+    FILE *messages; /* see struct har_entry */
+    int64_t messages_bytes;
+    int64_t content_bytes, transfer_bytes;
+    double last_s;    /* of its latest event, on the browser's monotonic clock */
+    int64_t ended_us; /* when we learned of its end; 0 until then */
+    char *error;
+    size_t held_bytes;
+};
+
+/* Whether an ExtraInfo event is still to come. */
+bool exchange_awaits_headers(const struct exchange *exchange);
+
+/* Asks the browser for the bodies, and writes an entry for each hop. `window` is asked for what a
+ * frame or worker that has gone cannot give. */
+void exchange_write(const struct exchange *exchange, const struct cdp_session *window,
+                    struct wait wait, struct har_writer *writer);
+
+void exchange_free(struct exchange *exchange);

@@ -1,0 +1,209 @@
+/* --network-trace: the requests of every window, frame and worker, as a HAR. The I/O thread queues
+ * the events, and a thread of our own turns them into entries. */
+#include <time.h>
+
+#include "capture/sources/exchange_events.h"
+#include "capture/sources/source.h"
+#include "capture/sources/traffic.h"
+#include "util/json_write.h"
+#include "util/queue.h"
+#include "util/text.h"
+#include "util/thread.h"
+
+#define QUEUE_LIMIT_BYTES (32 << 20)
+#define BROWSER_BUFFER_BYTES (256 << 20)
+/* Larger post data is asked for when its entry is written. */
+#define INLINE_POST_BYTES (64 << 10)
+#define IDLE_US (250 * MILLISECOND_US)
+#define LAST_BODIES_US (30 * SECOND_US)
+
+struct queued_event {
+    struct cdp_session session;
+    char method[64];
+    struct buffer params;
+};
+
+struct network {
+    struct capture *capture;
+    const char *path;
+    struct cdp_handler handlers[EXCHANGE_EVENT_COUNT + 4];
+    struct queue *events;
+    struct thread thread;
+    struct traffic traffic; /* the thread's, while it runs */
+};
+
+static const char *network_path(const struct capture *capture)
+{
+    return capture->shared->network_trace;
+}
+
+static void free_event(void *item)
+{
+    struct queued_event *event = item;
+    buffer_free(&event->params);
+    free(event);
+}
+
+static bool network_open(void *self, struct capture *capture, const char *path, struct error *err)
+{
+    struct network *network = self;
+    network->capture = capture;
+    network->path = path;
+    network->events = queue_new(QUEUE_LIMIT_BYTES, free_event);
+    network->traffic.writer = har_writer_open(path, TABCAP_VERSION, capture->shared->redact, err);
+    return network->traffic.writer;
+}
+
+static void on_event(void *context, const struct cdp_event *event)
+{
+    struct network *network = context;
+    struct queued_event *queued = xalloc(sizeof *queued);
+    queued->session = event->session;
+    snprintf(queued->method, sizeof queued->method, "%s", event->method);
+    json_write_tree(&queued->params, event->params);
+    queue_push_take(network->events, queued, sizeof *queued + queued->params.capacity);
+}
+
+static void keep_bodies(const struct cdp_session *session)
+{
+    cdp_send(session, "Network.enable",
+             "{maxTotalBufferSize:%d,maxResourceBufferSize:%d,maxPostDataSize:%d}",
+             BROWSER_BUFFER_BYTES, 2 * EXCHANGE_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
+    /* A copy outside the renderer, which a navigation does not clear. */
+    cdp_send(session, "Network.configureDurableMessages",
+             "{maxTotalBufferSize:%d,maxResourceBufferSize:%d}", BROWSER_BUFFER_BYTES,
+             EXCHANGE_BODY_LIMIT_BYTES);
+}
+
+static void keep_no_bodies(const struct cdp_session *session)
+{
+    cdp_send(session, "Network.configureDurableMessages", "{}");
+    cdp_send(session, "Network.enable", "{maxTotalBufferSize:0,maxResourceBufferSize:0}");
+}
+
+static void on_target(void *context, const struct cdp_event *event)
+{
+    (void)context;
+    keep_bodies(&event->session);
+}
+
+static void for_each_target(const struct page *page, void (*act)(const struct cdp_session *))
+{
+    size_t count;
+    struct target *targets = targets_list(page->targets, &count);
+    for (size_t i = 0; i < count; i++)
+        act(&targets[i].session);
+    free(targets);
+}
+
+static void work(void *context)
+{
+    struct network *network = context;
+    while (!queue_ended(network->events)) {
+        struct queued_event *event = queue_pop(network->events, wait_for(IDLE_US));
+        if (event) {
+            cJSON *params = json_parse(event->params.data, event->params.size);
+            struct queued_event heading = *event;
+            free_event(event);
+            traffic_add(&network->traffic, &heading.session, heading.method, params,
+                        heading.params.size);
+            cJSON_Delete(params);
+        } else {
+            traffic_write_overdue(&network->traffic);
+        }
+    }
+    traffic_write_rest(&network->traffic);
+}
+
+static void listen_to_all(struct network *network)
+{
+    struct cdp_handler *handler = network->handlers;
+    *handler++ = (struct cdp_handler){TARGET_ATTACHED, on_target};
+    *handler++ = (struct cdp_handler){"Page.domContentEventFired", on_event};
+    *handler++ = (struct cdp_handler){"Page.loadEventFired", on_event};
+    for (size_t i = 0; i < COUNT_OF(exchange_events); i++)
+        *handler++ = (struct cdp_handler){exchange_events[i].method, on_event};
+    cdp_listen(network->capture->page->cdp, NULL, network->handlers, network);
+}
+
+/* Returns once the window has handled all that we sent, and we have all that it sent. */
+static bool catch_up(const struct page *page, struct wait wait, struct error *err)
+{
+    struct cdp_session window = page_session(page);
+    return cdp_call(&window, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+}
+
+static bool network_start(void *self, struct wait wait, struct error *err)
+{
+    struct network *network = self;
+    const struct page *page = network->capture->page;
+    network->traffic.targets = page->targets;
+    network->traffic.deadline_us = INT64_MAX;
+    thread_start(&network->thread, "tabcap-har", work, network);
+    listen_to_all(network);
+    for_each_target(page, keep_bodies);
+    return catch_up(page, wait, err) || error_context(err, "starting the network trace");
+}
+
+static bool network_collect(void *self, struct error *err)
+{
+    (void)err;
+    struct network *network = self;
+    const struct page *page = network->capture->page;
+    catch_up(page, wait_for(IDLE_US), NULL);
+    cdp_unlisten(page->cdp, network);
+    network->traffic.deadline_us = clock_now_us() + LAST_BODIES_US;
+    queue_close(network->events);
+    thread_join(&network->thread);
+    for_each_target(page, keep_no_bodies);
+    return true;
+}
+
+/* A time on our monotonic clock, in seconds since 1970. */
+static double wall_time_s(int64_t at_us)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9 -
+           (double)(clock_now_us() - at_us) / SECOND_US;
+}
+
+static bool network_finish(void *self, struct buffer *details, struct error *err)
+{
+    struct network *network = self;
+    const struct capture *capture = network->capture;
+    const struct traffic *traffic = &network->traffic;
+    size_t lost = traffic->lost_events + queue_take_dropped(network->events);
+    double start_s = wall_time_s(capture->start_us ? capture->start_us : capture->end_us);
+    if (!har_writer_finish(traffic->writer, traffic->pages.items, traffic->pages.count, start_s,
+                           lost, err))
+        return false;
+    if (lost)
+        journal_write(capture->journal, JOURNAL_NOTE,
+                      "%s lacks %zu network events, which could not be written in time",
+                      network->path, lost);
+    json_write(details, ",requestCount:%zu,dataLoss:%i", har_writer_count(traffic->writer),
+               lost > 0);
+    return true;
+}
+
+static void network_free(void *self)
+{
+    struct network *network = self;
+    har_writer_free(network->traffic.writer);
+    traffic_free(&network->traffic);
+    queue_free(network->events);
+}
+
+const struct source_type network_source = {
+    .name = "networkTrace",
+    .lease = "the network trace",
+    .from_load = true,
+    .size = sizeof(struct network),
+    .path = network_path,
+    .open = network_open,
+    .start = network_start,
+    .collect = network_collect,
+    .finish = network_finish,
+    .free = network_free,
+};

@@ -1,0 +1,103 @@
+/* --cpu-profile: V8's own samples of the window's main thread, with the source maps that they need.
+ */
+#include "capture/sources/profiled_scripts.h"
+#include "capture/sources/reply_member.h"
+#include "capture/sources/source.h"
+#include "util/json_write.h"
+#include "util/outfile.h"
+
+#define SAMPLE_PERIOD_US 500
+#define PATIENCE_US (60 * SECOND_US)
+
+struct profiler {
+    struct capture *capture;
+    struct outfile *file;
+    struct cdp_session session;
+    struct cdp_request *stopping;
+    bool running;
+};
+
+static const char *profiler_path(const struct capture *capture)
+{
+    return capture->run->cpu_profile;
+}
+
+static bool profiler_open(void *self, struct capture *capture, const char *path, struct error *err)
+{
+    struct profiler *profiler = self;
+    *profiler = (struct profiler){capture, outfile_open(path, OUTFILE_PLAIN, err)};
+    return profiler->file;
+}
+
+static bool profiler_start(void *self, struct wait wait, struct error *err)
+{
+    struct profiler *profiler = self;
+    profiler->session = page_session(profiler->capture->page);
+    cdp_send(&profiler->session, "Profiler.enable", "{}");
+    cdp_send(&profiler->session, "Profiler.setSamplingInterval", "{interval:%d}", SAMPLE_PERIOD_US);
+    profiler->running = cdp_call(&profiler->session, wait, NULL, err, "Profiler.start", "{}");
+    return profiler->running || error_context(err, "starting the CPU profiler");
+}
+
+static void profiler_stop(void *self)
+{
+    struct profiler *profiler = self;
+    if (profiler->running)
+        profiler->stopping = cdp_begin(&profiler->session, "Profiler.stop", "{}");
+    cdp_send(&profiler->session, "Profiler.disable", "{}");
+}
+
+static bool write_profile(struct profiler *profiler, struct json_text profile, struct error *err)
+{
+    struct profiled_scripts scripts = {0};
+    profiled_scripts_scan(&scripts, profile.data);
+    struct script_maps *maps = profiled_scripts_maps(&scripts, profiler->capture->page);
+    struct buffer ending = {0};
+    buffer_putc(&ending, ',');
+    script_maps_write_profile_member(maps, &ending);
+    buffer_puts(&ending, "}\n");
+    bool ok = outfile_write(profiler->file, profile.data, profile.size - 1, err) &&
+              outfile_drain(profiler->file, &ending, err);
+    buffer_free(&ending);
+    script_maps_free(maps);
+    profiled_scripts_free(&scripts);
+    return ok;
+}
+
+static bool profiler_collect(void *self, struct error *err)
+{
+    struct profiler *profiler = self;
+    struct buffer reply = {0};
+    if (!profiler->running ||
+        !cdp_await_text(profiler->stopping, wait_for(PATIENCE_US), &reply, err))
+        return false;
+    struct json_text profile = reply_member(&reply, "profile");
+    bool ok = profile.data ? write_profile(profiler, profile, err)
+                           : error_set(err, ERROR_BROWSER, "the browser gave no profile");
+    buffer_free(&reply);
+    return ok;
+}
+
+static bool profiler_finish(void *self, struct buffer *details, struct error *err)
+{
+    (void)details;
+    return outfile_finish(((struct profiler *)self)->file, err);
+}
+
+static void profiler_free(void *self)
+{
+    outfile_free(((struct profiler *)self)->file);
+}
+
+const struct source_type profiler_source = {
+    .name = "cpuProfile",
+    .lease = "the CPU profiler",
+    .size = sizeof(struct profiler),
+    .path = profiler_path,
+    .open = profiler_open,
+    .start = profiler_start,
+    .stop = profiler_stop,
+    .collect = profiler_collect,
+    .finish = profiler_finish,
+    .free = profiler_free,
+};

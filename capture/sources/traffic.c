@@ -1,0 +1,131 @@
+#include "capture/sources/traffic.h"
+
+#include <math.h>
+
+#include "capture/sources/exchange_events.h"
+#include "util/text.h"
+
+/* As JSON; the trees take about three times as much. Beyond it, the oldest request is written as
+ * unfinished. */
+#define HELD_LIMIT_BYTES (12 << 20)
+#define HEADERS_PATIENCE_US SECOND_US
+#define BODY_PATIENCE_US (10 * SECOND_US)
+
+static struct exchange *find(const struct traffic *traffic, const char *id)
+{
+    for (size_t i = traffic->open.count; i-- > 0;) {
+        if (strcmp(traffic->open.items[i]->id, id) == 0)
+            return traffic->open.items[i];
+    }
+    return NULL;
+}
+
+static void drop_from(struct exchange **items, size_t *count, const struct exchange *exchange)
+{
+    for (size_t i = *count; i-- > 0;) {
+        if (items[i] == exchange) {
+            memmove((void *)&items[i], (void *)&items[i + 1], (--*count - i) * sizeof(void *));
+            return;
+        }
+    }
+}
+
+static void write_out(struct traffic *traffic, struct exchange *exchange)
+{
+    struct cdp_session window = targets_window(traffic->targets).session;
+    struct wait wait = wait_within((struct wait){traffic->deadline_us}, BODY_PATIENCE_US);
+    exchange_write(exchange, &window, wait, traffic->writer);
+    drop_from(traffic->open.items, &traffic->open.count, exchange);
+    drop_from(traffic->ended.items, &traffic->ended.count, exchange);
+    traffic->held_bytes -= exchange->held_bytes;
+    exchange_free(exchange);
+}
+
+static void begin_page(struct traffic *traffic, const cJSON *params)
+{
+    struct target window = targets_window(traffic->targets);
+    if (!text_equals(json_string(params, "type", ""), "Document") ||
+        !text_equals(json_string(params, "frameId", ""), window.id) ||
+        json_get(params, "redirectResponse"))
+        return;
+    VECTOR_PUSH(&traffic->pages, (struct har_page){xstrdup(json_string(params, "request.url", "")),
+                                                   json_number(params, "wallTime", 0), -1, -1});
+    traffic->page_start_s = json_number(params, "timestamp", 0);
+}
+
+static void time_page(struct traffic *traffic, const struct cdp_session *session,
+                      const char *method, const cJSON *params)
+{
+    struct target window = targets_window(traffic->targets);
+    double ms = (json_number(params, "timestamp", 0) - traffic->page_start_s) * 1000;
+    if (!traffic->pages.count || !text_equals(session->id, window.session.id) || ms < 0)
+        return;
+    struct har_page *page = &traffic->pages.items[traffic->pages.count - 1];
+    *(text_equals(method, "Page.loadEventFired") ? &page->load_ms : &page->content_load_ms) = ms;
+}
+
+static void apply(struct traffic *traffic, const struct exchange_event *event,
+                  const struct cdp_session *session, cJSON *params, size_t size_bytes)
+{
+    const char *id = json_string(params, "requestId", "");
+    struct exchange *exchange = find(traffic, id);
+    if (!event->may_be_first && !(exchange && exchange->hops.count))
+        return;
+    if (!exchange) {
+        exchange = xalloc(sizeof *exchange);
+        snprintf(exchange->id, sizeof exchange->id, "%s", id);
+        VECTOR_PUSH(&traffic->open, exchange);
+    }
+    if (!exchange->hops.count)
+        exchange->page = traffic->pages.count;
+    if (!strstr(event->method, "ExtraInfo"))
+        exchange->session = *session;
+    exchange->last_s = fmax(exchange->last_s, json_number(params, "timestamp", 0));
+    if (event->is_kept) {
+        exchange->held_bytes += size_bytes;
+        traffic->held_bytes += size_bytes;
+    }
+    bool had_ended = exchange->ended_us;
+    traffic->lost_events += !event->apply(exchange, params);
+    if (exchange->ended_us && !exchange_awaits_headers(exchange))
+        write_out(traffic, exchange);
+    else if (exchange->ended_us && !had_ended)
+        VECTOR_PUSH(&traffic->ended, exchange);
+}
+
+void traffic_add(struct traffic *traffic, const struct cdp_session *session, const char *method,
+                 cJSON *params, size_t size_bytes)
+{
+    if (text_starts_with(method, "Page."))
+        time_page(traffic, session, method, params);
+    if (text_equals(method, "Network.requestWillBeSent"))
+        begin_page(traffic, params);
+    for (size_t i = 0; i < COUNT_OF(exchange_events); i++) {
+        if (text_equals(method, exchange_events[i].method))
+            apply(traffic, &exchange_events[i], session, params, size_bytes);
+    }
+    while (traffic->held_bytes > HELD_LIMIT_BYTES)
+        write_out(traffic, traffic->open.items[0]);
+}
+
+void traffic_write_overdue(struct traffic *traffic)
+{
+    while (traffic->ended.count &&
+           clock_now_us() - traffic->ended.items[0]->ended_us > HEADERS_PATIENCE_US)
+        write_out(traffic, traffic->ended.items[0]);
+}
+
+void traffic_write_rest(struct traffic *traffic)
+{
+    while (traffic->open.count)
+        write_out(traffic, traffic->open.items[0]);
+}
+
+void traffic_free(struct traffic *traffic)
+{
+    for (size_t i = 0; i < traffic->pages.count; i++)
+        free(traffic->pages.items[i].url);
+    free(traffic->pages.items);
+    free((void *)traffic->open.items);
+    free((void *)traffic->ended.items);
+}
