@@ -84,7 +84,8 @@ bool session_start(struct session *session, const struct cancel *cancel, struct 
         return false;
     pthread_mutex_lock(&session->lock);
     session->state = STATE_READY;
-    session->url = app_route_url(session->page->app, session->options->path);
+    if (!session->options->attach)
+        session->url = app_route_url(session->page->app, session->options->path);
     session->last_visit_us = clock_now_us();
     pthread_cond_broadcast(&session->changed);
     pthread_mutex_unlock(&session->lock);
@@ -280,6 +281,7 @@ bool session_close(struct session *session, struct run_result *result)
         page_interrupt(session->page);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
         standing_capture_stop(captures[i]);
+    page_finish(session->page, &result->error);
     page_close(session->page);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
         standing_capture_finish(captures[i], session_pass_on, session, result);
