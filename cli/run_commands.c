@@ -51,12 +51,6 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
     return ok;
 }
 
-static bool run_open(const struct invocation *call, struct error *err)
-{
-    return check_page_options(invocation_options(call, &page_option_group), err) &&
-           session_own(call, err);
-}
-
 static bool run_in_session(const struct invocation *call, struct error *err)
 {
     const struct report *report = invocation_options(call, &json_options);
@@ -105,7 +99,7 @@ const struct command run_commands[] = {
      1,
      1,
      "open a page as a session, and print its log until it is closed",
-     run_open,
+     session_own,
      {&page_option_group, &owner_options, &shared_option_group, &json_options}},
     {"run",
      "NAME [SCRIPT]",

@@ -1,6 +1,7 @@
 /* The commands that look after sessions, and the recording that spans their runs. */
 #include "cli/print.h"
 #include "cli/session_client.h"
+#include "cli/session_protocol.h"
 #include "util/json_write.h"
 
 static const struct option_group list_options = {
@@ -78,7 +79,8 @@ static bool serve_record_start(struct session_call *call, struct error *err)
     const char *path = call->invocation.operands.items[0];
     struct option_values *run = invocation_values(&call->invocation, &run_option_group);
     struct option_values *shared = invocation_values(&call->invocation, &shared_option_group);
-    if (!session_record_start_take(&call->visit, path, run, shared, err))
+    if (!protocol_check_path(path, err) ||
+        !session_record_start_take(&call->visit, path, run, shared, err))
         return false;
     buffer_printf(&call->result->report, "recording %s\n", path);
     json_write(&call->result->details, ",recording:%s", path);

@@ -93,11 +93,25 @@ static bool refuse(struct error *err, const char *what, const char *name)
                      what, name);
 }
 
+bool protocol_check_path(const char *path, struct error *err)
+{
+    static const char *const own[] = {"/dev/std", "/dev/fd/", "/proc/self/"};
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        if (text_starts_with(path, own[i]))
+            return error_set(err, ERROR_USAGE,
+                             "a session cannot reach its caller's %s: name a file or a named pipe",
+                             path);
+    }
+    return true;
+}
+
 static bool read_option(struct invocation *call, const cJSON *value, struct error *err)
 {
     const char *name = value->string ? value->string : "";
     for (size_t i = 0; i < COMMAND_MAX_GROUPS && call->values[i].group; i++) {
         const struct option *row = option_find(call->values[i].group, name);
+        if (row && row->type == OPTION_PATH && !protocol_check_path(value->valuestring, err))
+            return false;
         if (row)
             return !command_takes(call->command, row) ||
                    option_set_json(&call->values[i], row, value, name, err);

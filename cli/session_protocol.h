@@ -37,6 +37,9 @@ void protocol_write_invocation(struct buffer *out, const struct invocation *call
  * is freed also on failure. */
 bool protocol_read_invocation(const cJSON *request, struct invocation *call, struct error *err);
 
+/* Fails for a path that would mean another file in the owner, such as /dev/stdout. */
+bool protocol_check_path(const char *path, struct error *err);
+
 /* Appends the member `script`. The script that is read borrows its text from `request`. */
 void protocol_write_script(struct buffer *out, const struct user_script *script);
 bool protocol_read_script(const cJSON *request, struct user_script *script);
