@@ -45,6 +45,9 @@ static bool is_app_thing(const struct routes *routes, uint32_t node)
         return edge != HEAP_NONE && (holder_type == NODE_OBJECT || holder_type == NODE_ARRAY ||
                                      routes->heap->edge_type[edge] == EDGE_PROPERTY);
     }
+    /* React queues a setState that changes nothing, until the component next renders. */
+    if (strstr(heap_class_name(routes->heap, routes->heap->class_of[node]), "eagerState, next}"))
+        return false;
     /* V8 makes up nodes of no size for each snapshot, such as the text of a number. */
     return routes->role[node] == ROLE_VALUE && routes->heap->self_size[node] > 0;
 }
