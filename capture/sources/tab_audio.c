@@ -1,6 +1,7 @@
 #include "capture/sources/tab_audio.h"
 
 #include "capture/cdp/stream.h"
+#include "capture/sources/audio_service.h"
 #include "util/mem.h"
 #include "util/thread.h"
 
@@ -71,11 +72,13 @@ void tab_audio_feed(struct tab_audio *audio, struct video *video, int64_t start_
 bool tab_audio_end(struct tab_audio *audio, struct error *err)
 {
     cancel_request(&audio->stopping);
+    pid_t paused = audio_service_pause(audio->session.cdp);
     bool ok =
         cdp_call(&audio->session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}");
     thread_join(&audio->reader);
     ok = (!audio->video || drain(audio, err)) && ok;
     cdp_detach(&audio->session);
+    audio_service_resume(paused);
     free(audio->stream);
     free(audio);
     return ok;
