@@ -16,7 +16,7 @@ PREFIX  ?= /usr/local
 LIBDIR  ?= $(PREFIX)/lib
 SONAME  := libtabcap.so.0
 
-LINKED  := libcjson libpng libwebsockets zlib
+LINKED  := libcjson libcrypto libpng libwebsockets zlib
 # FFmpeg is compiled against, but loaded only when a command encodes: see encode/ffmpeg.h.
 FFMPEG  := libavcodec libavformat libavutil libswresample libswscale
 
