@@ -39,6 +39,9 @@ struct run_options {
     bool find_leaks;
     int leak_repetitions;
     bool capture_load;
+    char *evidence;
+    bool record_cursor;
+    struct string_list masks;
 };
 
 /* Options that mean something both to opening a page and to a run. */
@@ -46,6 +49,7 @@ struct shared_options {
     int64_t timeout_us;
     char *network_trace;
     bool redact;
+    struct string_list secret_env;
 };
 
 extern const struct option_group page_option_group;

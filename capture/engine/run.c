@@ -92,7 +92,9 @@ static void work(void *context)
     struct run *run = context;
     const struct run_request *request = run->request;
     struct error *err = &run->result->error;
-    struct capture capture = {request->options, request->shared, run->journal, request->progress};
+    struct capture capture = {request->options,    request->shared,   run->journal,
+                              request->progress,   run->page_options, request->script,
+                              &run->result->thrown};
     run->captures = captures_open(&capture, err);
     if (!run->captures)
         return;

@@ -9,6 +9,7 @@
   const SWIPE_MS = 300;
   const MAX_PIXELS = 1e7;
   const MAX_MS = 864e5;
+  const wallClock = Date.now;
 
   /** @type {Set<string>} */
   const activeRuns = new Set();
@@ -153,7 +154,21 @@
       }),
   };
 
-  const api = { keyboard, mouse, touch };
+  /**
+   * Tells witness.c of a moment, at once and with no answer.
+   * @param {object} message
+   */
+  function report(message) {
+    scope.__tabcapCall(JSON.stringify({ ...message, wallMs: wallClock() }));
+  }
+
+  /** @param {unknown} name */
+  function mark(name) {
+    report({ kind: "mark", name: string("name", name) });
+    performance.mark(String(name));
+  }
+
+  const api = { keyboard, mark, mouse, touch };
 
   /**
    * Runs a script's module, or the function that stands for it.
@@ -166,6 +181,7 @@
     try {
       await (standIn ? standIn(api, { url }) : import(url));
     } catch (error) {
+      report({ kind: "threw" });
       throw error instanceof Error
         ? error
         : (scope[Symbol.for("tabcap.console")]?.format(error) ?? error);

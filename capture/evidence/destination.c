@@ -120,11 +120,6 @@ struct destination *destination_open(const char *path, struct error *err)
     return NULL;
 }
 
-bool destination_is_zip(const struct destination *destination)
-{
-    return destination->zip;
-}
-
 static bool is_compressed(const char *name)
 {
     return text_has_extension(name, ".gz") || text_has_extension(name, ".png") ||

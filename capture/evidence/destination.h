@@ -11,8 +11,6 @@ struct destination;
 /* Fails with ERROR_USAGE if `path` cannot be written, or holds something else. */
 struct destination *destination_open(const char *path, struct error *err);
 
-bool destination_is_zip(const struct destination *destination);
-
 /* Copies the named files of `folder` there. None gets its name until all are written. */
 bool destination_fill(struct destination *destination, const char *folder,
                       const struct string_list *names, struct error *err);

@@ -295,6 +295,18 @@ static void find_credentials(struct secrets *secrets, const char *line)
     buffer_free(&pair);
 }
 
+/* Unlike a field's name, a header's is seldom an app's own word, so any part of it counts. */
+static bool hints_at_secret(const char *header_name)
+{
+    static const char *const hints[] = {"token",  "secret", "password", "session",
+                                        "x-auth", "csrf",   "jwt"};
+    for (size_t i = 0; i < COUNT_OF(hints); i++) {
+        if (strcasestr(header_name, hints[i]))
+            return true;
+    }
+    return false;
+}
+
 void secrets_find_in_header(struct secrets *secrets, const char *name, const char *value)
 {
     char *copy = xstrdup(value);
@@ -307,7 +319,7 @@ void secrets_find_in_header(struct secrets *secrets, const char *name, const cha
             find_credentials(secrets, line);
         else if (strcasestr(name, "access-control-"))
             continue; /* "Access-Control-Allow-Credentials: true" */
-        else if (is_secret_name(name, false, &secret.certainty) || !strcasecmp(name, "x-auth"))
+        else if (is_secret_name(name, false, &secret.certainty) || hints_at_secret(name))
             secrets_add(secrets, secret);
         else
             secrets_find_in_text(secrets, line, strlen(line));

@@ -1,5 +1,6 @@
 #include "capture/sources/captures.h"
 
+#include "capture/evidence/evidence.h"
 #include "capture/sources/heap.h"
 #include "util/json_write.h"
 #include "util/text.h"
@@ -47,8 +48,13 @@ struct captures *captures_open(const struct capture *capture, struct error *err)
     captures->capture = *capture;
     /* Nothing may interrupt the finishing of a file. */
     captures->capture.progress.cancel = NULL;
+    captures->capture.evidence = evidence_open(&captures->capture, err);
+    if (!captures->capture.evidence) {
+        free(captures);
+        return NULL;
+    }
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        const char *path = types[i]->path(capture);
+        const char *path = types[i]->path(&captures->capture);
         if (path && !add(captures, types[i], path, err)) {
             captures_free(captures);
             return NULL;
@@ -66,6 +72,8 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
         if (source->type->lease && !leases_take(&page->leases, source->type->lease, holder, err))
             return false;
     }
+    if (!evidence_start(capture->evidence, wait, err))
+        return false;
     bool all = !loading || capture->run->capture_load;
     FOR_EACH_SOURCE (source, captures) {
         if (source->started || !(all || source->type->from_load))
@@ -101,6 +109,7 @@ void captures_collect(struct captures *captures, int64_t end_us)
         if (source->started && source->type->collect)
             source->type->collect(source->self, &source->failure);
     }
+    evidence_collect(captures->capture.evidence);
     captures->capture.page = NULL;
 }
 
@@ -115,8 +124,9 @@ static void finish(struct source *source, struct buffer *artifacts)
     buffer_free(&details);
 }
 
-bool captures_finish(struct captures *captures, struct buffer *artifacts, struct error *err)
+static bool finish_all(void *context, struct buffer *artifacts, struct error *err)
 {
+    struct captures *captures = context;
     bool ok = true;
     json_write(artifacts, "{");
     FOR_EACH_SOURCE (source, captures) {
@@ -134,6 +144,11 @@ bool captures_finish(struct captures *captures, struct buffer *artifacts, struct
     return ok;
 }
 
+bool captures_finish(struct captures *captures, struct buffer *artifacts, struct error *err)
+{
+    return evidence_finish(captures->capture.evidence, finish_all, captures, artifacts, err);
+}
+
 void captures_free(struct captures *captures)
 {
     if (!captures)
@@ -142,5 +157,6 @@ void captures_free(struct captures *captures)
         source->type->free(source->self);
         free(source->self);
     }
+    evidence_free(captures->capture.evidence);
     free(captures);
 }

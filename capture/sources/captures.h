@@ -6,7 +6,7 @@
 
 struct captures;
 
-/* Copies `capture`, whose first four fields are set. */
+/* Copies `capture`, whose fields before `evidence` are set. */
 struct captures *captures_open(const struct capture *capture, struct error *err);
 
 /* Starts the sources that have not started; with `loading`, only those that want the page's load.

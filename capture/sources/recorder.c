@@ -1,6 +1,7 @@
 /* --record: a window's frames and sound, in a video as long as the run. */
 #include <math.h>
 
+#include "capture/evidence/evidence.h"
 #include "capture/sources/screencast.h"
 #include "capture/sources/source.h"
 #include "capture/sources/tab_audio.h"
@@ -28,8 +29,10 @@ static const char *recorder_path(const struct capture *capture)
 static bool recorder_open(void *self, struct capture *capture, const char *path, struct error *err)
 {
     struct recorder *recorder = self;
-    struct video_config config = {
-        .path = path, .fps = capture->run->record_fps, .quality = capture->run->record_quality};
+    struct video_config config = {.path = path,
+                                  .fps = capture->run->record_fps,
+                                  .quality = capture->run->record_quality,
+                                  .keeps_sheet = capture->run->evidence};
     *recorder = (struct recorder){capture, path, video_open(&config, err)};
     return recorder->video;
 }
@@ -48,6 +51,7 @@ static bool recorder_start(void *self, struct wait wait, struct error *err)
     recorder->screencast = screencast_new(capture->page, recorder->video, capture->run);
     if (!screencast_start(recorder->screencast, wait, &capture->start_us, err))
         return false;
+    evidence_begin_video(capture->evidence, recorder->video);
     if (recorder->audio)
         tab_audio_feed(recorder->audio, recorder->video, capture->start_us);
     return true;
@@ -93,9 +97,11 @@ static bool recorder_finish(void *self, struct buffer *details, struct error *er
     struct recorder *recorder = self;
     const struct capture *capture = recorder->capture;
     struct video_stats stats;
+    evidence_end_video(capture->evidence, recorder->video);
     if (!video_finish(recorder->video, capture->end_us - capture->start_us, &capture->progress,
                       &stats, err))
         return false;
+    evidence_add_sheet(capture->evidence, recorder->video);
     stats.received_frames += (int64_t)recorder->lost_frames;
     stats.dropped_frames += (int64_t)recorder->lost_frames;
     tell(recorder, &stats);

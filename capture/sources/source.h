@@ -19,6 +19,11 @@ struct capture {
     const struct shared_options *shared;
     struct journal *journal; /* for notes */
     struct progress progress;
+    /* A bundle tells of these three, which may be NULL. */
+    const struct page_options *page_options; /* of a page that is yet to open */
+    const struct user_script *script;
+    char *const *thrown; /* where the script's error will be, if it throws */
+    struct evidence *evidence;
     struct page *page; /* from `start` to `collect` */
     int64_t start_us;  /* when the run, and its video, began; 0 until then */
     int64_t end_us;    /* from `stop` on */

@@ -1,0 +1,314 @@
+#include "capture/evidence/bundle.h"
+
+#include <libgen.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "capture/evidence/destination.h"
+#include "capture/evidence/late_rows.h"
+#include "capture/evidence/manifest.h"
+#include "capture/evidence/repeat.h"
+#include "capture/evidence/report.h"
+#include "capture/evidence/string_lists.h"
+#include "capture/evidence/summary.h"
+#include "encode/video_stills.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#define TIMELINE_FILE_LIMIT_BYTES (16 * TIMELINE_LIMIT_BYTES)
+
+struct bundle {
+    struct destination *destination;
+    const struct page_options *page_options;
+    char *browser;
+    struct string_list notes;
+    struct staged_file *video, *screenshot, *trace;
+    struct staged_file *report, *summary, *timeline, *sheet, *script, *facts;
+};
+
+/* Opening */
+
+static bool is_directly_in(const char *path, const char *folder)
+{
+    char *copy = xstrdup(path);
+    char *parent = realpath(dirname(copy), NULL);
+    char *real_folder = realpath(folder, NULL);
+    bool inside = parent && text_equals(parent, real_folder);
+    free(real_folder);
+    free(parent);
+    free(copy);
+    return inside;
+}
+
+/* Has a source write into the bundle. If the user gave it a path, that gets a copy. */
+static struct staged_file *redirect(struct evidence *evidence, char **option, const char *name,
+                                    enum content content, struct error *err)
+{
+    const char *path = *option;
+    bool inside = path && is_directly_in(path, evidence->run.evidence);
+    const char *slash = inside ? strrchr(path, '/') : NULL;
+    char *own_name =
+        inside ? xstrdup(slash ? slash + 1 : path)
+               : xasprintf("%s%s", name, path && text_has_extension(path, ".gz") ? ".gz" : "");
+    struct staged_file *file =
+        staging_add(&evidence->staging, own_name, content, inside ? NULL : path, err);
+    free(own_name);
+    if (file)
+        *option = file->raw_path;
+    return file;
+}
+
+static bool check_formats(const struct run_options *run, struct error *err)
+{
+    if (run->record && !text_has_extension(run->record, ".mp4") &&
+        !text_has_extension(run->record, ".webm"))
+        return error_set(err, ERROR_USAGE, "a bundle's video is an .mp4 or .webm file, not %s",
+                         run->record);
+    return !run->screenshot || text_has_extension(run->screenshot, ".png") ||
+           error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png",
+                     run->screenshot);
+}
+
+static bool stage_sources(struct evidence *evidence, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    struct run_options *run = &evidence->run;
+    const char *video =
+        run->record && text_has_extension(run->record, ".webm") ? "video.webm" : "video.mp4";
+    const char *trace = run->performance_trace ? "trace.json" : "trace.json.gz";
+    const char *heap = run->heap_snapshot;
+    bool raw_heap = heap && (text_has_extension(heap, ".heapsnapshot") ||
+                             text_has_extension(heap, ".heapsnapshot.gz"));
+    return (bundle->video = redirect(evidence, &run->record, video, CONTENT_BINARY, err)) &&
+           (bundle->screenshot =
+                redirect(evidence, &run->screenshot, "screenshot.png", CONTENT_BINARY, err)) &&
+           (evidence->har = redirect(evidence, &evidence->shared.network_trace, "network.har",
+                                     CONTENT_JSON, err)) &&
+           (bundle->trace =
+                redirect(evidence, &run->performance_trace, trace, CONTENT_JSON, err)) &&
+           (!run->cpu_profile ||
+            redirect(evidence, &run->cpu_profile, "profile.cpuprofile", CONTENT_JSON, err)) &&
+           (!heap || redirect(evidence, &run->heap_snapshot,
+                              raw_heap ? "heap.heapsnapshot" : "heap.json", CONTENT_JSON, err));
+}
+
+static const char *script_file_name(const struct user_script *script)
+{
+    static const char *const names[] = {"script.ts", "script.tsx", "script.jsx", "script.mts"};
+    for (size_t i = 0; script && script->path && i < COUNT_OF(names); i++) {
+        if (text_has_extension(script->path, strchr(names[i], '.')))
+            return names[i];
+    }
+    return "script.js";
+}
+
+bool bundle_open(struct evidence *evidence, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle = xalloc(sizeof *bundle);
+    const struct {
+        struct staged_file **file;
+        const char *name;
+        enum content content;
+    } own[] = {
+        {&bundle->report, "report.html", CONTENT_DERIVED},
+        {&bundle->summary, "summary.md", CONTENT_DERIVED},
+        {&bundle->timeline, "timeline.jsonl", CONTENT_JSON},
+        {&bundle->sheet, "sheet.png", CONTENT_BINARY},
+        {&bundle->script, script_file_name(evidence->asked.script), CONTENT_TEXT},
+        {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
+    };
+    bundle->page_options = evidence->asked.page_options;
+    bool ok = check_formats(&evidence->run, err) &&
+              (bundle->destination = destination_open(evidence->run.evidence, err));
+    for (size_t i = 0; ok && i < COUNT_OF(own); i++)
+        ok = (*own[i].file =
+                  staging_add(&evidence->staging, own[i].name, own[i].content, NULL, err));
+    return ok && stage_sources(evidence, err);
+}
+
+void bundle_start(struct evidence *evidence)
+{
+    const struct page *page = evidence->capture->page;
+    evidence->bundle->page_options = page->options;
+    xstrset(&evidence->bundle->browser, browser_version(page->browser));
+}
+
+void bundle_add_note(struct evidence *evidence, const char *text)
+{
+    VECTOR_PUSH(&evidence->bundle->notes, xstrdup(text));
+}
+
+void bundle_add_sheet(struct evidence *evidence, const struct video *video)
+{
+    struct error failure = {0};
+    if (!video_write_sheet(video, evidence->bundle->sheet->raw_path, &failure))
+        journal_write(evidence->capture->journal, JOURNAL_NOTE, "%s", failure.message);
+}
+
+void bundle_find_secrets(struct evidence *evidence)
+{
+    struct secrets *secrets = &evidence->witness.secrets;
+    const struct page_options *page = evidence->bundle->page_options;
+    const struct user_script *script = evidence->asked.script;
+    if (script)
+        secrets_find_in_text(secrets, script->code, strlen(script->code));
+    if (!page)
+        return;
+    const char *addresses[] = {page->url, page->path, page->browser_ws_endpoint};
+    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
+        if (addresses[i])
+            secrets_find_in_text(secrets, addresses[i], strlen(addresses[i]));
+    }
+    /* Whoever has a browser's address has the browser. */
+    if (page->browser_ws_endpoint)
+        secrets_add(secrets, (struct secret){"", page->browser_ws_endpoint});
+    for (size_t i = 0; i < page->browser_headers.count; i++) {
+        const char *value = strchr(page->browser_headers.items[i], ':');
+        if (value)
+            secrets_add(secrets, (struct secret){"", value + strspn(value, ": "), SECRET_CERTAIN});
+    }
+    for (size_t i = 0; i < page->browser_args.count; i++) {
+        const char *argument = page->browser_args.items[i];
+        secrets_find_in_text(secrets, argument, strlen(argument));
+    }
+}
+
+/* Finishing */
+
+static bool is_written(const struct staged_file *file)
+{
+    return files_is_regular(file->raw_path);
+}
+
+static int64_t start_time(const struct capture *capture)
+{
+    return capture->start_us ? capture->start_us : capture->end_us;
+}
+
+/* A page that crashed or hangs gives no screenshot, but the video has its last picture. */
+static void ensure_screenshot(struct evidence *evidence)
+{
+    struct bundle *bundle = evidence->bundle;
+    const struct capture *capture = evidence->capture;
+    int64_t last_us = capture->end_us - capture->start_us - SECOND_US / evidence->run.record_fps;
+    struct video_still still;
+    if (!is_written(bundle->screenshot) && is_written(bundle->video) &&
+        video_stills_frame(bundle->video->raw_path, MAX(last_us, 0), bundle->screenshot->raw_path,
+                           NULL, &still, &(struct error){0}))
+        bundle_add_note(evidence, "the screenshot is the video's last frame");
+}
+
+static const char *outcome_text(const struct capture *capture, const struct error *outcome)
+{
+    if (!outcome->code)
+        return NULL;
+    return capture->thrown && *capture->thrown ? *capture->thrown : outcome->message;
+}
+
+/* A file that cannot be read costs only its rows. */
+static bool write_timeline(struct evidence *evidence, const struct error *outcome,
+                           struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    const struct capture *capture = evidence->capture;
+    struct timeline *timeline = &evidence->witness.timeline;
+    const struct page_options *page = bundle->page_options;
+    const char *root = !page || page->url || page->attach ? NULL : page->root ? page->root : ".";
+    struct error failure = {0};
+    if (is_written(evidence->har))
+        timeline_add_requests(timeline, evidence->har->raw_path, &failure);
+    if (is_written(bundle->trace))
+        timeline_add_long_tasks(timeline, bundle->trace->raw_path, root, &failure);
+    if (failure.code)
+        bundle_add_note(evidence, failure.message);
+    int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->witness.threw_us : 0;
+    if (outcome->code)
+        timeline_add_text(timeline, threw_us ? threw_us : capture->end_us, "error",
+                          ",\"endedRun\":true", outcome_text(capture, outcome), NULL);
+    return timeline_write(timeline, start_time(capture), bundle->timeline->raw_path, err);
+}
+
+static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
+                        const struct error *outcome, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    const struct capture *capture = evidence->capture;
+    struct run_facts facts = {
+        .browser = bundle->browser,
+        .start_us = capture->start_us ? capture->start_us : clock_now_us(),
+        .duration_us = capture->end_us - start_time(capture),
+        .error_code = outcome->code,
+        .error = outcome_text(capture, outcome),
+        .redacted = evidence->witness.finds_secrets,
+        .timeline = &evidence->witness.timeline,
+        .notes = &bundle->notes,
+        .artifacts = artifacts,
+        .staging = &evidence->staging,
+    };
+    repeat_command(&evidence->asked, bundle->page_options, &facts.command);
+    bool ok = manifest_write_facts(&facts, bundle->facts->raw_path, err);
+    strings_free(&facts.command);
+    return ok;
+}
+
+/* These are made of text that is clean already, so that no cut can leave half a secret. */
+static bool write_pages(struct evidence *evidence, const cJSON *facts, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    struct buffer rows = {0};
+    struct string_list names = {0};
+    manifest_list_files(&evidence->staging, &names);
+    bool ok = files_read(bundle->timeline->clean_path, TIMELINE_FILE_LIMIT_BYTES, &rows, err) &&
+              report_write(facts, &names, buffer_text(&rows), bundle->report->raw_path, err) &&
+              summary_write(facts, &names, buffer_text(&rows), bundle->summary->raw_path, err);
+    strings_free(&names);
+    buffer_free(&rows);
+    return ok;
+}
+
+static bool fill(struct evidence *evidence, struct error *err)
+{
+    struct string_list names = {0};
+    manifest_list_files(&evidence->staging, &names);
+    VECTOR_PUSH(&names, xstrdup(MANIFEST_NAME));
+    bool ok =
+        destination_fill(evidence->bundle->destination, evidence->staging.folder.path, &names, err);
+    if (ok)
+        journal_write(evidence->capture->journal, JOURNAL_NOTE, "saved %s: %zu files, %s",
+                      evidence->run.evidence, names.count,
+                      evidence->witness.finds_secrets ? "with known secrets masked"
+                                                      : "NOT redacted");
+    strings_free(&names);
+    return ok;
+}
+
+bool bundle_finish(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
+                   struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    struct staging *staging = &evidence->staging;
+    const struct user_script *script = evidence->asked.script;
+    const char *manifest_path = bundle->facts->clean_path;
+    ensure_screenshot(evidence);
+    cJSON *facts = NULL;
+    bool ok =
+        (!script ||
+         outfile_save(bundle->script->raw_path, script->code, strlen(script->code), err)) &&
+        write_timeline(evidence, outcome, err) && write_facts(evidence, artifacts, outcome, err) &&
+        staging_clean(staging, evidence->redactor, err) &&
+        (facts = manifest_read_facts(manifest_path, err)) && write_pages(evidence, facts, err) &&
+        staging_clean(staging, evidence->redactor, err) &&
+        manifest_write(facts, staging, manifest_path, err) && fill(evidence, err);
+    cJSON_Delete(facts);
+    return ok;
+}
+
+void bundle_free(struct bundle *bundle)
+{
+    if (!bundle)
+        return;
+    destination_free(bundle->destination);
+    strings_free(&bundle->notes);
+    free(bundle->browser);
+    free(bundle);
+}

@@ -1,0 +1,25 @@
+/* --evidence: the files of one run, in a folder or a zip file. These are steps of evidence.c. */
+#pragma once
+
+#include "capture/evidence/evidence_state.h"
+
+/* Checks the destination, and changes the evidence's options to ask for all of a bundle's files. */
+bool bundle_open(struct evidence *evidence, struct error *err);
+
+/* Notes what only the open page knows. */
+void bundle_start(struct evidence *evidence);
+
+void bundle_add_sheet(struct evidence *evidence, const struct video *video);
+
+/* Keeps a remark on the capture's quality for the manifest. */
+void bundle_add_note(struct evidence *evidence, const char *text);
+
+/* Adds the secrets in the script and among the options, which the bundle repeats. */
+void bundle_find_secrets(struct evidence *evidence);
+
+/* `artifacts` is the sources' description of their files; `outcome` is the run's error. */
+bool bundle_finish(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
+                   struct error *err);
+
+/* Accepts NULL. */
+void bundle_free(struct bundle *bundle);

@@ -1,0 +1,276 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/evidence/bundle.h"
+#include "capture/evidence/har_secrets.h"
+#include "capture/evidence/mask.h"
+#include "util/files.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+static bool read_secret_variables(struct evidence *evidence, struct error *err)
+{
+    const struct string_list *names = &evidence->shared.secret_env;
+    for (size_t i = 0; i < names->count; i++) {
+        const char *value = getenv(names->items[i]);
+        /* Its name is not repeated: `--secret-env $TOKEN` would put the value there. */
+        if (!value)
+            return error_set(err, ERROR_USAGE,
+                             "--secret-env takes the name of a variable that is set, without a $");
+        char *trimmed = xstrdup(value + strspn(value, " \t\r\n"));
+        for (size_t end = strlen(trimmed); end > 0 && strchr(" \t\r\n", trimmed[end - 1]);)
+            trimmed[--end] = '\0';
+        secrets_add(&evidence->witness.secrets,
+                    (struct secret){names->items[i], trimmed, SECRET_CERTAIN});
+        free(trimmed);
+    }
+    return true;
+}
+
+static bool stage_lone_har(struct evidence *evidence, struct error *err)
+{
+    const char *path = evidence->shared.network_trace;
+    const char *name = text_has_extension(path, ".gz") ? "network.har.gz" : "network.har";
+    evidence->har = staging_add(&evidence->staging, name, CONTENT_JSON, path, err);
+    if (evidence->har)
+        evidence->shared.network_trace = evidence->har->raw_path;
+    return evidence->har;
+}
+
+struct evidence *evidence_open(struct capture *capture, struct error *err)
+{
+    struct evidence *evidence = xalloc(sizeof *evidence);
+    *evidence = (struct evidence){capture, *capture, *capture->run, *capture->shared};
+    struct run_options *run = &evidence->run;
+    struct witness *witness = &evidence->witness;
+    witness->keeps_timeline = run->evidence;
+    witness->finds_secrets =
+        evidence->shared.redact && (run->evidence || evidence->shared.network_trace);
+    if (run->evidence || (run->record && run->record_cursor))
+        witness->cursor = cursor_new();
+    bool ok = !witness->finds_secrets || read_secret_variables(evidence, err);
+    if (ok && run->evidence)
+        ok = bundle_open(evidence, err);
+    else if (ok && witness->finds_secrets)
+        ok = stage_lone_har(evidence, err);
+    if (!ok) {
+        evidence_free(evidence);
+        return NULL;
+    }
+    capture->run = run;
+    capture->shared = &evidence->shared;
+    return evidence;
+}
+
+bool evidence_start(struct evidence *evidence, struct wait wait, struct error *err)
+{
+    struct page *page = evidence->capture->page;
+    const struct run_options *run = &evidence->run;
+    if (evidence->started)
+        return true;
+    evidence->started = true;
+    if (evidence->bundle)
+        bundle_start(evidence);
+    if (run->masks.count && !(evidence->mask = mask_start(page, &run->masks, wait, err)))
+        return false;
+    if (run->record || evidence->witness.finds_secrets)
+        witness_start(&evidence->witness, page, &run->masks);
+    return true;
+}
+
+void evidence_collect(struct evidence *evidence)
+{
+    const struct capture *capture = evidence->capture;
+    witness_stop(&evidence->witness);
+    if (evidence->witness.cursor)
+        cursor_stop(evidence->witness.cursor);
+    if (evidence->mask)
+        injection_stop(evidence->mask);
+    injection_free(evidence->mask);
+    evidence->mask = NULL;
+    if (evidence->bundle && capture->page)
+        timeline_map_stacks(&evidence->witness.timeline, capture->page,
+                            capture->script ? capture->script->name : "script");
+}
+
+/* The last secrets are in the HAR, which has to be finished by now. */
+static const struct redactor *final_redactor(struct evidence *evidence)
+{
+    struct secrets *secrets = &evidence->witness.secrets;
+    if (evidence->redactor)
+        return evidence->redactor;
+    if (evidence->witness.finds_secrets) {
+        if (files_is_regular(evidence->har->raw_path))
+            har_find_secrets(evidence->har->raw_path, secrets, &evidence->redactor_failure);
+        if (evidence->bundle)
+            bundle_find_secrets(evidence);
+    }
+    if (secrets->overflowed)
+        error_record(&evidence->redactor_failure, ERROR_CHECK, 0,
+                     "the page had more than %s of secrets, which is too many to remove",
+                     text_bytes(SECRETS_LIMIT_BYTES).text);
+    return evidence->redactor = redactor_new(secrets);
+}
+
+/* The video */
+
+void evidence_begin_video(struct evidence *evidence, struct video *video)
+{
+    if (evidence->witness.cursor)
+        cursor_start(evidence->witness.cursor, video, evidence->capture->start_us);
+}
+
+void evidence_end_video(struct evidence *evidence, struct video *video)
+{
+    struct buffer masked = {0};
+    for (size_t i = 0; i < evidence->witness.marks.count; i++) {
+        const struct mark *mark = &evidence->witness.marks.items[i];
+        bool secret = redactor_mask(final_redactor(evidence), mark->name, strlen(mark->name),
+                                    REDACT_ALL, &masked);
+        video_add_chapter(video, mark->at_us - evidence->capture->start_us,
+                          secret ? masked.data : mark->name);
+    }
+    buffer_free(&masked);
+}
+
+void evidence_add_sheet(struct evidence *evidence, const struct video *video)
+{
+    if (evidence->bundle)
+        bundle_add_sheet(evidence, video);
+}
+
+/* Finishing. The sources know their files only by the private paths, and say so in what they write.
+ */
+
+/* Where the user will find a file. The caller frees it. */
+static char *public_path(const struct evidence *evidence, const struct staged_file *file)
+{
+    const char *bundle = evidence->run.evidence;
+    if (file->copy)
+        return xstrdup(outfile_path(file->copy));
+    return xasprintf("%s%s%s", bundle, text_ends_with(bundle, "/") ? "" : "/", file->name);
+}
+
+static char *with_public_paths(const struct evidence *evidence, const char *private_text)
+{
+    char *text = xstrdup(private_text);
+    for (size_t i = 0; i < evidence->staging.files.count; i++) {
+        const struct staged_file *file = evidence->staging.files.items[i];
+        char *path = public_path(evidence, file);
+        for (const char *at; (at = strstr(text, file->raw_path));) {
+            char *before = text;
+            text = xasprintf("%.*s%s%s", (int)(at - text), text, path, at + strlen(file->raw_path));
+            free(before);
+        }
+        free(path);
+    }
+    return text;
+}
+
+struct finishing {
+    struct evidence *evidence;
+    bool (*finish_sources)(void *, struct buffer *, struct error *);
+    void *context;
+    struct error *err;
+    struct buffer artifacts;
+    bool ok;
+};
+
+static void run_finish_sources(void *context)
+{
+    struct finishing *finishing = context;
+    finishing->ok =
+        finishing->finish_sources(finishing->context, &finishing->artifacts, finishing->err);
+}
+
+static void relay_note(void *context, enum journal_kind kind, const char *private_text)
+{
+    struct evidence *evidence = context;
+    char *text = with_public_paths(evidence, private_text);
+    journal_write(evidence->asked.journal, kind, "%s", text);
+    if (evidence->bundle)
+        bundle_add_note(evidence, text);
+    free(text);
+}
+
+static cJSON *finish_privately(struct finishing *finishing)
+{
+    struct evidence *evidence = finishing->evidence;
+    struct journal *journal = evidence->capture->journal = journal_new();
+    journal_read_during(journal, run_finish_sources, finishing, relay_note, evidence);
+    evidence->capture->journal = evidence->asked.journal;
+    journal_free(journal);
+
+    char *message = with_public_paths(evidence, finishing->err->message);
+    snprintf(finishing->err->message, sizeof finishing->err->message, "%s", message);
+    free(message);
+    cJSON *artifacts = json_parse(finishing->artifacts.data, finishing->artifacts.size);
+    buffer_free(&finishing->artifacts);
+    return artifacts;
+}
+
+/* Keeps the artifacts that are now files of their own, under their real paths. */
+static void publish_artifacts(const struct evidence *evidence, cJSON *artifacts, bool in_folder)
+{
+    for (cJSON *artifact = artifacts->child, *next; artifact; artifact = next) {
+        next = artifact->next;
+        const struct staged_file *file =
+            staging_find(&evidence->staging, json_string(artifact, "path", NULL));
+        if (file && (file->copy ? file->is_delivered : in_folder)) {
+            char *path = public_path(evidence, file);
+            cJSON_ReplaceItemInObject(artifact, "path", cJSON_CreateString(path));
+            free(path);
+        } else if (file) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(artifacts, artifact));
+        }
+    }
+}
+
+static void deliver(struct evidence *evidence, cJSON *artifacts, const struct error *outcome,
+                    struct error *err)
+{
+    const struct redactor *redactor = final_redactor(evidence);
+    const char *bundle = evidence->run.evidence;
+    bool ok = error_forward(err, &evidence->redactor_failure) &&
+              (bundle ? bundle_finish(evidence, artifacts, outcome, err)
+                      : staging_clean(&evidence->staging, redactor, err));
+    if (!ok)
+        error_context(err, "%s was not saved",
+                      bundle ? bundle : evidence->asked.shared->network_trace);
+    staging_deliver(&evidence->staging, err);
+    publish_artifacts(evidence, artifacts, ok && bundle && !text_has_extension(bundle, ".zip"));
+    if (ok && bundle)
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(artifacts, "evidence"), "path", bundle);
+}
+
+bool evidence_finish(struct evidence *evidence,
+                     bool (*finish_sources)(void *, struct buffer *artifacts, struct error *),
+                     void *context, struct buffer *artifacts, struct error *err)
+{
+    if (evidence->staging.files.count == 0)
+        return finish_sources(context, artifacts, err);
+    struct finishing finishing = {evidence, finish_sources, context, err};
+    cJSON *described = finish_privately(&finishing);
+    struct error failure = {0};
+    /* A run that was refused has no evidence, and must not replace that of an earlier one. */
+    if (evidence->capture->start_us || (err->code != ERROR_USAGE && err->code != ERROR_BUSY))
+        deliver(evidence, described, err, &failure);
+    else
+        publish_artifacts(evidence, described, false);
+    if (failure.code && err->code)
+        journal_write(evidence->asked.journal, JOURNAL_NOTE, "%s", failure.message);
+    json_write_tree(artifacts, described);
+    cJSON_Delete(described);
+    return error_forward(err, &failure) && finishing.ok;
+}
+
+void evidence_free(struct evidence *evidence)
+{
+    if (!evidence)
+        return;
+    witness_free(&evidence->witness);
+    redactor_free(evidence->redactor);
+    staging_free(&evidence->staging);
+    bundle_free(evidence->bundle);
+    free(evidence);
+}

@@ -1,0 +1,21 @@
+/* What evidence.c and bundle.c share. */
+#pragma once
+
+#include "capture/evidence/evidence.h"
+#include "capture/evidence/staging.h"
+#include "capture/evidence/witness.h"
+
+struct evidence {
+    struct capture *capture;
+    struct capture asked; /* with the user's own options */
+    struct run_options run;
+    struct shared_options shared;
+    bool started;
+    struct witness witness;
+    struct injection *mask;
+    struct staging staging;
+    struct staged_file *har;
+    struct redactor *redactor; /* once all secrets are known */
+    struct error redactor_failure;
+    struct bundle *bundle; /* NULL without --evidence */
+};

@@ -1,0 +1,77 @@
+#include "capture/evidence/late_rows.h"
+
+#include <string.h>
+
+#include "trace/har_summary.h"
+#include "trace/recording.h"
+#include "trace/trace_summary.h"
+#include "util/files.h"
+#include "util/json_write.h"
+
+#define SOURCE_LIMIT_BYTES ((size_t)1 << 20)
+#define MAX_QUOTED_BYTES 200
+
+bool timeline_add_requests(struct timeline *timeline, const char *har_path, struct error *err)
+{
+    struct har_summary har = {0};
+    bool ok = har_read_requests(&har, har_path, NULL, err);
+    for (size_t i = 0; ok && i < har.requests.count; i++) {
+        const struct har_request *request = &har.requests.items[i];
+        timeline_add(timeline, timeline_time_of(timeline, request->start_ms), "request",
+                     "method:%s,url:%s,type:%s,status:%d,durationMs:%.1f,transferBytes:%f,"
+                     "failed:%i,unfinished:%i,error:%s",
+                     request->method, request->url, request->type, request->status,
+                     request->duration_ms, request->transfer_bytes, request->failed,
+                     request->unfinished, request->error);
+    }
+    har_summary_free(&har);
+    return ok;
+}
+
+/* A source map can name any file, so only those of the app are read. */
+static void quote_line(struct buffer *out, const char *root, const struct original_frame *place)
+{
+    if (!root || *place->file == '/' || strstr(place->file, ".."))
+        return;
+    char *path = xasprintf("%s/%s", root, place->file);
+    struct buffer source = {0};
+    if (files_is_regular(path) && files_read(path, SOURCE_LIMIT_BYTES, &source, NULL)) {
+        const char *line = buffer_text(&source);
+        for (int number = 1; number < place->line && *line; number++)
+            line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+        line += strspn(line, " \t");
+        size_t length = strcspn(line, "\r\n");
+        if (length > 0 && length <= MAX_QUOTED_BYTES)
+            json_write(out, ",code:%.*s", (int)length, line);
+    }
+    buffer_free(&source);
+    free(path);
+}
+
+static void add_long_task(struct timeline *timeline, const struct long_task *task, const char *root)
+{
+    const struct original_frame *blamed = &task->blamed;
+    struct buffer place = {0};
+    if (blamed->file && *blamed->file) {
+        json_write(&place, ",function:%s,file:%s,line:%d", blamed->function_name, blamed->file,
+                   blamed->line);
+        quote_line(&place, root, blamed);
+    }
+    timeline_add(timeline, (int64_t)task->start_us, "longTask", "durationMs:%.1f,work:%s%p",
+                 task->duration_us / MILLISECOND_US, work_kind_name(task->kind),
+                 buffer_text(&place));
+    buffer_free(&place);
+}
+
+bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path, const char *root,
+                             struct error *err)
+{
+    struct recording *recording = recording_read(trace_path, (struct recording_options){0}, err);
+    struct trace_summary summary = {0};
+    bool ok = recording && trace_summarize(&summary, recording, err);
+    for (size_t i = 0; ok && i < summary.long_tasks.count; i++)
+        add_long_task(timeline, &summary.long_tasks.items[i], root);
+    trace_summary_free(&summary);
+    recording_free(recording);
+    return ok;
+}

@@ -1,0 +1,115 @@
+#include "capture/evidence/manifest.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "capture/evidence/destination.h"
+#include "capture/evidence/file_bytes.h"
+#include "capture/evidence/string_lists.h"
+#include "util/files.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+static void write_start(struct buffer *out, int64_t start_us)
+{
+    time_t seconds = time(NULL) - (clock_now_us() - start_us) / SECOND_US;
+    struct tm parts;
+    char text[32];
+    strftime(text, sizeof text, "%FT%TZ", gmtime_r(&seconds, &parts));
+    json_write(out, "%s", text);
+}
+
+/* What each source says of its file, which goes by its name in the bundle. */
+static void write_quality(struct buffer *out, const struct run_facts *facts)
+{
+    cJSON *quality = cJSON_Duplicate(facts->artifacts, true);
+    cJSON *artifact;
+    cJSON_ArrayForEach (artifact, quality) {
+        const struct staged_file *file =
+            staging_find(facts->staging, json_string(artifact, "path", NULL));
+        if (file)
+            cJSON_ReplaceItemInObject(artifact, "path", cJSON_CreateString(file->name));
+    }
+    cJSON *timeline = cJSON_AddObjectToObject(quality, "timeline");
+    cJSON_AddNumberToObject(timeline, "rows", (double)facts->timeline->rows.count);
+    cJSON_AddNumberToObject(timeline, "droppedRows", (double)facts->timeline->dropped);
+    json_write_tree(out, quality);
+    cJSON_Delete(quality);
+}
+
+bool manifest_write_facts(const struct run_facts *facts, const char *path, struct error *err)
+{
+    struct utsname system;
+    uname(&system);
+    struct buffer json = {0};
+    json_write(&json, "{browser:{version:%s},system:{name:%s,version:%s,machine:%s,cores:%d},",
+               facts->browser, system.sysname, system.release, system.machine,
+               (int)sysconf(_SC_NPROCESSORS_ONLN));
+    json_write(&json, "startedDateTime:");
+    write_start(&json, facts->start_us);
+    json_write(&json, ",durationMs:%.1f,outcome:{ok:%i,errorKind:%s,error:%s},redacted:%i,command:",
+               (double)facts->duration_us / MILLISECOND_US, !facts->error,
+               facts->error ? error_name(facts->error_code) : NULL, facts->error, facts->redacted);
+    strings_write(&json, &facts->command);
+    json_write(&json, ",quality:");
+    write_quality(&json, facts);
+    json_write(&json, ",notes:");
+    strings_write(&json, facts->notes);
+    json_write(&json, "}");
+    bool ok = outfile_save(path, json.data, json.size, err);
+    buffer_free(&json);
+    return ok;
+}
+
+cJSON *manifest_read_facts(const char *path, struct error *err)
+{
+    struct buffer text = {0};
+    cJSON *facts = files_read(path, SIZE_MAX, &text, err) ? json_parse(text.data, text.size) : NULL;
+    buffer_free(&text);
+    if (!facts)
+        error_record(err, ERROR_SYSTEM, 0, "cannot read %s", path);
+    return facts;
+}
+
+static bool is_listed(const struct staged_file *file)
+{
+    return file->is_clean && !text_equals(file->name, MANIFEST_NAME);
+}
+
+void manifest_list_files(const struct staging *staging, struct string_list *names)
+{
+    for (size_t i = 0; i < staging->files.count; i++) {
+        if (is_listed(staging->files.items[i]))
+            VECTOR_PUSH(names, xstrdup(staging->files.items[i]->name));
+    }
+}
+
+/* A member or a file on each line, for people. */
+bool manifest_write(const cJSON *facts, const struct staging *staging, const char *path,
+                    struct error *err)
+{
+    struct buffer json = {0};
+    json_write(&json, "{%pschemaVersion:%d,%ptool:{name:'tabcap',version:%s},", "\n  ",
+               MANIFEST_SCHEMA_VERSION, "\n  ", TABCAP_VERSION);
+    const cJSON *fact;
+    cJSON_ArrayForEach (fact, facts) {
+        json_write(&json, "%p%s:", "\n  ", fact->string);
+        json_write_tree(&json, fact);
+        json_write(&json, ",");
+    }
+    json_write(&json, "%pfiles:[", "\n  ");
+    bool ok = true;
+    for (size_t i = 0; ok && i < staging->files.count; i++) {
+        const struct staged_file *file = staging->files.items[i];
+        struct file_digest digest;
+        if (!is_listed(file) || !(ok = file_digest(file->clean_path, &digest, err)))
+            continue;
+        json_write_separator(&json);
+        json_write(&json, "%p{path:%s,sizeBytes:%lld,sha256:%s}", "\n    ", file->name,
+                   (long long)digest.size_bytes, digest.sha256);
+    }
+    buffer_puts(&json, "\n  ]\n}\n");
+    ok = ok && outfile_save(path, json.data, json.size, err);
+    buffer_free(&json);
+    return ok;
+}

@@ -1,0 +1,38 @@
+/* Holds files in a private folder until their secrets are out, so that none ever has one under the
+ * name that the user gave. Start one as {0}. One thread at a time. */
+#pragma once
+
+#include "capture/evidence/redact_file.h"
+#include "util/mem.h"
+#include "util/tempdir.h"
+
+struct staged_file {
+    char *name;
+    enum content content;
+    char *raw_path;       /* where its maker writes it */
+    char *clean_path;     /* the same for binary and derived files, which are not redacted */
+    struct outfile *copy; /* outside any bundle; may be NULL */
+    bool is_clean;
+    bool is_delivered; /* the copy has its name */
+};
+
+struct staging {
+    struct tempdir folder;
+    VECTOR(struct staged_file *) files;
+};
+
+/* A name that ends in ".gz" is gzipped as it is cleaned. `copy_path` may be NULL. */
+struct staged_file *staging_add(struct staging *staging, const char *name, enum content content,
+                                const char *copy_path, struct error *err);
+
+/* The file with this `raw_path`, or NULL. */
+const struct staged_file *staging_find(const struct staging *staging, const char *raw_path);
+
+/* Redacts the files that have been written since the last call, and reads each once more to see
+ * that no secret is left. */
+bool staging_clean(struct staging *staging, const struct redactor *redactor, struct error *err);
+
+/* Finishes the copies of the clean files. */
+bool staging_deliver(struct staging *staging, struct error *err);
+
+void staging_free(struct staging *staging);
