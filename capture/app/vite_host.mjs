@@ -144,7 +144,7 @@ async function start({ configFile, cache }) {
   });
   countReloads();
   await server.listen();
-  const { port } = /** @type {net.AddressInfo} */ (server.httpServer?.address());
+  const { port } = /** @type {net.AddressInfo} */ (server.httpServer?.address() ?? {});
   return `http://127.0.0.1:${port}${server.config.base}`;
 }
 

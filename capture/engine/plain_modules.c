@@ -36,13 +36,12 @@ struct importer {
 
 static char *resolve(void *context, const char *specifier);
 
-/* Needs the lock. A NULL `run_id` or `path` matches any. */
+/* Needs the lock. A NULL `run_id` matches any. */
 static struct module *find(struct plain_modules *modules, const char *run_id, const char *path)
 {
     for (size_t i = 0; i < modules->all.count; i++) {
         struct module *module = &modules->all.items[i];
-        if ((!run_id || text_equals(module->run_id, run_id)) &&
-            (!path || text_equals(module->path, path)))
+        if ((!run_id || text_equals(module->run_id, run_id)) && text_equals(module->path, path))
             return module;
     }
     return NULL;
@@ -92,7 +91,7 @@ static char *resolve_file(const struct importer *importer, const char *specifier
     const char *root = importer->modules->app->static_root;
     char *wanted = xasprintf("%s/%s", importer->folder, specifier);
     char *file = files_is_regular(wanted) ? realpath(wanted, NULL) : NULL;
-    const char *inside = root && text_starts_with(file, root) ? file + strlen(root) : "";
+    const char *inside = root && file && text_starts_with(file, root) ? file + strlen(root) : "";
     char *path = NULL;
     if (*inside == '/' && !strstr(inside, "/."))
         path = url_path_of("", inside);
@@ -184,7 +183,10 @@ bool plain_modules_was_served(struct plain_modules *modules, const char *run_id)
 void plain_modules_withdraw(struct plain_modules *modules, const char *run_id)
 {
     pthread_mutex_lock(&modules->lock);
-    for (struct module *module; (module = find(modules, run_id, NULL));) {
+    for (size_t i = modules->all.count; i-- > 0;) {
+        struct module *module = &modules->all.items[i];
+        if (!text_equals(module->run_id, run_id))
+            continue;
         free(module->run_id);
         free(module->path);
         free(module->code);

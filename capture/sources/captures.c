@@ -26,9 +26,11 @@ struct captures {
     size_t count;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare */
 #define FOR_EACH_SOURCE(each, captures)             \
     for (struct source *each = (captures)->sources; \
          each < (captures)->sources + (captures)->count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool add(struct captures *captures, const struct source_type *type, const char *path,
                 struct error *err)
