@@ -4,12 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "capture/cdp/web_client.h"
 #include "util/base64.h"
 #include "util/text.h"
 #include "util/url.h"
 
-/* libwebsockets cuts a longer handshake line short, and sends it anyway. */
-#define MAX_PATH_BYTES 2000
 #define MAX_HEADERS_BYTES 32768
 
 static bool is_made_of(const char *text, const char *punctuation)
@@ -120,10 +119,10 @@ bool endpoint_of_browser(struct endpoint *endpoint, const char *url,
 {
     if (!endpoint_parse(endpoint, url, err))
         return error_context(err, "--browser-ws-endpoint");
-    if (strlen(endpoint->path) > MAX_PATH_BYTES)
+    if (strlen(endpoint->path) > WEB_CLIENT_PATH_BYTES)
         return error_set(err, ERROR_USAGE,
                          "--browser-ws-endpoint: the path and query can be up to %d bytes",
-                         MAX_PATH_BYTES);
+                         WEB_CLIENT_PATH_BYTES);
     if (text_starts_with(endpoint->path, "/devtools/page/"))
         return error_set(err, ERROR_USAGE,
                          "--browser-ws-endpoint names one tab: give http://%s and --attach",
@@ -135,6 +134,19 @@ bool endpoint_of_browser(struct endpoint *endpoint, const char *url,
     return endpoint->headers.size <= MAX_HEADERS_BYTES ||
            error_set(err, ERROR_USAGE, "--browser-header: all of them can be up to %d bytes",
                      MAX_HEADERS_BYTES);
+}
+
+struct endpoint endpoint_copy(const struct endpoint *endpoint)
+{
+    struct endpoint copy = {endpoint->secure,
+                            endpoint->websocket,
+                            xstrdup(endpoint->host),
+                            endpoint->port,
+                            xstrdup(endpoint->authority),
+                            xstrdup(endpoint->path),
+                            xstrdup(endpoint->host_header)};
+    buffer_puts(&copy.headers, buffer_text(&endpoint->headers));
+    return copy;
 }
 
 void endpoint_free(struct endpoint *endpoint)

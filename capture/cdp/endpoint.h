@@ -26,4 +26,5 @@ bool endpoint_add_header(struct endpoint *endpoint, const char *name, const char
 bool endpoint_of_browser(struct endpoint *endpoint, const char *url,
                          const struct string_list *headers, struct error *err);
 
+struct endpoint endpoint_copy(const struct endpoint *endpoint);
 void endpoint_free(struct endpoint *endpoint);

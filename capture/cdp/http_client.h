@@ -11,7 +11,7 @@ typedef void http_receiver(void *context, struct http_response *response,
 
 struct http_request {
     const char *method;
-    const struct endpoint *endpoint;
+    struct endpoint endpoint;
     struct buffer body;
     http_receiver *receive;
     void *context;
@@ -22,8 +22,9 @@ struct http_client;
 /* Without `secure` it starts sooner, and https fails. */
 struct http_client *http_client_new(bool secure, struct error *err);
 
-/* Any thread. Copies what it needs and never blocks. An answer gets two minutes. */
-void http_client_send(struct http_client *client, const struct http_request *request);
+/* Any thread. Never blocks, and leaves the endpoint and the body empty. An answer gets two minutes.
+ */
+void http_client_send_take(struct http_client *client, struct http_request *request);
 
 /* Fails the requests that are left. Accepts NULL. */
 void http_client_free(struct http_client *client);

@@ -68,8 +68,9 @@ static bool fetch(const struct endpoint *endpoint, struct wait wait, struct disc
     struct http_client *client = http_client_new(endpoint->secure, err);
     if (!client)
         return false;
-    http_client_send(client, &(struct http_request){"GET", endpoint, .receive = on_version,
-                                                    .context = discovery});
+    http_client_send_take(client,
+                          &(struct http_request){"GET", endpoint_copy(endpoint),
+                                                 .receive = on_version, .context = discovery});
     bool ok = true;
     while (ok && !atomic_load(&discovery->done))
         ok = wait_sleep(wait, MILLISECOND_US, err);

@@ -21,7 +21,7 @@ struct lws_context *web_client_new(const struct lws_protocols *protocols, bool s
         .timeout_secs = CONNECT_SECONDS,
         .fd_limit_per_thread = MAX_DESCRIPTORS,
         .pt_serv_buf_size = WEB_CLIENT_CHUNK_BYTES,
-        .max_http_header_data = 16384,
+        .max_http_header_data = WEB_CLIENT_HEAD_BYTES,
     };
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
@@ -31,17 +31,18 @@ struct lws_context *web_client_new(const struct lws_protocols *protocols, bool s
 }
 
 struct lws *web_client_connect(struct lws_context *context, const struct endpoint *endpoint,
-                               void *user)
+                               const char *method, void *user)
 {
     /* A link can die without a word. */
     static const lws_retry_bo_t pings = {.secs_since_valid_ping = 5, .secs_since_valid_hangup = 30};
+    bool plain = !endpoint->websocket && !endpoint->secure;
     struct lws_client_connect_info info = {
         .context = context,
         .address = endpoint->host,
         .port = endpoint->port,
         .host = endpoint->host_header,
-        .path = endpoint->websocket ? endpoint->path : "/",
-        .method = endpoint->websocket ? NULL : "RAW",
+        .path = plain ? "/" : endpoint->path,
+        .method = plain ? "RAW" : method,
         .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (endpoint->secure ? LCCSCF_USE_SSL : 0),
         .alpn = "http/1.1",
         .local_protocol_name = WEB_CLIENT_PROTOCOL,
@@ -51,7 +52,18 @@ struct lws *web_client_connect(struct lws_context *context, const struct endpoin
     return lws_client_connect_via_info(&info);
 }
 
+int web_client_append_headers(const struct endpoint *endpoint, char **cursor, size_t room)
+{
+    if (endpoint->headers.size >= room)
+        return -1;
+    *cursor = mempcpy(*cursor, buffer_text(&endpoint->headers), endpoint->headers.size);
+    return 0;
+}
+
 void web_client_explain(const char *reason, struct error *err)
 {
+    if (reason && (strcasestr(reason, "SSL") || strstr(reason, "cert")))
+        reason = "TLS failed: its certificate is not trusted or is for another name, or the port "
+                 "has no TLS";
     error_set(err, ERROR_BROWSER, "%s", reason ? reason : "no connection");
 }

@@ -79,14 +79,6 @@ static int read_piece(struct websocket *socket, const void *bytes, size_t size)
     return 0;
 }
 
-static int append_headers(const struct buffer *headers, char **cursor, size_t room)
-{
-    if (headers->size >= room)
-        return -1;
-    *cursor = mempcpy(*cursor, buffer_text(headers), headers->size);
-    return 0;
-}
-
 static void fail_to_connect(struct websocket *socket, unsigned status, const char *reason)
 {
     if (socket->end.code)
@@ -109,7 +101,7 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
         return 0;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        return append_headers(&socket->endpoint.headers, in, size);
+        return web_client_append_headers(&socket->endpoint, in, size);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         socket->connection = connection;
         lws_callback_on_writable(connection);
@@ -143,7 +135,7 @@ static void websocket_run(struct transport *self, transport_receiver *receive, v
     struct websocket *socket = (struct websocket *)self;
     socket->receive = receive;
     socket->receiver = context;
-    if (!web_client_connect(socket->context, &socket->endpoint, NULL))
+    if (!web_client_connect(socket->context, &socket->endpoint, NULL, NULL))
         fail_to_connect(socket, 0, NULL);
     while (!socket->end.code && !atomic_load(&socket->stopping) &&
            lws_service(socket->context, 0) >= 0)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/base64.h"
 #include "util/embed.h"
 #include "util/mem.h"
 
@@ -37,10 +38,15 @@ bool local_storage_update(const struct cdp_session *window, const char *origin, 
 static void on_request(void *context, const struct cdp_event *event)
 {
     (void)context;
+    /* Without an icon of its own, the browser would ask the server for one. */
+    static const char blank[] = "<link rel=icon href=data:,>";
+    struct buffer body = {0};
+    base64_encode(&body, blank, strlen(blank));
     cdp_send(&event->session, "Fetch.fulfillRequest",
-             "{requestId:%s,responseCode:200,body:'',responseHeaders:["
+             "{requestId:%s,responseCode:200,body:%s,responseHeaders:["
              "{name:'Content-Type',value:'text/html'}]}",
-             json_string(event->params, "requestId", ""));
+             json_string(event->params, "requestId", ""), body.data);
+    buffer_free(&body);
 }
 
 static bool open_tab(struct storage_tab *tab, struct wait wait, struct error *err)

@@ -99,9 +99,9 @@ static bool restore_cookies(struct storage_state *state, struct wait wait, struc
     }
     cJSON_ArrayForEach (cookie, state->file.cookies)
         storage_cookie_to_protocol(&list, cookie, NULL);
-    /* On a window's session, the command means that window's context. */
+    /* Storage's commands would mean the browser's default context, not the window's. */
     struct target window = targets_window(state->targets);
-    bool ok = !list.size || cdp_call(&window.session, wait, NULL, err, "Storage.setCookies",
+    bool ok = !list.size || cdp_call(&window.session, wait, NULL, err, "Network.setCookies",
                                      "{cookies:[%p]}", list.data);
     buffer_free(&list);
     return ok;
@@ -164,7 +164,7 @@ static bool write_cookies(struct storage_state *state, struct buffer *out, struc
     struct target window = targets_window(state->targets);
     cJSON *result;
     bool ok =
-        cdp_call(&window.session, wait_for(STEP_US), &result, err, "Storage.getCookies", "{}");
+        cdp_call(&window.session, wait_for(STEP_US), &result, err, "Network.getAllCookies", "{}");
     const cJSON *cookies = json_get(result, "cookies");
     const cJSON *cookie;
     cJSON_ArrayForEach (cookie, cookies) {

@@ -5,10 +5,13 @@
 
 #include "capture/cdp/http_client.h"
 #include "util/base64.h"
+#include "util/embed.h"
 #include "util/json_write.h"
 #include "util/queue.h"
 #include "util/text.h"
 #include "util/thread.h"
+
+EMBED(quiet_vite_source, "capture/engine/quiet_vite.js");
 
 #define ADMISSION_US (10 * SECOND_US)
 
@@ -104,29 +107,30 @@ static bool copy_body(const cJSON *request, struct buffer *body, struct error *e
            error_set(err, ERROR_BROWSER, "an upload of a file or stream cannot be carried");
 }
 
-static void carry(struct tunnel *tunnel, const struct cdp_event *event, struct endpoint *to)
+static void carry(struct tunnel *tunnel, const struct cdp_event *event, const struct endpoint *to)
 {
     const cJSON *request = json_get(event->params, "request");
     struct paused *paused = xalloc(sizeof *paused);
     *paused = (struct paused){tunnel->journal, event->session,
                               xstrdup(json_string(event->params, "requestId", "")),
                               xstrdup(to->authority)};
-    struct http_request copy = {json_string(request, "method", "GET"), to, .receive = on_answer,
-                                .context = paused};
+    struct http_request copy = {json_string(request, "method", "GET"), endpoint_copy(to),
+                                .receive = on_answer, .context = paused};
     /* Browsers take these names for loopback, but a resolver might ask the network. */
     if (text_ends_with(to->host, ".localhost"))
-        xstrset(&to->host, "localhost");
+        xstrset(&copy.endpoint.host, "localhost");
     struct error failure = {0};
     if (text_equals(json_string(request, "headers.Accept", ""), "text/event-stream"))
         error_set(&failure, ERROR_BROWSER, "an event stream cannot be carried");
     if (strpbrk(copy.method, " \r\n"))
         error_set(&failure, ERROR_BROWSER, "its method is malformed");
-    if (!failure.code && copy_headers(request, to, &failure) &&
+    if (!failure.code && copy_headers(request, &copy.endpoint, &failure) &&
         copy_body(request, &copy.body, &failure))
-        http_client_send(tunnel->client, &copy);
+        http_client_send_take(tunnel->client, &copy);
     else
         on_answer(paused, NULL, &failure);
     buffer_free(&copy.body);
+    endpoint_free(&copy.endpoint);
 }
 
 static void on_request(void *context, const struct cdp_event *event)
@@ -145,19 +149,43 @@ static void on_request(void *context, const struct cdp_event *event)
     endpoint_free(&to);
 }
 
-/* Resumes the target. Uses a session of its own, since a session has one set of patterns. */
+static void on_service_worker(void *context, const struct cdp_event *event);
+
+/* Takes a session that is the tunnel's alone, since a session has one set of patterns. */
+static struct cdp_request *begin_intercepting(struct tunnel *tunnel,
+                                              const struct cdp_session *session)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Fetch.requestPaused", on_request},
+        {"Target.attachedToTarget", on_service_worker},
+        {0},
+    };
+    cdp_claim(tunnel->cdp, session->id, handlers, tunnel);
+    return cdp_begin(session, "Fetch.enable", "{patterns:[%p]}", tunnel->patterns.data);
+}
+
+static void on_service_worker(void *context, const struct cdp_event *event)
+{
+    struct target worker = {
+        cdp_session(event->session.cdp, json_string(event->params, "sessionId", "?"))};
+    cdp_abandon(begin_intercepting(context, &worker.session));
+    targets_resume(&worker);
+}
+
+/* Resumes the target. */
 static void intercept(struct tunnel *tunnel, const struct target *target)
 {
-    static const struct cdp_handler handlers[] = {{"Fetch.requestPaused", on_request}, {0}};
     struct wait wait = wait_within((struct wait){INT64_MAX, &tunnel->closing}, ADMISSION_US);
     struct cdp_session session;
     if (!cdp_attach(tunnel->cdp, target->id, wait, &session, NULL)) {
         targets_resume(target);
         return;
     }
-    cdp_claim(tunnel->cdp, session.id, handlers, tunnel);
-    struct cdp_request *request =
-        cdp_begin(&session, "Fetch.enable", "{patterns:[%p]}", tunnel->patterns.data);
+    struct cdp_request *request = begin_intercepting(tunnel, &session);
+    /* A service worker's script waits only for those who attach to it through its frame. */
+    cdp_send(&session, "Target.setAutoAttach",
+             "{autoAttach:true,waitForDebuggerOnStart:true,flatten:true,"
+             "filter:[{type:'service_worker'}]}");
     /* The browser takes commands in order, but only a running renderer confirms this one. */
     targets_resume(target);
     cdp_await(request, wait, NULL, NULL);
@@ -176,11 +204,14 @@ static void admit_newcomers(void *context)
 static void on_newcomer(void *context, const struct target *target)
 {
     struct tunnel *tunnel = context;
-    /* A dedicated worker's requests go through its frame. */
-    if (text_equals(target->type, "worker")) {
+    /* Their frames see to these. */
+    if (text_equals(target->type, "worker") || text_equals(target->type, "service_worker")) {
         targets_resume(target);
         return;
     }
+    if (tunnel->app->ops->publish)
+        cdp_send(&target->session, "Page.addScriptToEvaluateOnNewDocument", "{source:%s}",
+                 quiet_vite_source);
     struct target *copy = xalloc(sizeof *copy);
     *copy = *target;
     atomic_fetch_add(&tunnel->unadmitted, 1);
