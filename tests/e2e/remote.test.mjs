@@ -77,7 +77,8 @@ describe("a context of our own", () => {
     const link = await relay(browser.address);
     const script = `await new Promise((done) => setTimeout(done, 500)); ${FOREVER}`;
     const endpoint = `ws://127.0.0.1:${link.port}${browser.path}`;
-    const page = ["--url", site.url, "--viewport", "320x240"];
+    // Chromium can crash when a recording of sound is cut off, and the other tests need it.
+    const page = ["--url", site.url, "--viewport", "320x240", "--no-record-audio"];
     const command = start([ENDPOINT, endpoint, ...page, "--record", "a.mp4", script]);
     await command.waitForLine(/ready/);
     link.cut();
