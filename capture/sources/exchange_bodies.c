@@ -96,23 +96,6 @@ static bool get_whole(const struct exchange *exchange, const struct cdp_session 
                       "body", wait, store, body);
 }
 
-static void get_beginning(const struct exchange *exchange, struct wait wait,
-                          struct body_store *store, struct har_body *body)
-{
-    cJSON *result;
-    cdp_call(&exchange->session, wait, &result, NULL, "Network.streamResourceContent",
-             "{requestId:%s}", exchange->id);
-    const char *encoded = json_string(result, "bufferedData", "");
-    struct buffer bytes = {0};
-    base64_decode(&bytes, encoded, strlen(encoded));
-    if (bytes.size)
-        store_bytes(&bytes, store, body);
-    body->comment = bytes.size ? "only the beginning: the response had not ended"
-                               : "not saved: the response had not ended, or the page never read it";
-    buffer_free(&bytes);
-    cJSON_Delete(result);
-}
-
 void exchange_get_content(const struct exchange *exchange, const struct cdp_session *window,
                           struct wait wait, struct body_store *store, struct har_message *response)
 {
@@ -128,7 +111,7 @@ void exchange_get_content(const struct exchange *exchange, const struct cdp_sess
               get_whole(exchange, window, wait, store, body)))
         return;
     else if (!exchange->ended_us)
-        get_beginning(exchange, wait, store, body);
+        body->comment = "not saved: the response had not ended, or the page never read it";
     else
         explain_absence(store, body);
 }

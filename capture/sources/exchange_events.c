@@ -78,9 +78,27 @@ static bool on_cache_hit(struct exchange *exchange, cJSON *params)
     return true;
 }
 
+/* For a request that no Network.requestWillBeSent has announced. */
+static void assume_get(struct exchange *exchange, const char *type, const char *url, double at_s,
+                       double wall_s)
+{
+    struct buffer sent = {0};
+    json_write(&sent, "{type:%s,timestamp:%f,wallTime:%f,request:{method:'GET',url:%s}}", type,
+               at_s, wall_s, url);
+    VECTOR_PUSH(&exchange->hops, (struct hop){json_parse(sent.data, sent.size)});
+    buffer_free(&sent);
+}
+
 static bool on_response(struct exchange *exchange, cJSON *params)
 {
+    /* The browser asks for a service worker's script without waiting for us to attach. */
+    if (!exchange->hops.count && text_equals(json_string(params, "type", ""), "Script"))
+        assume_get(exchange, "Script", json_string(params, "response.url", ""),
+                   json_number(params, "timestamp", 0),
+                   json_number(params, "response.responseTime", 0) / 1000);
     struct hop *hop = last_hop(exchange);
+    if (!hop)
+        return true;
     set_response(hop, take(params, "response"), json_bool(params, "hasExtraInfo"));
     move(params, "type", hop->sent);
     return true;
@@ -117,13 +135,9 @@ static bool on_socket(struct exchange *exchange, cJSON *params)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    struct buffer sent = {0};
-    json_write(&sent, "{type:'WebSocket',timestamp:%f,wallTime:%f,request:{url:%s}}",
-               (double)clock_now_us() / SECOND_US, (double)now.tv_sec + (double)now.tv_nsec / 1e9,
-               json_string(params, "url", ""));
-    VECTOR_PUSH(&exchange->hops, (struct hop){json_parse(sent.data, sent.size)});
+    assume_get(exchange, "WebSocket", json_string(params, "url", ""),
+               (double)clock_now_us() / SECOND_US, (double)now.tv_sec + (double)now.tv_nsec / 1e9);
     exchange->is_web_socket = true;
-    buffer_free(&sent);
     return true;
 }
 
@@ -208,7 +222,7 @@ const struct exchange_event exchange_events[] = {
     {"Network.requestWillBeSentExtraInfo", on_wire_request, .may_be_first = true, .is_kept = true},
     {"Network.responseReceivedExtraInfo", on_wire_response, .may_be_first = true, .is_kept = true},
     {"Network.requestServedFromCache", on_cache_hit},
-    {"Network.responseReceived", on_response, .is_kept = true},
+    {"Network.responseReceived", on_response, .may_be_first = true, .is_kept = true},
     {"Network.dataReceived", on_data},
     {"Network.loadingFinished", on_end},
     {"Network.loadingFailed", on_failure},

@@ -199,7 +199,7 @@ describe("a page that makes every kind of request", () => {
     for (const ending of ["/silent", "/endless", "/events", "/socket"])
       assert.equal(one(ending)._unfinished, true, ending);
     assert.equal(one("/binary")._unfinished, undefined);
-    assert.equal(one("/endless").response.content.text, "so far");
+    assert.match(one("/endless").response.content.comment, /had not ended/);
     const [{ time, ...event }] = one("/events")._eventSourceMessages;
     assert.deepEqual(event, { eventName: "tick", eventId: "7", data: "one" });
     assert.ok(Math.abs(time * 1000 - Date.parse(one("/events").startedDateTime)) < 30_000);
