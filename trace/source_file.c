@@ -6,6 +6,8 @@
 #include "util/text.h"
 #include "util/url.h"
 
+#define RUN_SCRIPT_MARK "/code/tabcap-run-"
+
 const char *code_owner_name(enum code_owner owner)
 {
     static const char *const names[] = {"app", "dependency", "tabcap", "browser"};
@@ -49,6 +51,9 @@ char *source_file_name(const char *url_text, const char *base, bool mapped)
 {
     if (text_starts_with(url_text, "data:"))
         return xstrndup(url_text, strcspn(url_text, ","));
+    /* The script of a run is served under a random name. */
+    if (memmem(url_text, strcspn(url_text, "?#"), RUN_SCRIPT_MARK, strlen(RUN_SCRIPT_MARK)))
+        return xstrdup("<script>");
     struct url url = url_split(url_text);
     bool web = text_equals(url.scheme, "http") || text_equals(url.scheme, "https");
     struct buffer name = {0};

@@ -9,6 +9,7 @@
   const MAX_VALUES = 20000;
   const MAX_DEPTH = 64;
   const METHODS = "log info warn error debug dir dirxml table trace group groupCollapsed";
+  const OTHER_METHODS = "assert clear count groupEnd timeEnd timeLog";
   const quote = JSON.stringify;
 
   /** @param {Node} node */
@@ -114,10 +115,82 @@
     }
   }
 
-  Object.defineProperty(scope, KEY, { value: { format } });
+  // While the window is profiled or traced, one of two functions exists that take many lines at
+  // once. The first line of a burst still goes to the inspector, for its stack.
+  const MAX_BURST_LINES = 256;
+  /** @type {Record<string, string | undefined>} the inspector's type for each method */
+  const BURST_TYPES = { log: "log", info: "info", warn: "warning", debug: "debug" };
+  const BINDINGS = ["__tabcapProfilerLogs", "__tabcapTracerLogs"];
+  const isWindow = scope.top === scope;
+  const soon = Promise.prototype.then.bind(Promise.resolve());
+  /** @type {string[]} types and texts in turn */
+  const burst = [];
+  let inBurst = false;
+
+  const binding = () => scope.__tabcapProfilerLogs ?? scope.__tabcapTracerLogs;
+
+  function flush() {
+    if (burst.length > 0) binding()(quote(burst.splice(0)));
+  }
+
+  function endBurst() {
+    flush();
+    inBurst = false;
+  }
+
+  /** @param {string} name */
+  function endBursts(name) {
+    endBurst();
+    delete scope[name];
+  }
+
+  /** @param {any} value a primitive, which gets the text that the inspector gives it */
+  function primitiveText(value) {
+    if (typeof value === "bigint") return `${value}n`;
+    return Object.is(value, -0) ? "-0" : String(value);
+  }
+
+  /**
+   * Adds a line to the burst, and says whether it did.
+   * @param {string | undefined} type
+   * @param {any[]} values
+   */
+  function hold(type, values) {
+    if (!isWindow || !binding()) return false;
+    const text = type && inBurst && values.length > 0 && values.map(primitiveText).join(" ");
+    if (type && text && !text.startsWith("[vite] ")) {
+      if (burst.push(type, text) >= 2 * MAX_BURST_LINES) flush();
+      return true;
+    }
+    flush();
+    if (!inBurst) soon(endBurst);
+    inBurst = true;
+    return false;
+  }
+
+  if (isWindow) {
+    // An uncaught error must not overtake the lines before it.
+    addEventListener("error", flush);
+    // A document that comes back from the cache would call a function that nobody listens to.
+    addEventListener("pagehide", () => BINDINGS.forEach(endBursts));
+  }
+
+  Object.defineProperty(scope, KEY, { value: { format, endBursts } });
   for (const method of METHODS.split(" ")) {
+    const type = BURST_TYPES[method];
     scope.console[method] = new Proxy(scope.console[method], {
-      apply: (original, self, values) => Reflect.apply(original, self, values.map(format)),
+      apply(original, self, values) {
+        const formatted = values.map(format);
+        if (!hold(type, formatted)) Reflect.apply(original, self, formatted);
+      },
+    });
+  }
+  for (const method of OTHER_METHODS.split(" ")) {
+    scope.console[method] = new Proxy(scope.console[method], {
+      apply(original, self, values) {
+        flush();
+        Reflect.apply(original, self, values);
+      },
     });
   }
 })();

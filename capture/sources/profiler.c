@@ -1,5 +1,7 @@
 /* --cpu-profile: V8's own samples of the window's main thread, with the source maps that they need.
  */
+#include "capture/sources/log_bursts.h"
+#include "capture/sources/profile_parts.h"
 #include "capture/sources/profiled_scripts.h"
 #include "capture/sources/reply_member.h"
 #include "capture/sources/source.h"
@@ -15,6 +17,8 @@ struct profiler {
     struct cdp_session session;
     struct cdp_request *stopping;
     bool running;
+    struct log_bursts bursts;
+    struct profile_parts parts;
 };
 
 static const char *profiler_path(const struct capture *capture)
@@ -33,10 +37,14 @@ static bool profiler_start(void *self, struct wait wait, struct error *err)
 {
     struct profiler *profiler = self;
     profiler->session = page_session(profiler->capture->page);
+    log_bursts_start(&profiler->bursts, profiler->capture->page, LOG_BURSTS_OF_PROFILER);
     cdp_send(&profiler->session, "Profiler.enable", "{}");
     cdp_send(&profiler->session, "Profiler.setSamplingInterval", "{interval:%d}", SAMPLE_PERIOD_US);
     profiler->running = cdp_call(&profiler->session, wait, NULL, err, "Profiler.start", "{}");
-    return profiler->running || error_context(err, "starting the CPU profiler");
+    if (!profiler->running)
+        return error_context(err, "starting the CPU profiler");
+    profile_parts_start(&profiler->parts, &profiler->session, wait);
+    return true;
 }
 
 static void profiler_stop(void *self)
@@ -67,13 +75,21 @@ static bool write_profile(struct profiler *profiler, struct json_text profile, s
 static bool profiler_collect(void *self, struct error *err)
 {
     struct profiler *profiler = self;
-    struct buffer reply = {0};
-    if (!profiler->running ||
-        !cdp_await_text(profiler->stopping, wait_for(PATIENCE_US), &reply, err))
+    log_bursts_stop(&profiler->bursts);
+    if (!profiler->running)
         return false;
+    struct buffer reply = {0}, joined = {0};
+    bool ok = cdp_await_text(profiler->stopping, wait_for(PATIENCE_US), &reply, err);
+    profile_parts_stop(&profiler->parts);
     struct json_text profile = reply_member(&reply, "profile");
-    bool ok = profile.data ? write_profile(profiler, profile, err)
-                           : error_set(err, ERROR_BROWSER, "the browser gave no profile");
+    if (profile.data)
+        profile_parts_join(&profiler->parts, profile, &joined);
+    else
+        ok = error_set(err, ERROR_BROWSER, "the browser gave no profile");
+    if (joined.size)
+        profile = (struct json_text){joined.data, joined.size};
+    ok = ok && write_profile(profiler, profile, err);
+    buffer_free(&joined);
     buffer_free(&reply);
     return ok;
 }
@@ -86,7 +102,9 @@ static bool profiler_finish(void *self, struct buffer *details, struct error *er
 
 static void profiler_free(void *self)
 {
-    outfile_free(((struct profiler *)self)->file);
+    struct profiler *profiler = self;
+    outfile_free(profiler->file);
+    profile_parts_free(&profiler->parts);
 }
 
 const struct source_type profiler_source = {

@@ -1,4 +1,5 @@
 /* --performance-trace: the browser's trace, copied event by event, with our metadata added. */
+#include "capture/sources/log_bursts.h"
 #include "capture/sources/profiled_scripts.h"
 #include "capture/sources/read_ahead.h"
 #include "capture/sources/source.h"
@@ -8,10 +9,13 @@
 #include "util/queue.h"
 #include "util/text.h"
 
+/* The handover takes as long as the browser needs to turn the events into JSON, so these are the
+ * categories of DevTools' Performance panel less those that it does not draw: "v8", which doubles
+ * every call, and the copies of all scripts. */
 #define CONFIG                                                                                \
     "{recordMode:'recordUntilFull',traceBufferSizeInKb:%d,excludedCategories:['*'],"          \
     "includedCategories:['blink.console','blink.user_timing','loading','navigation',"         \
-    "'rail','devtools.timeline','v8.execute','v8','cppgc',"                                   \
+    "'rail','devtools.timeline','v8.execute','cppgc',"                                        \
     "'disabled-by-default-devtools.timeline','disabled-by-default-devtools.timeline.frame',"  \
     "'disabled-by-default-devtools.timeline.stack','disabled-by-default-layout_shift.debug'," \
     "'disabled-by-default-v8.cpu_profiler']}"
@@ -26,6 +30,7 @@ struct tracer {
     struct cdp_session session;
     struct queue *completions; /* the parameters of Tracing.tracingComplete */
     bool running;
+    struct log_bursts bursts;
     struct profiled_scripts scripts;
     struct buffer metadata; /* the browser's members */
     size_t event_count;
@@ -64,6 +69,7 @@ static bool tracer_start(void *self, struct wait wait, struct error *err)
     /* Only a trace that was started on the window says which frames are the page's. */
     tracer->session = page_session(tracer->capture->page);
     cdp_listen(tracer->session.cdp, tracer->session.id, handlers, tracer);
+    log_bursts_start(&tracer->bursts, tracer->capture->page, LOG_BURSTS_OF_TRACER);
     tracer->running = cdp_call(&tracer->session, wait, NULL, err, "Tracing.start",
                                "{transferMode:'ReturnAsStream',traceConfig:" CONFIG "}", BUFFER_KB);
     return tracer->running || error_context(err, "starting the trace");
@@ -155,12 +161,14 @@ static bool copy_stream(struct tracer *tracer, const char *handle, struct error 
 static bool write_ending(struct tracer *tracer, struct error *err)
 {
     struct script_maps *maps = profiled_scripts_maps(&tracer->scripts, tracer->capture->page);
+    const struct capture *capture = tracer->capture;
+    int64_t start_us = capture->start_us ? capture->start_us + capture->page->clock.offset_us : 0;
     struct buffer ending = {0};
     buffer_puts(&ending, "\n],");
     json_write(&ending,
                "metadata:{tabcap:{schemaVersion:%d,dataLoss:%i,startUs:%lld}%p,sourceMaps:",
-               SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE,
-               (long long)tracer->capture->start_us, buffer_text(&tracer->metadata));
+               SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE, (long long)start_us,
+               buffer_text(&tracer->metadata));
     script_maps_write(maps, &ending);
     buffer_puts(&ending, "}}\n");
     bool ok = outfile_drain(tracer->file, &ending, err);
@@ -173,6 +181,7 @@ static bool tracer_collect(void *self, struct error *err)
 {
     static const char opening[] = "{\"traceEvents\":[";
     struct tracer *tracer = self;
+    log_bursts_stop(&tracer->bursts);
     cJSON *completion = tracer->running ? await_completion(tracer, err) : NULL;
     cdp_unlisten(tracer->session.cdp, tracer);
     if (json_bool(completion, "dataLossOccurred"))
