@@ -214,17 +214,18 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
     struct timeline *timeline = &evidence->witness.timeline;
     const struct page_options *page = bundle->page_options;
     const char *root = !page || page->url || page->attach ? NULL : page->root ? page->root : ".";
+    int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->witness.threw_us : 0;
+    int64_t end_us = threw_us ? threw_us : capture->end_us;
     struct error failure = {0};
     if (is_written(evidence->har))
         timeline_add_requests(timeline, evidence->har->raw_path, &failure);
     if (is_written(bundle->trace))
-        timeline_add_long_tasks(timeline, bundle->trace->raw_path, root, &failure);
+        timeline_add_long_tasks(timeline, bundle->trace->raw_path, root, end_us, &failure);
     if (failure.code)
         bundle_add_note(evidence, failure.message);
-    int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->witness.threw_us : 0;
     if (outcome->code)
-        timeline_add_text(timeline, threw_us ? threw_us : capture->end_us, "error",
-                          ",\"endedRun\":true", outcome_text(capture, outcome), NULL);
+        timeline_add_text(timeline, end_us, "error", ",\"endedRun\":true",
+                          outcome_text(capture, outcome), NULL);
     return timeline_write(timeline, start_time(capture), bundle->timeline->raw_path, err);
 }
 

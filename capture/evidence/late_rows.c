@@ -64,13 +64,15 @@ static void add_long_task(struct timeline *timeline, const struct long_task *tas
 }
 
 bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path, const char *root,
-                             struct error *err)
+                             int64_t until_us, struct error *err)
 {
     struct recording *recording = recording_read(trace_path, (struct recording_options){0}, err);
     struct trace_summary summary = {0};
     bool ok = recording && trace_summarize(&summary, recording, err);
-    for (size_t i = 0; ok && i < summary.long_tasks.count; i++)
-        add_long_task(timeline, &summary.long_tasks.items[i], root);
+    for (size_t i = 0; ok && i < summary.long_tasks.count; i++) {
+        if (summary.long_tasks.items[i].start_us < (double)until_us)
+            add_long_task(timeline, &summary.long_tasks.items[i], root);
+    }
     trace_summary_free(&summary);
     recording_free(recording);
     return ok;

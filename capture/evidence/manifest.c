@@ -45,7 +45,7 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     json_write(&json, "{browser:{version:%s},system:{name:%s,version:%s,machine:%s,cores:%d},",
                facts->browser, system.sysname, system.release, system.machine,
                (int)sysconf(_SC_NPROCESSORS_ONLN));
-    json_write(&json, "startedDateTime:");
+    json_write(&json, "startedAt:");
     write_start(&json, facts->start_us);
     json_write(&json, ",durationMs:%.1f,outcome:{ok:%i,errorKind:%s,error:%s},redacted:%i,command:",
                (double)facts->duration_us / MILLISECOND_US, !facts->error,

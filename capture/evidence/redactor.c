@@ -213,6 +213,21 @@ static const char *mask_base64(const struct scan *scan, struct buffer *out)
     return match->end + 1;
 }
 
+/* Masking only the first of two secrets that overlap would leave the rest of the second. */
+static void take_in_overlaps(struct scan *scan)
+{
+    struct match whole = scan->best;
+    for (const char *at = whole.start; at < whole.end && scan->end - at >= SHORTEST_PATTERN; at++) {
+        if (whole.end - at > BEGINNING_BYTES)
+            at = whole.end - BEGINNING_BYTES;
+        if (match_at(scan, at) && scan->best.end > whole.end && scan->best.start <= whole.end) {
+            at = whole.end - 1;
+            whole.end = scan->best.end;
+        }
+    }
+    scan->best = whole;
+}
+
 static bool mask_once(struct scan *scan, struct buffer *out)
 {
     const char *copied = scan->text;
@@ -222,8 +237,10 @@ static bool mask_once(struct scan *scan, struct buffer *out)
         } else if (match_at(scan, at)) {
             buffer_append(out, copied, scan->best.start - copied);
             bool in_base64 = scan->best.pattern->form == FORM_BASE64;
-            if (!in_base64)
+            if (!in_base64) {
+                take_in_overlaps(scan);
                 buffer_puts(out, REDACTED);
+            }
             at = copied = in_base64 ? mask_base64(scan, out) : scan->best.end;
         } else {
             at++;

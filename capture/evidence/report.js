@@ -150,6 +150,8 @@
   function seekTo(row) {
     if (!row) return;
     video.pause();
+    // Those of a paused video would hide the keys that are drawn at its foot.
+    video.controls = false;
     video.currentTime = Math.max(0, row.atMs / 1000);
     soughtSeconds = video.currentTime;
     select(row);
@@ -310,7 +312,7 @@
         : "Finished";
     byId("setting").textContent = [
       seconds(facts.durationMs),
-      facts.startedDateTime.replace("T", " ").replace("Z", " UTC"),
+      facts.startedAt.replace("T", " ").replace("Z", " UTC"),
       facts.browser.version ?? "no browser",
       facts.redacted ? "known secrets masked" : "not redacted",
     ].join("  ·  ");
@@ -338,6 +340,8 @@
     video.addEventListener("error", withoutVideo);
     video.addEventListener("play", followWhilePlaying);
     video.addEventListener("seeked", followVideo);
+    for (const type of ["pointerenter", "focus"])
+      video.addEventListener(type, () => (video.controls = true));
     if (name) video.src = encodeURIComponent(name);
     else withoutVideo();
   }

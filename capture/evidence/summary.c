@@ -63,8 +63,9 @@ static int describe(const cJSON *row, struct buffer *out)
         return ERRORS;
     }
     if (json_bool(row, "failed")) {
-        buffer_printf(out, "%.0f %s %s %s", json_number(row, "status", 0),
-                      json_string(row, "method", ""), url, json_string(row, "error", ""));
+        const char *error = json_string(row, "error", "");
+        buffer_printf(out, "%.0f %s %s%s%s", json_number(row, "status", 0),
+                      json_string(row, "method", ""), url, *error ? " " : "", error);
         return FAILED_REQUESTS;
     }
     if (text_equals(kind, "longTask")) {
@@ -141,7 +142,7 @@ static void append_foot(struct buffer *out, const cJSON *facts, const struct str
     buffer_printf(&setting, "tabcap " TABCAP_VERSION ", %s, %s %s, %s\nreport.html",
                   json_string(facts, "browser.version", "no browser"),
                   json_string(facts, "system.name", ""), json_string(facts, "system.machine", ""),
-                  json_string(facts, "startedDateTime", ""));
+                  json_string(facts, "startedAt", ""));
     for (size_t i = 0; i < files->count; i++)
         buffer_printf(&setting, " %s", files->items[i]);
     buffer_printf(out, "\n### Evidence (%s)\n\n",

@@ -10,11 +10,13 @@
 void witness_take_password(struct witness *witness, const char *name, const char *value)
 {
     const char *last = witness->password.value;
-    if (last) {
-        bool typed_on = text_starts_with(value, last) && !text_equals(value, last);
-        secrets_add(&witness->secrets, (struct secret){witness->password.name, last,
-                                                       typed_on ? SECRET_LIKELY : SECRET_CERTAIN});
-    }
+    if (text_equals(value, last))
+        return;
+    if (last && text_starts_with(value, last))
+        secrets_add(&witness->secrets, (struct secret){"", last, SECRET_LIKELY});
+    else if (last)
+        secrets_add(&witness->secrets,
+                    (struct secret){witness->password.name, last, SECRET_CERTAIN});
     xstrset(&witness->password.name, name);
     xstrset(&witness->password.value, value);
 }

@@ -1,10 +1,11 @@
 // What a bundle and a lone HAR must not give away, and what --mask covers.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
 import { leaks, readBundle } from "./support/bundle.mjs";
-import { colourError, frameAt, readPng, runOk, serve, videoFrames } from "./support/index.mjs";
+import { colourError, frameAt, readPng, runOk, videoFrames } from "./support/index.mjs";
+import { run, Sandbox, scratch, serve } from "./support/index.mjs";
 
 const SECRETS = {
   typed: 'tr0ub "&<dor>/+',
@@ -56,6 +57,7 @@ kept.push(reply.accessToken, document.cookie);
 await (await post("/echo", new URLSearchParams({ a: kept[0] }),
   { authorization: "Basic " + btoa("me:${SECRETS.basic}") })).text();
 await (await post("/echo", "x" + kept.join())).arrayBuffer();
+console.log({ password: kept[0] }, "tr0u");
 console.log(kept, btoa("ab" + kept.join()), "1 of 11");
 mark("token " + reply.accessToken);
 await pause();`;
@@ -131,6 +133,7 @@ describe("a bundle of a sign-in", () => {
     assert.equal(bytes.length, content.size);
     assert.match(bytes.toString("latin1"), /^\xff\0x\*{15},\*{16},.*\xfe$/);
     bundle.find({ kind: "console", text: /n=\[redacted\].* 1 of 11$/ });
+    bundle.find({ kind: "console", text: '{"password":"[redacted]"} tr0u' });
     bundle.find({ kind: "mark", name: "token [redacted]" });
   });
 
@@ -163,6 +166,9 @@ test("a lone HAR is redacted too, unless --no-redact is given", async () => {
   assert.deepEqual(await leaked("--no-redact"), VALUES);
 });
 
+const isRed = (data, at) => data[at] - data[at + 1] > 60;
+const hasRed = ({ data }) => data.some((_, at) => at % 3 === 0 && isRed(data, at));
+
 test("--mask covers every frame: later elements, shadow roots, frames, a new document", async () => {
   const script = `
     const place = (element, left) => {
@@ -185,8 +191,6 @@ test("--mask covers every frame: later elements, shadow roots, frames, a new doc
     ...["--record", "a.mp4", "--screenshot", "a.png", "--duration", "3", script],
   ]);
   const video = path.join(cwd, "a.mp4");
-  const isRed = (data, at) => data[at] - data[at + 1] > 60;
-  const hasRed = ({ data }) => data.some((_, at) => at % 3 === 0 && isRed(data, at));
   const isGrey = (picture, x, y) => colourError(picture.pixel(x, y), [128, 128, 128]) < 8;
   const frames = await videoFrames(video, { width: 200, height: 100 });
   assert.deepEqual(
@@ -198,5 +202,41 @@ test("--mask covers every frame: later elements, shadow roots, frames, a new doc
   for (const picture of [await readPng(path.join(cwd, "a.png")), await frameAt(video, 0)]) {
     assert.ok(isGrey(picture, 50, 10) && !hasRed(picture));
     assert.ok(colourError(picture.pixel(200, 180), [0, 0, 255]) < 8);
+  }
+});
+
+test("in a session, a bundle covers a page that is open already, and leaves it as it was", async () => {
+  const place = { cwd: scratch(), sandbox: new Sandbox() };
+  const tabcap = (...args) => runOk(args, place);
+  const fill = `const field = document.body.appendChild(document.createElement("input"));
+    Object.assign(field, { type: "password", value: "${SECRETS.setByCode}" });`;
+  await tabcap("open", "s", "--detach", "--url", `${server.url}/masked`, "--viewport", "400x200");
+  try {
+    await tabcap("run", "s", fill);
+    const log = `console.log(document.querySelector("input").value)`;
+    await tabcap("run", "s", "--evidence", "out", "--mask", ".private", log);
+    await tabcap("run", "s", "--screenshot", "after.png", "0");
+  } finally {
+    await tabcap("close", "s");
+  }
+  await place.sandbox.assertClean();
+  const bundle = readBundle(path.join(place.cwd, "out"));
+  bundle.find({ kind: "console", text: "[redacted]" });
+  assert.ok(
+    !(await videoFrames(bundle.file("video.mp4"), { width: 200, height: 100 })).some(hasRed),
+  );
+  assert.ok(!hasRed(await readPng(bundle.file("screenshot.png"))));
+  assert.ok(hasRed(await readPng(path.join(place.cwd, "after.png"))));
+});
+
+test("no bundle is written while a known secret is left in it", async () => {
+  const args = ["--browser-path", "/bin/false", "--evidence", "out", "--secret-env", "KEY", "0"];
+  // These words are the report's own, so they cannot be masked.
+  const refused = await run(args, { env: { KEY: "Content-Security-Policy" } });
+  assert.match(refused.stderr, /out was not saved: a secret could not be removed from report.html/);
+  assert.deepEqual(readdirSync(refused.cwd), []);
+  for (const KEY of ["1", "name", "tabcap", "function", new Date().toISOString().slice(0, 10)]) {
+    const { cwd } = await run(args, { env: { KEY } });
+    assert.equal(readBundle(path.join(cwd, "out")).manifest.tool.name, "tabcap");
   }
 });

@@ -81,6 +81,15 @@ TEST(masks_the_longest_and_what_is_cut_short)
     redactor_free(redactor);
 }
 
+TEST(leaves_no_part_of_secrets_that_overlap)
+{
+    struct redactor *redactor =
+        KNOWING({"pwd", "op"}, CERTAIN("op-barley"), CERTAIN("barley-corn"));
+    assert_masks(redactor, "pwd=op-barley&a", "pwd=[redacted]&a");
+    assert_masks(redactor, "(op-barley-corn)", "([redacted])");
+    redactor_free(redactor);
+}
+
 static void random_text(uint64_t *seed, size_t length, struct buffer *out)
 {
     static const char *const pieces[] = {"a", "B", "7", "n", "u", "2", " ",  "\"", "\\", "%", "&",
@@ -266,6 +275,7 @@ int main(void)
         cmocka_unit_test(masks_every_escaped_form),
         cmocka_unit_test(a_short_value_shreds_nothing),
         cmocka_unit_test(masks_the_longest_and_what_is_cut_short),
+        cmocka_unit_test(leaves_no_part_of_secrets_that_overlap),
         cmocka_unit_test(base64_keeps_all_but_the_secret),
         test_in_scratch_folder(json_keeps_its_structure),
         test_in_scratch_folder(random_json_stays_valid_and_loses_only_its_secrets),
