@@ -19,7 +19,8 @@
 
 struct bundle {
     struct destination *destination;
-    const struct page_options *page_options;
+    struct string_list command;
+    char *root; /* of the app, if it is on this machine */
     char *browser;
     struct string_list notes;
     struct staged_file *video, *screenshot, *trace;
@@ -102,53 +103,10 @@ static const char *script_file_name(const struct user_script *script)
     return "script.js";
 }
 
-bool bundle_open(struct evidence *evidence, struct error *err)
-{
-    struct bundle *bundle = evidence->bundle = xalloc(sizeof *bundle);
-    const struct {
-        struct staged_file **file;
-        const char *name;
-        enum content content;
-    } own[] = {
-        {&bundle->report, "report.html", CONTENT_DERIVED},
-        {&bundle->summary, "summary.md", CONTENT_DERIVED},
-        {&bundle->timeline, "timeline.jsonl", CONTENT_JSON},
-        {&bundle->sheet, "sheet.png", CONTENT_BINARY},
-        {&bundle->script, script_file_name(evidence->asked.script), CONTENT_TEXT},
-        {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
-    };
-    bundle->page_options = evidence->asked.page_options;
-    bool ok = check_formats(&evidence->run, err) &&
-              (bundle->destination = destination_open(evidence->run.evidence, err));
-    for (size_t i = 0; ok && i < COUNT_OF(own); i++)
-        ok = (*own[i].file =
-                  staging_add(&evidence->staging, own[i].name, own[i].content, NULL, err));
-    return ok && stage_sources(evidence, err);
-}
-
-void bundle_start(struct evidence *evidence)
-{
-    const struct page *page = evidence->capture->page;
-    evidence->bundle->page_options = page->options;
-    xstrset(&evidence->bundle->browser, browser_version(page->browser));
-}
-
-void bundle_add_note(struct evidence *evidence, const char *text)
-{
-    VECTOR_PUSH(&evidence->bundle->notes, xstrdup(text));
-}
-
-void bundle_add_sheet(struct evidence *evidence, const struct video *video)
-{
-    struct error failure = {0};
-    if (!video_write_sheet(video, evidence->bundle->sheet->raw_path, &failure))
-        journal_write(evidence->capture->journal, JOURNAL_NOTE, "%s", failure.message);
-}
-
-void bundle_find_secrets(struct evidence *evidence)
+/* The bundle repeats the script and the options. */
+static void find_secrets(struct evidence *evidence, const struct page_options *page)
 {
     struct secrets *secrets = &evidence->witness.secrets;
-    const struct page_options *page = evidence->bundle->page_options;
     const struct user_script *script = evidence->asked.script;
     if (script)
         secrets_find_in_text(secrets, script->code, strlen(script->code));
@@ -171,6 +129,63 @@ void bundle_find_secrets(struct evidence *evidence)
         const char *argument = page->browser_args.items[i];
         secrets_find_in_text(secrets, argument, strlen(argument));
     }
+}
+
+/* Takes all that is needed of a page's options, which may go with the page. `page` may be NULL. */
+static void note_options(struct evidence *evidence, const struct page_options *page)
+{
+    struct bundle *bundle = evidence->bundle;
+    strings_free(&bundle->command);
+    bundle->command = (struct string_list){0};
+    repeat_command(&evidence->asked, page, &bundle->command);
+    if (page && !page->url && !page->attach)
+        xstrset(&bundle->root, page->root ? page->root : ".");
+    if (evidence->witness.finds_secrets)
+        find_secrets(evidence, page);
+}
+
+bool bundle_open(struct evidence *evidence, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle = xalloc(sizeof *bundle);
+    const struct {
+        struct staged_file **file;
+        const char *name;
+        enum content content;
+    } own[] = {
+        {&bundle->report, "report.html", CONTENT_DERIVED},
+        {&bundle->summary, "summary.md", CONTENT_DERIVED},
+        {&bundle->timeline, "timeline.jsonl", CONTENT_JSON},
+        {&bundle->sheet, "sheet.png", CONTENT_BINARY},
+        {&bundle->script, script_file_name(evidence->asked.script), CONTENT_TEXT},
+        {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
+    };
+    note_options(evidence, evidence->asked.page_options);
+    bool ok = check_formats(&evidence->run, err) &&
+              (bundle->destination = destination_open(evidence->run.evidence, err));
+    for (size_t i = 0; ok && i < COUNT_OF(own); i++)
+        ok = (*own[i].file =
+                  staging_add(&evidence->staging, own[i].name, own[i].content, NULL, err));
+    return ok && stage_sources(evidence, err);
+}
+
+void bundle_start(struct evidence *evidence)
+{
+    const struct page *page = evidence->capture->page;
+    if (!evidence->asked.page_options)
+        note_options(evidence, page->options);
+    xstrset(&evidence->bundle->browser, browser_version(page->browser));
+}
+
+void bundle_add_note(struct evidence *evidence, const char *text)
+{
+    VECTOR_PUSH(&evidence->bundle->notes, xstrdup(text));
+}
+
+void bundle_add_sheet(struct evidence *evidence, const struct video *video)
+{
+    struct error failure = {0};
+    if (!video_write_sheet(video, evidence->bundle->sheet->raw_path, &failure))
+        journal_write(evidence->capture->journal, JOURNAL_NOTE, "%s", failure.message);
 }
 
 /* Finishing */
@@ -212,15 +227,13 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
     struct timeline *timeline = &evidence->witness.timeline;
-    const struct page_options *page = bundle->page_options;
-    const char *root = !page || page->url || page->attach ? NULL : page->root ? page->root : ".";
     int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->witness.threw_us : 0;
     int64_t end_us = threw_us ? threw_us : capture->end_us;
     struct error failure = {0};
     if (is_written(evidence->har))
         timeline_add_requests(timeline, evidence->har->raw_path, &failure);
     if (is_written(bundle->trace))
-        timeline_add_long_tasks(timeline, bundle->trace->raw_path, root, end_us, &failure);
+        timeline_add_long_tasks(timeline, bundle->trace->raw_path, bundle->root, end_us, &failure);
     if (failure.code)
         bundle_add_note(evidence, failure.message);
     if (outcome->code)
@@ -242,14 +255,12 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
         .error = outcome_text(capture, outcome),
         .redacted = evidence->witness.finds_secrets,
         .timeline = &evidence->witness.timeline,
+        .command = &bundle->command,
         .notes = &bundle->notes,
         .artifacts = artifacts,
         .staging = &evidence->staging,
     };
-    repeat_command(&evidence->asked, bundle->page_options, &facts.command);
-    bool ok = manifest_write_facts(&facts, bundle->facts->raw_path, err);
-    strings_free(&facts.command);
-    return ok;
+    return manifest_write_facts(&facts, bundle->facts->raw_path, err);
 }
 
 /* These are made of text that is clean already, so that no cut can leave half a secret. */
@@ -310,6 +321,8 @@ void bundle_free(struct bundle *bundle)
         return;
     destination_free(bundle->destination);
     strings_free(&bundle->notes);
+    strings_free(&bundle->command);
+    free(bundle->root);
     free(bundle->browser);
     free(bundle);
 }

@@ -14,9 +14,6 @@ void bundle_add_sheet(struct evidence *evidence, const struct video *video);
 /* Keeps a remark on the capture's quality for the manifest. */
 void bundle_add_note(struct evidence *evidence, const char *text);
 
-/* Adds the secrets in the script and among the options, which the bundle repeats. */
-void bundle_find_secrets(struct evidence *evidence);
-
 /* `artifacts` is the sources' description of their files; `outcome` is the run's error. */
 bool bundle_finish(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
                    struct error *err);

@@ -99,12 +99,8 @@ static const struct redactor *final_redactor(struct evidence *evidence)
     struct secrets *secrets = &evidence->witness.secrets;
     if (evidence->redactor)
         return evidence->redactor;
-    if (evidence->witness.finds_secrets) {
-        if (files_is_regular(evidence->har->raw_path))
-            har_find_secrets(evidence->har->raw_path, secrets, &evidence->redactor_failure);
-        if (evidence->bundle)
-            bundle_find_secrets(evidence);
-    }
+    if (evidence->witness.finds_secrets && files_is_regular(evidence->har->raw_path))
+        har_find_secrets(evidence->har->raw_path, secrets, &evidence->redactor_failure);
     if (secrets->overflowed)
         error_record(&evidence->redactor_failure, ERROR_CHECK, 0,
                      "the page had more than %s of secrets, which is too many to remove",

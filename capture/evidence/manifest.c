@@ -50,7 +50,7 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     json_write(&json, ",durationMs:%.1f,outcome:{ok:%i,errorKind:%s,error:%s},redacted:%i,command:",
                (double)facts->duration_us / MILLISECOND_US, !facts->error,
                facts->error ? error_name(facts->error_code) : NULL, facts->error, facts->redacted);
-    strings_write(&json, &facts->command);
+    strings_write(&json, facts->command);
     json_write(&json, ",quality:");
     write_quality(&json, facts);
     json_write(&json, ",notes:");

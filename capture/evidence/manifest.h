@@ -14,7 +14,7 @@ struct run_facts {
     enum error_code error_code;
     const char *error; /* NULL after a success */
     bool redacted;
-    struct string_list command;
+    const struct string_list *command;
     const struct timeline *timeline;
     const struct string_list *notes;
     const cJSON *artifacts; /* the sources' description of their files in `staging` */
