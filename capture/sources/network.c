@@ -64,11 +64,16 @@ static void on_event(void *context, const struct cdp_event *event)
     queue_push_take(network->events, queued, sizeof *queued + queued->params.capacity);
 }
 
-static void keep_bodies(const struct cdp_session *session)
+static void keep_bodies_in_renderer(const struct cdp_session *session)
 {
     cdp_send(session, "Network.enable",
              "{maxTotalBufferSize:%d,maxResourceBufferSize:%d,maxPostDataSize:%d}",
              BROWSER_BUFFER_BYTES, 2 * EXCHANGE_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
+}
+
+static void keep_bodies(const struct cdp_session *session)
+{
+    keep_bodies_in_renderer(session);
     /* A copy outside the renderer, which a navigation does not clear. */
     cdp_send(session, "Network.configureDurableMessages",
              "{maxTotalBufferSize:%d,maxResourceBufferSize:%d}", BROWSER_BUFFER_BYTES,
@@ -83,8 +88,8 @@ static void keep_no_bodies(const struct cdp_session *session)
 
 static void on_target(void *context, const struct cdp_event *event)
 {
-    (void)context;
-    keep_bodies(&event->session);
+    const struct network *network = context;
+    (network->capture->page->tunnel ? keep_bodies_in_renderer : keep_bodies)(&event->session);
 }
 
 static void for_each_target(const struct page *page, void (*act)(const struct cdp_session *))
@@ -141,7 +146,8 @@ static bool network_start(void *self, struct wait wait, struct error *err)
     network->traffic.deadline_us = INT64_MAX;
     thread_start(&network->thread, "tabcap-har", work, network);
     listen_to_all(network);
-    for_each_target(page, keep_bodies);
+    /* What the tunnel answers never passes the process that makes the lasting copies. */
+    for_each_target(page, page->tunnel ? keep_bodies_in_renderer : keep_bodies);
     return catch_up(page, wait, err) || error_context(err, "starting the network trace");
 }
 
