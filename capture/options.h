@@ -50,6 +50,8 @@ struct shared_options {
     char *network_trace;
     bool redact;
     struct string_list secret_env;
+    /* The values of those variables, if they are not this process's. Read as captures open. */
+    const cJSON *environment;
 };
 
 extern const struct option_group page_option_group;

@@ -12,7 +12,10 @@ static bool read_secret_variables(struct evidence *evidence, struct error *err)
 {
     const struct string_list *names = &evidence->shared.secret_env;
     for (size_t i = 0; i < names->count; i++) {
-        const char *value = getenv(names->items[i]);
+        const cJSON *others = evidence->shared.environment;
+        const char *value =
+            others ? cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(others, names->items[i]))
+                   : getenv(names->items[i]);
         /* Its name is not repeated: `--secret-env $TOKEN` would put the value there. */
         if (!value)
             return error_set(err, ERROR_USAGE,
