@@ -68,8 +68,21 @@ bool protocol_send(int fd, struct buffer *message, struct wait wait)
     return ok;
 }
 
+/* The variables that --secret-env names are the caller's. */
+static void write_environment(struct buffer *out, const struct invocation *call)
+{
+    const struct string_list *names = invocation_field(call, "secret-env");
+    json_write(out, ",environment:{");
+    for (size_t i = 0; names && i < names->count; i++) {
+        json_write_separator(out);
+        json_write(out, "%s:%s", names->items[i], getenv(names->items[i]));
+    }
+    json_write(out, "}");
+}
+
 void protocol_write_invocation(struct buffer *out, const struct invocation *call)
 {
+    write_environment(out, call);
     json_write(out, ",operands:[");
     for (size_t i = 0; i < call->operands.count; i++) {
         json_write_separator(out);
@@ -132,6 +145,10 @@ bool protocol_read_invocation(const cJSON *request, struct invocation *call, str
     call->command = command;
     for (size_t i = 0; i < COMMAND_MAX_GROUPS && command->groups[i]; i++)
         option_values_init(&call->values[i], command->groups[i]);
+
+    struct option_values *shared = invocation_values(call, &shared_option_group);
+    if (shared)
+        ((struct shared_options *)shared->fields)->environment = json_get(request, "environment");
 
     const cJSON *options = json_get(request, "options");
     const cJSON *operands = json_get(request, "operands");

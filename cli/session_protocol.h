@@ -1,6 +1,6 @@
 /* What goes over a session's socket: JSON objects, one a line. The client sends one request,
  *
- *   {schemaVersion, command, operands, options, timeoutMs, ...}
+ *   {schemaVersion, command, operands, options, environment, timeoutMs, ...}
  *
  * and cancels it by ending its side of the connection. The owner sends any number of {log}, {note},
  * {stage, fraction} and {}, which only shows that it lives, and last {result}. The requests
@@ -30,7 +30,7 @@ cJSON *protocol_receive(struct protocol_reader *reader, struct wait wait, struct
  * side keeps reading. */
 bool protocol_send(int fd, struct buffer *message, struct wait wait);
 
-/* Appends the members `operands` and `options`. */
+/* Appends the members `environment`, `operands` and `options`. */
 void protocol_write_invocation(struct buffer *out, const struct invocation *call);
 
 /* Checks a request as a command line is checked. `request` outlives `call`, which starts as {0} and

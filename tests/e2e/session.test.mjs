@@ -39,10 +39,7 @@ describe("one session", () => {
   const cwd = path.join(scratch(), ...Array(8).fill("deep".repeat(20)));
   writeFiles(cwd, APP);
   let session;
-  before(
-    () =>
-      void (session = openSession(name, { cwd, args: [...SMALL, "--network-trace", "all.har"] })),
-  );
+  before(() => void (session = openSession(name, { cwd, args: SMALL })));
   after(() => session.sandbox.killProcesses());
 
   test("a run waits for the page, and later ones share its document", async () => {
@@ -79,6 +76,19 @@ describe("one session", () => {
     assert.ok(JSON.parse(fs.readFileSync(path.join(cwd, "out/heap.json"))).nodes.length > 1000);
     const stream = await session.run(["run", name, "--screenshot", "/dev/stdout"], { status: 2 });
     assert.match(stream.stderr, /cannot reach its caller's \/dev\/stdout/);
+  });
+
+  test("a run's bundle is redacted of its caller's variables", async () => {
+    const script = `console.log("fruit", atob("${btoa("plum-orchard-4711")}"))`;
+    const args = ["run", name, script, "--evidence", "out/bundle", "--secret-env", "FRUIT"];
+    const env = { FRUIT: "plum-orchard-4711" };
+    const { json } = await session.runOk([...args, "--json"], { env });
+    assert.equal(json.artifacts.evidence.path, "out/bundle");
+    const bundle = path.join(cwd, "out/bundle");
+    const all = fs.readdirSync(bundle).map((file) => fs.readFileSync(path.join(bundle, file)));
+    assert.match(all.join(), /fruit \[/);
+    assert.doesNotMatch(all.join(), /plum-orchard/);
+    assert.match((await session.run(args, { status: 2 })).stderr, /a variable that is set/);
   });
 
   test("a throw fails its run, with the file and line", async () => {
@@ -162,9 +172,7 @@ describe("one session", () => {
 
     const { closed, ended } = await session.close();
     stalled.destroy();
-    assert.equal(closed.stdout, "saved last.mp4\nsaved all.har\n");
-    const { entries } = JSON.parse(fs.readFileSync(path.join(cwd, "all.har"))).log;
-    assert.equal(entries[0].response.content.text, APP["index.html"]);
+    assert.equal(closed.stdout, "saved last.mp4\n");
     assert.equal(ended.status, 0, ended.summary);
     const interrupted = await client.finished;
     assert.equal(interrupted.status, 130);
@@ -205,13 +213,15 @@ test("a killed owner leaves nothing running; a detached one takes its name, and 
   assert.deepEqual((await session.runOk(["list", "--json"])).json.sessions, []);
 
   const args = ["--detach", "--json", "--idle-timeout", 2, "--log-file", "logs/a.log"];
-  const { json } = await session.runOk(["open", "a", ...SMALL, ...args]);
+  const { json } = await session.runOk(["open", "a", ...SMALL, ...args, "--network-trace=a.har"]);
   assert.deepEqual([json.name, json.state], ["a", "ready"]);
   const slow = "await new Promise((done) => setTimeout(done, 2300)); console.log(n)";
   assert.deepEqual(await session.logs(slow), ["[log] 0"]);
   await session.sandbox.assertClean({ timeoutMs: 30_000 });
   const log = fs.readFileSync(path.join(cwd, "logs/a.log"), "utf8");
   assert.match(log, /^\[log\] boot\n.*--idle-timeout/);
+  const { entries } = JSON.parse(fs.readFileSync(path.join(cwd, "a.har"))).log;
+  assert.equal(entries[0].response.content.text, APP["index.html"]);
 });
 
 test("a crashed renderer can be closed, and a dead browser ends its owner", async () => {
