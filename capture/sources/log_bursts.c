@@ -30,13 +30,16 @@ static void on_burst(void *context, const struct cdp_event *event)
     free(payload);
 }
 
-void log_bursts_start(struct log_bursts *bursts, const struct page *page, const char *binding)
+void log_bursts_start(struct log_bursts *bursts, const struct capture *capture, const char *binding)
 {
     static const struct cdp_handler handlers[] = {
         {"Runtime.consoleAPICalled", on_console},
         {"Runtime.bindingCalled", on_burst},
         {0},
     };
+    const struct page *page = capture->page;
+    if (capture->run->evidence)
+        return;
     *bursts = (struct log_bursts){binding, page_session(page), page->logs};
     cdp_listen(page->cdp, bursts->session.id, handlers, bursts);
     cdp_send(&bursts->session, "Runtime.addBinding", "{name:%s}", binding);
@@ -44,6 +47,8 @@ void log_bursts_start(struct log_bursts *bursts, const struct page *page, const 
 
 void log_bursts_stop(struct log_bursts *bursts)
 {
+    if (!bursts->binding)
+        return;
     char *expression = xasprintf(END_BURSTS, bursts->binding);
     struct cdp_request *ending =
         cdp_begin(&bursts->session, "Runtime.evaluate", "{expression:%s}", expression);

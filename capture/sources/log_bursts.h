@@ -4,7 +4,7 @@
  * place. Start one as {0}. One thread at a time. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/sources/source.h"
 
 /* console.js knows these names. There are two, since each user starts and stops on its own. */
 #define LOG_BURSTS_OF_PROFILER "__tabcapProfilerLogs"
@@ -17,7 +17,9 @@ struct log_bursts {
     cJSON *last_stack; /* only handlers touch it */
 };
 
-void log_bursts_start(struct log_bursts *bursts, const struct page *page, const char *binding);
+/* Does nothing for a bundle, whose timeline needs the time of each line. */
+void log_bursts_start(struct log_bursts *bursts, const struct capture *capture,
+                      const char *binding);
 
 /* Returns once the last lines are in their journals. */
 void log_bursts_stop(struct log_bursts *bursts);

@@ -37,7 +37,7 @@ static bool profiler_start(void *self, struct wait wait, struct error *err)
 {
     struct profiler *profiler = self;
     profiler->session = page_session(profiler->capture->page);
-    log_bursts_start(&profiler->bursts, profiler->capture->page, LOG_BURSTS_OF_PROFILER);
+    log_bursts_start(&profiler->bursts, profiler->capture, LOG_BURSTS_OF_PROFILER);
     cdp_send(&profiler->session, "Profiler.enable", "{}");
     cdp_send(&profiler->session, "Profiler.setSamplingInterval", "{interval:%d}", SAMPLE_PERIOD_US);
     profiler->running = cdp_call(&profiler->session, wait, NULL, err, "Profiler.start", "{}");

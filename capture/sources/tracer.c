@@ -69,7 +69,7 @@ static bool tracer_start(void *self, struct wait wait, struct error *err)
     /* Only a trace that was started on the window says which frames are the page's. */
     tracer->session = page_session(tracer->capture->page);
     cdp_listen(tracer->session.cdp, tracer->session.id, handlers, tracer);
-    log_bursts_start(&tracer->bursts, tracer->capture->page, LOG_BURSTS_OF_TRACER);
+    log_bursts_start(&tracer->bursts, tracer->capture, LOG_BURSTS_OF_TRACER);
     tracer->running = cdp_call(&tracer->session, wait, NULL, err, "Tracing.start",
                                "{transferMode:'ReturnAsStream',traceConfig:" CONFIG "}", BUFFER_KB);
     return tracer->running || error_context(err, "starting the trace");
