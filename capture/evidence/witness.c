@@ -6,6 +6,7 @@
 #include "capture/engine/calls.h"
 #include "capture/engine/remote_value.h"
 #include "capture/evidence/string_lists.h"
+#include "capture/sources/log_bursts.h"
 #include "util/embed.h"
 #include "util/json_write.h"
 #include "util/text.h"
@@ -65,6 +66,26 @@ static void on_console(void *context, const struct cdp_event *event)
     json_write(&more, ",level:%s", level);
     add_text_take(context, event, "console", more.data, &text);
     buffer_free(&more);
+}
+
+/* Another run that profiles the page has lines sent in bursts, as levels and texts in turn. */
+static void on_burst(void *context, const struct cdp_event *event)
+{
+    struct witness *witness = context;
+    const char *binding = json_string(event->params, "name", "");
+    if (!text_equals(binding, LOG_BURSTS_OF_PROFILER) &&
+        !text_equals(binding, LOG_BURSTS_OF_TRACER))
+        return;
+    char *payload = xstrdup(json_string(event->params, "payload", ""));
+    cJSON *lines = json_parse(payload, strlen(payload));
+    for (const cJSON *level = cJSON_GetArrayItem(lines, 0);
+         cJSON_IsString(level) && cJSON_IsString(level->next); level = level->next->next) {
+        find_secrets(witness, level->next->valuestring);
+        timeline_add(&witness->timeline, clock_now_us(), "console", "level:%s,text:%s",
+                     level->valuestring, level->next->valuestring);
+    }
+    cJSON_Delete(lines);
+    free(payload);
 }
 
 static void on_exception(void *context, const struct cdp_event *event)
@@ -163,11 +184,9 @@ void witness_start(struct witness *witness, struct page *page, const struct stri
         {0},
     };
     static const struct cdp_handler for_timeline[] = {
-        {"Runtime.consoleAPICalled", on_console},
-        {"Runtime.exceptionThrown", on_exception},
-        {"Page.frameNavigated", on_navigation},
-        {"Page.navigatedWithinDocument", on_route},
-        {0},
+        {"Runtime.consoleAPICalled", on_console},   {"Runtime.bindingCalled", on_burst},
+        {"Runtime.exceptionThrown", on_exception},  {"Page.frameNavigated", on_navigation},
+        {"Page.navigatedWithinDocument", on_route}, {0},
     };
     static const struct cdp_handler for_secrets[] = {
         {"Network.requestWillBeSent", witness_on_headers},
