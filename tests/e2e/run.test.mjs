@@ -117,6 +117,26 @@ test("a strict Content-Security-Policy stops the page's scripts, but not ours", 
   assert.match(stderr, /Error: line 7\n +at <script>:7:/);
 });
 
+test("a service worker that answers everything stops neither the script nor the end", async () => {
+  const server = await serve({
+    "/": `<script>
+      navigator.serviceWorker.register("/worker.js");
+      navigator.serviceWorker.oncontrollerchange = () => fetch("/claimed");
+    </script><img src="/held">`,
+    "/worker.js": `onactivate = () => clients.claim();
+      onfetch = (event) => event.respondWith(fetch(event.request));`,
+    // The page finishes loading only once the worker is in charge.
+    "/held": (request, response) => void (held = response),
+    "/claimed": () => (held?.end(), "ok"),
+  });
+  let held;
+  const script = `import { keyboard } from "tabcap";
+    await keyboard.press("a");
+    console.log("controlled", navigator.serviceWorker.controller !== null);`;
+  const { stdout } = await runOk(["--url", server.url, script]);
+  assert.match(stdout, /\[log\] controlled true\n/);
+});
+
 test("a syntax error names its line", async () => {
   const { stderr } = await run(["console.log(1);\nconst n: number = 1;"], { status: 1 });
   assert.match(stderr, /SyntaxError.*\n +at <script>:2:\d+\n.*plain JavaScript/);
