@@ -124,8 +124,8 @@ demo:
 # Tests and benchmarks
 
 # The end-to-end tests of the main paths, which run a second time under the sanitizers.
-SANITIZED_E2E := run input record screenshot heap trace profile har-summary video-commands \
-                 session
+SANITIZED_E2E := input record static-server heap trace profile har-summary video-commands \
+                 trace-capture network evidence session
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))
