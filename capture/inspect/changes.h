@@ -1,0 +1,28 @@
+/* What an action changed: view, modal, focus, new errors and failed requests. One thread at a time
+ * for each mark. */
+#pragma once
+
+#include "capture/engine/page.h"
+
+struct changes;
+
+enum settling {
+    SETTLE_FULLY,   /* until the DOM is quiet, and what the action requested has come */
+    SETTLE_BRIEFLY, /* only for queued tasks and a navigation: for a step that another follows */
+};
+
+/* Notes the state before an action. Until changes_free, input is not taken for a person's. A page
+ * that cannot be read has an unknown state, so this cannot fail. */
+struct changes *changes_mark(struct page *page, struct wait wait);
+
+/* Lets the page settle, for a few seconds at most, and adds `action`, such as `click button "Add"`,
+ * to the recent actions with its effects. Appends "--- changed ---" and its lines to `text`, and
+ * the member `changed`, with a comma in front, to `json`. */
+void changes_report(struct changes *changes, const char *action, enum settling settling,
+                    struct wait wait, struct buffer *text, struct buffer *json);
+
+/* Accepts NULL. */
+void changes_free(struct changes *changes);
+
+/* Appends "--- recent actions ---" and its lines, and the member `recentActions`. */
+void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json);

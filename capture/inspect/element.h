@@ -1,0 +1,51 @@
+/* Finds an element of the selected window, in any frame or open shadow root. Any thread. */
+#pragma once
+
+#include "capture/engine/page.h"
+#include "capture/inspect/frames.h"
+
+/* Exactly one is set. Of several matches, one in reach wins: visible, and not behind a modal. */
+struct element_query {
+    const char *ref;      /* "e8" */
+    const char *selector; /* CSS; it may match an element that is hidden */
+    const char *text;     /* a control's name, or else any visible text; a whole match wins */
+};
+
+/* Start one as {0}. The page keeps the element alive until element_release. */
+struct element {
+    struct frame frame; /* frame.session is the one that knows object_id */
+    char object_id[CDP_ID_SIZE];
+    char group[CDP_ID_SIZE]; /* an objectGroup: whatever is put in it is released too */
+    char ref[16];
+    char label[256]; /* `button "Sign in"` */
+    bool visible;
+};
+
+/* Looks once. A miss is an ERROR_SCRIPT that lists the controls in reach. */
+bool element_find(struct page *page, struct element_query query, struct wait wait,
+                  struct element *element, struct error *err);
+
+/* The same for a loop that waits: a miss, also one during a navigation, only leaves `*found` false.
+ * What waiting cannot mend is still an error: a stale ref, a malformed selector. */
+bool element_seek(struct page *page, struct element_query query, struct wait wait,
+                  struct element *element, bool *found, struct error *err);
+
+/* Fails with the error of a miss. It has a short deadline of its own. */
+bool element_miss(struct page *page, struct element_query query, struct error *err);
+
+/* Calls `function` with the element as `this`, awaits it, and gives the protocol's result, whose
+ * "result.value" is what it returned. `argument` is JSON or NULL, and so may `result` be NULL. A
+ * throw is an ERROR_SCRIPT with its message. In there,
+ * `globalThis[Symbol.for("tabcap.readers")].describe(other)` gives the label of any element. */
+bool element_call(const struct element *element, const char *function, const char *argument,
+                  struct wait wait, cJSON **result, struct error *err);
+
+/* What to add to the element's getBoundingClientRect() to get a place in the window. For the quads
+ * of the protocol's DOM domain, element_session_offset says the same. */
+bool element_frame_offset(struct page *page, const struct element *element, struct wait wait,
+                          struct point *offset, struct error *err);
+bool element_session_offset(struct page *page, const struct element *element, struct wait wait,
+                            struct point *offset, struct error *err);
+
+/* Accepts one that was never found, and leaves it as {0}. */
+void element_release(struct element *element);
