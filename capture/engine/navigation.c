@@ -11,6 +11,8 @@ struct navigation {
     bool committed;
     int64_t parsed_at_us;
     bool loaded;
+    bool asking; /* whether the page may be left */
+    bool refused;
 };
 
 static void on_progress(void *context, const struct cdp_event *event)
@@ -31,12 +33,22 @@ static void on_progress(void *context, const struct cdp_event *event)
     pthread_mutex_unlock(&navigation->lock);
 }
 
+static void on_dialog(void *context, const struct cdp_event *event)
+{
+    struct navigation *navigation = context;
+    pthread_mutex_lock(&navigation->lock);
+    navigation->refused |= navigation->asking && !json_bool(event->params, "result");
+    navigation->asking = text_equals(json_string(event->params, "type", ""), "beforeunload");
+    pthread_cond_signal(&navigation->changed);
+    pthread_mutex_unlock(&navigation->lock);
+}
+
 static bool await_load(struct navigation *navigation, const struct cdp_session *session,
                        struct wait wait, bool *complete, struct error *err)
 {
     bool ok = true;
     pthread_mutex_lock(&navigation->lock);
-    while (ok && *complete && !navigation->loaded) {
+    while (ok && *complete && !navigation->loaded && !navigation->refused) {
         ok = cdp_check(session, err) && wait_on(wait, &navigation->changed, &navigation->lock, err);
         *complete =
             !navigation->parsed_at_us || clock_now_us() < navigation->parsed_at_us + LOAD_GRACE_US;
@@ -49,10 +61,9 @@ bool navigation_go(const struct target *window, const char *url, struct wait wai
                    struct error *err)
 {
     static const struct cdp_handler handlers[] = {
-        {"Page.frameNavigated", on_progress},
-        {"Page.domContentEventFired", on_progress},
-        {"Page.loadEventFired", on_progress},
-        {0},
+        {"Page.frameNavigated", on_progress},       {"Page.domContentEventFired", on_progress},
+        {"Page.loadEventFired", on_progress},       {"Page.javascriptDialogOpening", on_dialog},
+        {"Page.javascriptDialogClosed", on_dialog}, {0},
     };
     const struct cdp_session *session = &window->session;
     struct navigation navigation = {url && !text_starts_with(url, "about:blank"),
@@ -63,11 +74,13 @@ bool navigation_go(const struct target *window, const char *url, struct wait wai
     bool ok = url ? cdp_call(session, wait, &result, err, "Page.navigate", "{url:%s}", url)
                   : cdp_call(session, wait, NULL, err, "Page.reload", "{}");
     const char *failure = json_string(result, "errorText", "");
-    if (*failure)
-        ok = error_set(err, ERROR_BROWSER, "%s", failure);
     bool same_document = url && !json_get(result, "loaderId");
-    ok = ok && (same_document || await_load(&navigation, session, wait, complete, err));
+    ok = ok && (*failure || same_document || await_load(&navigation, session, wait, complete, err));
     cdp_unlisten(session->cdp, &navigation);
+    if (navigation.refused)
+        ok = error_set(err, ERROR_SCRIPT, "the page's beforeunload dialog was cancelled");
+    else if (*failure)
+        ok = error_set(err, ERROR_BROWSER, "%s", failure);
     cJSON_Delete(result);
     return ok;
 }

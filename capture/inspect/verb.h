@@ -15,6 +15,8 @@ struct verb_call {
     const char *holder; /* for leases, which whoever called releases */
     struct buffer text; /* the result for people, in whole lines; also shown after a failure */
     struct buffer json; /* the same as JSON members, each with a comma in front */
+    bool is_step;       /* of a chain, which lists the recent actions once, at its end */
+    bool hurried;       /* the next step does its own waiting, so the page need not settle fully */
 };
 
 struct verb {

@@ -1,0 +1,281 @@
+#include "capture/inspect/action.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "capture/inspect/changes.h"
+#include "capture/inspect/windows.h"
+#include "util/embed.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+EMBED(action_source, "capture/inspect/action.js");
+
+#define RETRY_US (20 * MILLISECOND_US)
+/* An element that never stands still, such as one that pulses, is taken as it is after this. */
+#define STILLNESS_US SECOND_US
+
+/* One go at a target. */
+struct attempt {
+    const char *request;
+    enum aim aim;
+    int64_t began_us;
+    char obstacle[1024]; /* "" if there is none */
+};
+
+typedef bool attempt_body(struct action *action, struct attempt *attempt, struct error *err);
+
+int query_count(struct element_query query)
+{
+    return !!query.ref + !!query.selector + !!query.text;
+}
+
+const cJSON *action_found(const struct action *action, const char *name)
+{
+    return json_get(json_get(action->answer, "result.value"), name);
+}
+
+static bool obstruct(struct attempt *attempt, const char *obstacle)
+{
+    snprintf(attempt->obstacle, sizeof attempt->obstacle, "%s", obstacle);
+    return true;
+}
+
+static bool ask(struct action *action, const struct element *element, const char *request,
+                struct attempt *attempt, struct error *err)
+{
+    struct error failure = {0};
+    cJSON_Delete(action->answer);
+    action->answer = NULL;
+    element_call(element, action_source, request, action->call->wait, &action->answer, &failure);
+    /* Its document may just have been replaced. */
+    if (failure.code == ERROR_BROWSER && page_check(action->call->page, NULL))
+        return obstruct(attempt, "has left the page");
+    const char *refusal = json_string(action->answer, "result.value.refusal", NULL);
+    if (refusal)
+        return error_set(err, ERROR_SCRIPT, "%s %s", action->element.label, refusal);
+    return error_forward(err, &failure) &&
+           obstruct(attempt, json_string(action->answer, "result.value.obstacle", ""));
+}
+
+static bool take_step(struct action *action, struct attempt *attempt, struct error *err)
+{
+    return ask(action, &action->element, attempt->request, attempt, err);
+}
+
+bool action_step(struct action *action, const char *request_json, struct error *err)
+{
+    return take_step(action, &(struct attempt){request_json}, err);
+}
+
+static bool persist(struct action *action, struct element_query query, attempt_body *body,
+                    struct attempt *attempt, struct error *err)
+{
+    struct verb_call *call = action->call;
+    struct element *element = &action->element;
+    if (query_count(query) != 1)
+        return error_set(err, ERROR_USAGE,
+                         "name the target by one of --ref, --selector and --text");
+    bool found;
+    do {
+        element_release(element);
+        if (!element_seek(call->page, query, call->wait, element, &found, err) ||
+            (found && !body(action, attempt, err)))
+            return false;
+        if (found && !*attempt->obstacle) {
+            if (!action->about.size)
+                buffer_puts(&action->about, element->label);
+            return true;
+        }
+    } while (wait_sleep(action->patience, RETRY_US, NULL));
+    if (!wait_check(call->wait, err))
+        return false;
+    return found ? error_set(err, ERROR_SCRIPT, "%s %s", element->label, attempt->obstacle)
+                 : element_miss(call->page, query, err);
+}
+
+bool action_prepare(struct action *action, struct element_query query, struct error *err,
+                    const char *request, ...)
+{
+    struct buffer json = {0};
+    va_list arguments;
+    va_start(arguments, request);
+    json_write_list(&json, request, arguments);
+    va_end(arguments);
+    bool ok = persist(action, query, take_step, &(struct attempt){json.data}, err);
+    buffer_free(&json);
+    return ok;
+}
+
+/* Aiming */
+
+/* A frame cannot see what the window has put over it. */
+static bool check_frame(struct action *action, struct attempt *attempt, struct error *err)
+{
+    struct element root = action->element;
+    root.frame.session = action->gesture.window;
+    cJSON *result;
+    if (!cdp_call(&root.frame.session, action->call->wait, &result, err, "Runtime.evaluate",
+                  "{expression:'document.documentElement',objectGroup:%s}", root.group))
+        return false;
+    snprintf(root.object_id, sizeof root.object_id, "%s",
+             json_string(result, "result.objectId", ""));
+    cJSON_Delete(result);
+    struct buffer request = {0};
+    json_write(&request, "{step:'checkFrame',x:%f,y:%f}", action->spot.x, action->spot.y);
+    bool ok = ask(action, &root, request.data, attempt, err);
+    cdp_send(&root.frame.session, "Runtime.releaseObject", "{objectId:%s}", root.object_id);
+    buffer_free(&request);
+    return ok;
+}
+
+/* The browser learns late where a frame has scrolled to, so in a frame `*arrived` is false until
+ * the pointer is seen there. */
+static bool locate(struct action *action, struct attempt *attempt, bool *arrived, struct error *err)
+{
+    if (!take_step(action, attempt, err))
+        return false;
+    if (*attempt->obstacle)
+        return true;
+    bool framed = cJSON_IsTrue(action_found(action, "framed"));
+    *arrived = !framed || cJSON_IsTrue(action_found(action, "hovered"));
+    struct point offset = {0};
+    if (framed && !element_frame_offset(action->call->page, &action->element, action->call->wait,
+                                        &offset, err))
+        return false;
+    action->spot = (struct point){offset.x + json_number(action->answer, "result.value.x", 0),
+                                  offset.y + json_number(action->answer, "result.value.y", 0)};
+    return !framed || check_frame(action, attempt, err);
+}
+
+/* The page answers a move with its next frame. A second look then shows whether the element is
+ * moving, or the pointer has brought up something that covers it. */
+static bool approach(struct action *action, struct attempt *attempt, struct error *err)
+{
+    bool arrived = false;
+    if (!locate(action, attempt, &arrived, err))
+        return false;
+    if (*attempt->obstacle || attempt->aim == AIM_ONLY)
+        return true;
+    struct point first = action->spot;
+    if (!mouse_move(&action->gesture, (struct move){first, .style = MOVE_AT_ONCE}, err) ||
+        !locate(action, attempt, &arrived, err))
+        return false;
+    /* What a hover brings up may well cover the element. */
+    if (attempt->aim == AIM_HOVER && *attempt->obstacle)
+        return obstruct(attempt, "");
+    attempt->began_us = attempt->began_us ? attempt->began_us : clock_now_us();
+    bool still = arrived && hypot(action->spot.x - first.x, action->spot.y - first.y) < 0.5;
+    if (*attempt->obstacle || still)
+        return true;
+    if (clock_now_us() - attempt->began_us < STILLNESS_US)
+        return obstruct(attempt, "is still moving");
+    return mouse_move(&action->gesture, (struct move){action->spot, .style = MOVE_AT_ONCE}, err);
+}
+
+bool action_aim(struct action *action, struct element_query query, enum aim aim, const char *option,
+                struct error *err)
+{
+    struct buffer request = {0};
+    json_write(&request, "{step:%s,value:%s,enabled:%i}", option ? "aimAtOption" : "aim", option,
+               aim == AIM_ENABLED);
+    bool ok = persist(action, query, approach, &(struct attempt){request.data, aim}, err);
+    buffer_free(&request);
+    return ok;
+}
+
+/* Reporting */
+
+struct surroundings {
+    size_t dialog_count;
+    size_t target_count;
+    struct target *targets;
+};
+
+static bool has_session(const struct target *targets, size_t count, const char *session_id)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (text_equals(targets[i].session.id, session_id))
+            return true;
+    }
+    return false;
+}
+
+static bool window_closed(const struct action *action)
+{
+    size_t count;
+    struct target *all = targets_list(action->call->page->targets, &count);
+    bool open = has_session(all, count, action->gesture.window.id);
+    free(all);
+    return !open && count;
+}
+
+static void report_surroundings(const struct action *action, const struct surroundings *before)
+{
+    struct verb_call *call = action->call;
+    json_write(&call->json, ",dialogs:");
+    dialogs_describe(call->page->dialogs, before->dialog_count, "dialog: ", &call->text,
+                     &call->json);
+    struct windows windows = windows_list(call->page, call->wait);
+    json_write(&call->json, ",openedWindows:[");
+    for (size_t i = 0; i < windows.count; i++) {
+        if (has_session(before->targets, before->target_count, windows.items[i].target.session.id))
+            continue;
+        buffer_puts(&call->text, "window opened: ");
+        windows_describe(&windows, i, false, &call->text, &call->json);
+    }
+    windows_free(&windows);
+    bool closed = window_closed(action);
+    json_write(&call->json, "],windowClosed:%i", closed);
+    if (closed)
+        buffer_puts(&call->text, "window closed: the first one is now selected\n");
+}
+
+static void report(const struct action *action, const char *name, struct changes *changes,
+                   const struct surroundings *before, const struct buffer *remarks)
+{
+    struct verb_call *call = action->call;
+    char *line =
+        xasprintf("%s%s%s", name, action->about.size ? " " : "", buffer_text(&action->about));
+    buffer_printf(&call->text, "%s\n%s", line, buffer_text(remarks));
+    json_write(&call->json, ",action:%s", line);
+    changes_report(changes, line, call->hurried ? SETTLE_BRIEFLY : SETTLE_FULLY, call->wait,
+                   &call->text, &call->json);
+    report_surroundings(action, before);
+    if (!call->is_step)
+        changes_list_recent(call->page, &call->text, &call->json);
+    free(line);
+}
+
+bool action_perform(struct verb_call *call, const char *name, action_body *body, struct error *err)
+{
+    struct page *page = call->page;
+    if (!leases_take(&page->leases, INPUT_LEASE, call->holder, err))
+        return false;
+    const struct action_options *options = call->options;
+    struct action action = {call,
+                            options,
+                            {page->input, page_session(page), call->wait},
+                            wait_within(call->wait, options->timeout_us)};
+    struct surroundings before = {dialogs_count(page->dialogs)};
+    before.targets = targets_list(page->targets, &before.target_count);
+    struct changes *changes = changes_mark(page, action.patience);
+    struct error failure = {0};
+    bool ok = body(&action, &failure);
+    if (!ok && action.about.size)
+        input_release_all(page->input, &action.gesture.window);
+    /* A window that a click closes never acknowledges that click. */
+    ok = ok || (failure.code == ERROR_BROWSER && action.about.size && window_closed(&action));
+    if (ok) {
+        struct buffer remarks = call->text;
+        call->text = (struct buffer){0};
+        report(&action, name, changes, &before, &remarks);
+        buffer_free(&remarks);
+    }
+    changes_free(changes);
+    element_release(&action.element);
+    cJSON_Delete(action.answer);
+    buffer_free(&action.about);
+    free(before.targets);
+    return ok || error_forward(err, &failure);
+}

@@ -1,0 +1,141 @@
+/* A command for each verb of capture/inspect, and other tools' names for "open" and "close". */
+#include <string.h>
+
+#include "capture/inspect/verbs.h"
+#include "cli/session_client.h"
+#include "cli/session_owner.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#define MAX_VERBS 63
+#define STEPS_LIMIT_BYTES ((size_t)16 << 20)
+
+static bool serve_verb(struct session_call *served, struct error *err)
+{
+    struct invocation *given = &served->invocation;
+    const struct verb *verb = verb_next(NULL);
+    while (!text_equals(verb->name, given->command->name))
+        verb = verb_next(verb);
+    struct verb_call call = {.page = served->visit.page,
+                             .operands = {given->operands.items, given->operands.count},
+                             .wait = served->visit.wait,
+                             .holder = served->holder};
+    if (verb_option(verb, "timeout"))
+        call.wait.deadline_us += VERB_GRACE_US;
+    bool ok = verb_run(verb, verb->options ? invocation_values(given, verb->options) : NULL,
+                       invocation_values(given, &verb_common_options), &call, err);
+    served->result->report = call.text;
+    served->result->details = call.json;
+    return ok;
+}
+
+/* Standard input is the caller's, so the steps are read on this side. */
+static bool forward_chain(const struct invocation *call, struct error *err)
+{
+    const char *operand = call->operands.items[0];
+    char first = operand[strspn(operand, " \t\r\n")];
+    if (first == '[' || first == '{')
+        return session_forward(call, err);
+    struct buffer steps = {0};
+    bool ok = files_read(operand, STEPS_LIMIT_BYTES, &steps, err);
+    struct invocation read = *call;
+    read.operands.items = (const char *[]){buffer_text(&steps)};
+    ok = ok && session_forward(&read, err);
+    buffer_free(&steps);
+    return ok;
+}
+
+static struct command command_of(const struct verb *verb)
+{
+    static const char *const without_sel[] = {"sel", NULL};
+    struct operand_count count = verb_operand_count(verb);
+    struct command command = {
+        verb->name,          verb->operands,
+        count.min,           count.max,
+        verb->summary,       verb == chain_verbs ? forward_chain : session_forward,
+        .serve = serve_verb, .omitted = verb_option(verb, "selector") ? NULL : without_sel};
+    const struct option_group *groups[COMMAND_MAX_GROUPS] = {
+        verb->options, &verb_common_options, &session_options,
+        verb_option(verb, "timeout") ? NULL : &timeout_options, &json_options};
+    for (size_t from = 0, to = 0; from < COMMAND_MAX_GROUPS; from++) {
+        if (groups[from])
+            command.groups[to++] = groups[from];
+    }
+    return command;
+}
+
+struct command verb_commands[MAX_VERBS + 1];
+
+/* C cannot derive one constant table from another, so this fills it, once, before main(). */
+__attribute__((constructor)) static void derive_verb_commands(void)
+{
+    size_t count = 0;
+    for (const struct verb *verb = NULL; (verb = verb_next(verb));) {
+        if (count == MAX_VERBS)
+            abort();
+        verb_commands[count++] = command_of(verb);
+    }
+}
+
+/* Aliases */
+
+static const struct option_group launch_options = {
+    .title = "Page",
+    .size = sizeof(bool),
+    .rows = (const struct option[]){{"show-window", OPTION_FLAG, 0, .help = "the same as --headed"},
+                                    {0}},
+};
+
+static bool run_as(const char *name, const struct invocation *call, struct error *err)
+{
+    const struct command *command = command_next(NULL);
+    while (!text_equals(command->name, name))
+        command = command_next(command);
+    return command->run(call, err);
+}
+
+static bool switch_on(struct invocation *call, const struct option_group *group, const char *name,
+                      struct error *err)
+{
+    return option_set(invocation_values(call, group), option_find(group, name), "true", name, err);
+}
+
+/* What follows "--" is for the browser. */
+static bool run_launch(const struct invocation *given, struct error *err)
+{
+    struct invocation *call = (struct invocation *)given;
+    struct option_values *page = invocation_values(call, &page_option_group);
+    const char *name = NULL;
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const char *word = call->operands.items[i];
+        if (text_starts_with(word, "--"))
+            option_set(page, option_find(&page_option_group, "browser-arg"), word, word, err);
+        else if (name)
+            return error_set(err, ERROR_USAGE, "unexpected argument \"%s\"", word);
+        else
+            name = word;
+    }
+    call->operands.count = 0;
+    VECTOR_PUSH(&call->operands, name ? name : "app");
+    const bool *show = invocation_options(call, &launch_options);
+    return (!*show || switch_on(call, &page_option_group, "headed", err)) &&
+           switch_on(call, &owner_options, "detach", err) && run_as("open", call, err);
+}
+
+static bool run_stop(const struct invocation *call, struct error *err)
+{
+    return run_as("close", call, err);
+}
+
+const struct command alias_commands[] = {
+    {"launch",
+     "[NAME] [-- FLAG...]",
+     0,
+     64,
+     "the same as \"open NAME --detach\"; the name defaults to \"app\"",
+     run_launch,
+     {&page_option_group, &launch_options, &owner_options, &shared_option_group, &json_options},
+     .omitted = (const char *const[]){"detach", NULL}},
+    {"stop", "[NAME]", 0, 1, "the same as \"close\"", run_stop, {&session_options, &json_options}},
+    {0},
+};
