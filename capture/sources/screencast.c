@@ -5,6 +5,7 @@
 
 #include "util/base64.h"
 #include "util/queue.h"
+#include "util/text.h"
 #include "util/thread.h"
 
 #define BACKLOG_BYTES ((size_t)64 << 20)
@@ -26,7 +27,7 @@ struct frame {
 
 struct screencast {
     struct page *page;
-    struct cdp_session window;
+    struct cdp_session window; /* the feeder's, while it runs */
     struct video *video;
     const struct run_options *options;
     struct queue *frames;
@@ -71,6 +72,46 @@ static void on_disturbance(void *context, const struct cdp_event *event)
     cast->disturbed_until_us = json_bool(event->params, "disturbed") ? INT64_MAX : clock_now_us();
 }
 
+/* Listens first: a still page sends its only frame before the command's reply. */
+static struct cdp_request *begin(struct screencast *cast)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Page.screencastFrame", on_frame},
+        {VIEW_DISTURBED, on_disturbance},
+        {0},
+    };
+    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 70,
+                                       [VIDEO_QUALITY_MEDIUM] = 90,
+                                       [VIDEO_QUALITY_HIGH] = 98,
+                                       [VIDEO_QUALITY_LOSSLESS] = 100};
+    enum video_quality quality = cast->options->record_quality;
+    struct dimensions size = cast->page->options->viewport;
+    cdp_listen(cast->window.cdp, cast->window.id, handlers, cast);
+    return cdp_begin(&cast->window, "Page.startScreencast",
+                     "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,maxFramesInFlight:8}",
+                     quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg", jpeg_quality[quality],
+                     size.width, size.height);
+}
+
+static void end(struct screencast *cast)
+{
+    cdp_send(&cast->window, "Page.stopScreencast", "{}");
+    cdp_unlisten(cast->window.cdp, cast);
+}
+
+/* Another window may have been selected, or have taken the place of one that closed. */
+static void follow_selection(struct screencast *cast)
+{
+    struct target selected = targets_window(cast->page->targets);
+    if (text_equals(selected.session.id, cast->window.id))
+        return;
+    end(cast);
+    cast->window = selected.session;
+    cast->disturbed_until_us = 0;
+    cdp_abandon(begin(cast));
+    cdp_emit(&cast->window, SCREENCAST_MOVED, "{targetId:%s}", selected.id);
+}
+
 static void feed(void *context)
 {
     struct screencast *cast = context;
@@ -78,6 +119,7 @@ static void feed(void *context)
         cast->page->options->browser_ws_endpoint ? REMOTE_LATENESS_US : LATENESS_US;
     struct buffer image = {0};
     while (!queue_ended(cast->frames)) {
+        follow_selection(cast);
         int64_t heard_until_us = clock_now_us();
         struct frame *frame = queue_pop(cast->frames, wait_for(IDLE_US));
         int64_t end_us = atomic_load(&cast->end_us);
@@ -111,7 +153,8 @@ struct screencast *screencast_new(struct page *page, struct video *video,
 /* Waits for a frame that was painted after `at_us`. */
 static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait)
 {
-    while (atomic_load(&cast->newest_us) <= at_us && cdp_check(&cast->window, NULL) &&
+    struct cdp_session window = page_session(cast->page);
+    while (atomic_load(&cast->newest_us) <= at_us && cdp_check(&window, NULL) &&
            wait_sleep(wait, 2 * MILLISECOND_US, NULL))
         continue;
 }
@@ -119,28 +162,12 @@ static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait
 bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
                       struct error *err)
 {
-    static const struct cdp_handler handlers[] = {
-        {"Page.screencastFrame", on_frame},
-        {VIEW_DISTURBED, on_disturbance},
-        {0},
-    };
-    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 70,
-                                       [VIDEO_QUALITY_MEDIUM] = 90,
-                                       [VIDEO_QUALITY_HIGH] = 98,
-                                       [VIDEO_QUALITY_LOSSLESS] = 100};
-    enum video_quality quality = cast->options->record_quality;
-    struct dimensions size = cast->page->options->viewport;
     /* Two hosts' clocks drift apart while a page stays open. */
     int64_t measured_us = atomic_load(&cast->page->clock.measured_us);
     if (measured_us && clock_now_us() - measured_us > CLOCK_AGE_US)
         browser_clock_measure(&cast->page->clock, &cast->window, wait_within(wait, FIRST_FRAME_US),
                               NULL);
-    /* Listen first: a still page sends its only frame before the command's reply. */
-    cdp_listen(cast->window.cdp, cast->window.id, handlers, cast);
-    if (!cdp_call(&cast->window, wait, NULL, err, "Page.startScreencast",
-                  "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,maxFramesInFlight:8}",
-                  quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg", jpeg_quality[quality],
-                  size.width, size.height))
+    if (!cdp_await(begin(cast), wait, NULL, err))
         return error_context(err, "starting the screencast");
     await_frame(cast, 0, wait_within(wait, FIRST_FRAME_US));
     *start_us = cast->start_us = clock_now_us();
@@ -153,10 +180,9 @@ size_t screencast_stop(struct screencast *cast, int64_t end_us)
     atomic_store(&cast->end_us, end_us);
     int64_t round_trip_us = 2 * atomic_load(&cast->page->clock.delay_us);
     await_frame(cast, end_us, (struct wait){end_us + LAST_FRAME_US + round_trip_us});
-    cdp_send(&cast->window, "Page.stopScreencast", "{}");
-    cdp_unlisten(cast->window.cdp, cast);
     queue_close(cast->frames);
     thread_join(&cast->feeder);
+    end(cast);
     return queue_take_dropped(cast->frames);
 }
 

@@ -1,5 +1,5 @@
-/* A window's frames, on their way into a video. The I/O thread queues them, and a thread of the
- * screencast's own hands them over. The other functions belong to one thread. */
+/* The selected window's frames, on their way into a video. The I/O thread queues them, and a thread
+ * of the screencast's own hands them over. The other functions belong to one thread. */
 #pragma once
 
 #include "capture/engine/page.h"
@@ -8,6 +8,9 @@
 /* Emitted with {disturbed: true} and then false around anything, such as a full-page screenshot,
  * that makes a window paint what its viewer would not see. */
 #define VIEW_DISTURBED "tabcap.viewDisturbed"
+
+/* Emitted with a `targetId` when the picture has followed the selection to that window. */
+#define SCREENCAST_MOVED "tabcap.screencastMoved"
 
 struct screencast;
 

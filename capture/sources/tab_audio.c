@@ -1,63 +1,135 @@
 #include "capture/sources/tab_audio.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "capture/cdp/stream.h"
+#include "capture/sources/screencast.h"
+#include "capture/sources/sound_splice.h"
 #include "util/mem.h"
 #include "util/thread.h"
 
 #define READ_PERIOD_US (250 * MILLISECOND_US)
+#define FOLLOW_PERIOD_US (25 * MILLISECOND_US)
 #define REPLY_US (5 * SECOND_US)
 
-struct tab_audio {
+/* The screen recorder of one window. */
+struct tap {
     struct cdp_session session;
     char *stream;
-    int64_t origin_us; /* the track's time zero */
+    int64_t origin_us; /* its track's time zero */
+};
+
+struct tab_audio {
+    struct tap tap;
+    struct sound_splice splice;
+    int64_t origin_us; /* the first tap's */
     struct video *video;
     int64_t video_start_us;
     struct thread reader;
     struct cancel stopping;
+    struct error failure;
+    pthread_mutex_t lock;
+    char next_window[CDP_ID_SIZE]; /* where the picture has gone; "" once the sound is there too */
 };
+
+static bool tap_open(struct tap *tap, struct cdp *cdp, const char *window_id, struct wait wait,
+                     struct error *err)
+{
+    if (!cdp_attach(cdp, window_id, wait, &tap->session, err))
+        return false;
+    cJSON *result;
+    if (!cdp_call(&tap->session, wait, &result, err, "Page.startScreenRecording",
+                  "{audio:true,frameRate:1,maxWidth:32,maxHeight:32}")) {
+        cdp_detach(&tap->session);
+        return false;
+    }
+    tap->origin_us = clock_now_us();
+    tap->stream = xstrdup(json_string(result, "stream", ""));
+    cJSON_Delete(result);
+    return true;
+}
+
+static void hand_over(struct tab_audio *audio, const struct buffer *bytes)
+{
+    if (bytes->size)
+        video_add_sound(audio->video, audio->origin_us - audio->video_start_us, bytes->data,
+                        bytes->size);
+}
 
 /* Hands over what the stream holds now. Until the recording has stopped, its end is only that. */
 static bool drain(struct tab_audio *audio, struct error *err)
 {
-    struct buffer bytes = {0};
     bool ok = true;
     for (bool at_end = false; ok && !at_end;) {
-        buffer_truncate(&bytes, 0);
+        struct buffer bytes = {0};
+        struct buffer boxes = {0};
         /* A read that we gave up on would leave a hole in the stream, so it gets ample time. */
-        ok = stream_read(&audio->session, audio->stream, wait_for(6 * REPLY_US), &bytes, &at_end,
-                         err);
-        if (bytes.size)
-            video_add_sound(audio->video, audio->origin_us - audio->video_start_us, bytes.data,
-                            bytes.size);
+        ok = stream_read(&audio->tap.session, audio->tap.stream, wait_for(6 * REPLY_US), &bytes,
+                         &at_end, err);
+        sound_splice_add(&audio->splice, buffer_text(&bytes), bytes.size, &boxes);
+        hand_over(audio, &boxes);
+        buffer_free(&boxes);
+        buffer_free(&bytes);
     }
-    buffer_free(&bytes);
     return ok;
+}
+
+static void close_tap(struct tab_audio *audio, struct error *err)
+{
+    cdp_call(&audio->tap.session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}");
+    if (audio->video)
+        drain(audio, err);
+    cdp_detach(&audio->tap.session);
+    free(audio->tap.stream);
+}
+
+static void on_moved(void *context, const struct cdp_event *event)
+{
+    struct tab_audio *audio = context;
+    pthread_mutex_lock(&audio->lock);
+    snprintf(audio->next_window, CDP_ID_SIZE, "%s", json_string(event->params, "targetId", ""));
+    pthread_mutex_unlock(&audio->lock);
+}
+
+static void follow_picture(struct tab_audio *audio)
+{
+    char window_id[CDP_ID_SIZE];
+    pthread_mutex_lock(&audio->lock);
+    memcpy(window_id, audio->next_window, CDP_ID_SIZE);
+    *audio->next_window = '\0';
+    pthread_mutex_unlock(&audio->lock);
+    struct tap next;
+    if (!*window_id ||
+        !tap_open(&next, audio->tap.session.cdp, window_id, wait_for(REPLY_US), &audio->failure))
+        return;
+    /* A window that has closed took its last fragment with it. */
+    close_tap(audio, &audio->failure);
+    audio->tap = next;
+    sound_splice_restart(&audio->splice, next.origin_us - audio->origin_us);
 }
 
 static void read_periodically(void *context)
 {
     struct tab_audio *audio = context;
-    /* Reads fail until the first bytes exist. */
-    while (wait_sleep((struct wait){INT64_MAX, &audio->stopping}, READ_PERIOD_US, NULL))
-        drain(audio, NULL);
+    struct wait wait = {INT64_MAX, &audio->stopping};
+    for (int64_t step = 1; wait_sleep(wait, FOLLOW_PERIOD_US, NULL); step++) {
+        follow_picture(audio);
+        /* Reads fail until the first bytes exist. */
+        if (step % (READ_PERIOD_US / FOLLOW_PERIOD_US) == 0)
+            drain(audio, NULL);
+    }
 }
 
 struct tab_audio *tab_audio_start(const struct target *window, struct wait wait, struct error *err)
 {
-    struct cdp_session session;
-    if (!cdp_attach(window->session.cdp, window->id, wait, &session, err))
+    static const struct cdp_handler handlers[] = {{SCREENCAST_MOVED, on_moved}, {0}};
+    struct tap tap;
+    if (!tap_open(&tap, window->session.cdp, window->id, wait, err))
         return NULL;
-    cJSON *result;
-    if (!cdp_call(&session, wait, &result, err, "Page.startScreenRecording",
-                  "{audio:true,frameRate:1,maxWidth:32,maxHeight:32}")) {
-        cdp_detach(&session);
-        return NULL;
-    }
     struct tab_audio *audio = xalloc(sizeof *audio);
-    *audio =
-        (struct tab_audio){session, xstrdup(json_string(result, "stream", "")), clock_now_us()};
-    cJSON_Delete(result);
+    *audio = (struct tab_audio){tap, .origin_us = tap.origin_us, .lock = PTHREAD_MUTEX_INITIALIZER};
+    cdp_listen(tap.session.cdp, NULL, handlers, audio);
     return audio;
 }
 
@@ -71,12 +143,13 @@ void tab_audio_feed(struct tab_audio *audio, struct video *video, int64_t start_
 bool tab_audio_end(struct tab_audio *audio, struct error *err)
 {
     cancel_request(&audio->stopping);
-    bool ok =
-        cdp_call(&audio->session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}");
     thread_join(&audio->reader);
-    ok = (!audio->video || drain(audio, err)) && ok;
-    cdp_detach(&audio->session);
-    free(audio->stream);
+    cdp_unlisten(audio->tap.session.cdp, audio);
+    close_tap(audio, &audio->failure);
+    /* So that a stream which broke off is seen to have. */
+    hand_over(audio, &audio->splice.unfinished);
+    bool ok = error_forward(err, &audio->failure);
+    buffer_free(&audio->splice.unfinished);
     free(audio);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* A window's sound, on its way into a video.
+/* A window's sound, on its way into a video. It follows the screencast to another window.
  *
  * The protocol has no stream of samples. It does have a screen recorder with sound, so we run that
  * with a tiny picture, on a second session since it excludes the screencast, and keep only its
