@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/cdp/stream.h"
+#include "capture/sources/audio_service.h"
 #include "capture/sources/screencast.h"
 #include "capture/sources/sound_splice.h"
 #include "util/mem.h"
@@ -77,10 +78,12 @@ static bool drain(struct tab_audio *audio, struct error *err)
 
 static void close_tap(struct tab_audio *audio, struct error *err)
 {
+    pid_t paused = audio_service_pause(audio->tap.session.cdp);
     cdp_call(&audio->tap.session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}");
     if (audio->video)
         drain(audio, err);
     cdp_detach(&audio->tap.session);
+    audio_service_resume(paused);
     free(audio->tap.stream);
 }
 
