@@ -11,7 +11,7 @@ import { latePackages } from "./vite_late_packages.mjs";
 
 const API_NAMES = ["tabcap", "vitexec"];
 const API_ID = "\0tabcap";
-const API_SOURCE = `export const { keyboard, mark, mouse, touch } = globalThis[Symbol.for("tabcap")].api;`;
+const API_SOURCE = `export const { keyboard, mark, mouse, page, touch } = globalThis[Symbol.for("tabcap")].api;`;
 // Where vitexec's scripts are, so that their relative imports keep working.
 const SCRIPT_FOLDER = "/.vitexec/code/";
 // Even with HMR off, Vite's client reloads the page when its socket drops or dependencies change.

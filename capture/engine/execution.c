@@ -7,6 +7,7 @@
 #include "capture/engine/calls.h"
 #include "capture/engine/remote_value.h"
 #include "capture/engine/stack.h"
+#include "capture/inspect/page_api.h"
 #include "capture/sources/live_maps.h"
 #include "util/embed.h"
 #include "util/text.h"
@@ -43,6 +44,7 @@ static bool open_document(struct document *document, struct wait wait, struct er
 {
     const struct cdp_session *session = &document->window.session;
     cdp_send(session, "Runtime.addBinding", "{name:%s}", CALLS_BINDING);
+    cdp_send(session, "Runtime.evaluate", "{expression:%s}", page_api_source);
     cdp_send(session, "Runtime.evaluate", "{expression:%s}", runtime_source);
     struct cdp_request *origin =
         cdp_begin(session, "Runtime.evaluate", "{expression:'location.origin'}");

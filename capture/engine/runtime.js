@@ -168,7 +168,8 @@
     performance.mark(String(name));
   }
 
-  const api = { keyboard, mark, mouse, touch };
+  const page = scope[Symbol.for("tabcap.page")](call);
+  const api = { keyboard, mark, mouse, page, touch };
 
   /**
    * Runs a script's module, or the function that stands for it.

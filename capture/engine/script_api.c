@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "capture/inspect/page_api.h"
 #include "util/text.h"
 
 /* runtime.js has checked the numbers, but any code in the page can call the binding. */
@@ -107,6 +108,8 @@ static const struct {
 
 bool script_api_serve(struct script_call *call, struct error *err)
 {
+    if (text_starts_with(call->method, "page."))
+        return page_api_serve(call, err);
     for (size_t i = 0; i < COUNT_OF(input_methods); i++) {
         if (text_equals(call->method, input_methods[i].name))
             return leases_take(&call->page->leases, INPUT_LEASE, call->holder, err) &&

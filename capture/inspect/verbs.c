@@ -6,7 +6,6 @@
 #include <strings.h>
 
 #include "capture/inspect/windows.h"
-#include "util/json_write.h"
 #include "util/text.h"
 
 static const struct verb *const tables[] = {reader_verbs, action_verbs, chain_verbs, window_verbs};
@@ -210,16 +209,4 @@ void verb_step_free(struct verb_step *step)
     for (size_t i = 0; i < step->operands.count; i++)
         free(step->operands.items[i]);
     free(step->operands.items);
-}
-
-bool verb_serve_script(struct verb_call call, const cJSON *json, struct buffer *result,
-                       struct error *err)
-{
-    struct verb_step step = {0};
-    bool ok = verb_step_read(&step, json, err) && verb_step_run(&step, &call, err);
-    json_write(result, "{text:%s%p}", buffer_text(&call.text), buffer_text(&call.json));
-    verb_step_free(&step);
-    buffer_free(&call.text);
-    buffer_free(&call.json);
-    return ok;
 }

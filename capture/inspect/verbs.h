@@ -45,7 +45,3 @@ bool verb_step_read(struct verb_step *step, const cJSON *json, struct error *err
 /* `call` brings the page, the wait and the holder, and takes the result. */
 bool verb_step_run(struct verb_step *step, struct verb_call *call, struct error *err);
 void verb_step_free(struct verb_step *step);
-
-/* Serves a method of a script's `page`, and appends its result as JSON. */
-bool verb_serve_script(struct verb_call call, const cJSON *json, struct buffer *result,
-                       struct error *err);
