@@ -1,10 +1,10 @@
-/* exported act */
 /**
  * The page's half of an action, called on its target. It answers with an `obstacle`, which waiting
  * may remove; with a `refusal`, which it will not; or with what the step found.
  * @this {any}
  * @param {{ step: string } & Record<string, any>} request
  */
+// eslint-disable-next-line no-unused-vars -- the protocol takes the whole file as one function
 function act(request) {
   const CONTROL = "button, a[href], input, select, textarea, summary, [role]";
   const TYPED = ["text", "email", "password", "search", "tel", "url", "number"];
@@ -51,7 +51,7 @@ function act(request) {
   function elementAt(x, y) {
     let hit = document.elementFromPoint(x, y);
     // Over slotted text the first answer is the host again.
-    for (let inner; (inner = hit?.shadowRoot?.elementsFromPoint(x, y)); ) {
+    for (let inner; (inner = hit?.shadowRoot?.elementsFromPoint(x, y));) {
       const deeper = inner.find((each) => each.getRootNode() === hit?.shadowRoot);
       if (!deeper) break;
       hit = deeper;
@@ -238,7 +238,7 @@ function act(request) {
       const isRoot = element === document.documentElement;
       const scroller = scrollerOf(isRoot ? elementAt(innerWidth / 2, innerHeight / 2) : element);
       const end = performance.now() + 2000;
-      for (let still = 0, last = ""; still < 4 && performance.now() < end; ) {
+      for (let still = 0, last = ""; still < 4 && performance.now() < end;) {
         await new Promise(requestAnimationFrame);
         const place = `${scroller.scrollLeft},${scroller.scrollTop}`;
         still = place === last ? still + 1 : 0;
