@@ -4,6 +4,7 @@
 
 #include "capture/cdp/remote.h"
 #include "capture/engine/navigation.h"
+#include "capture/inspect/inspector.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4
@@ -50,6 +51,7 @@ static void assemble(struct page *page)
     page->dialogs = dialogs_new(page->cdp, page->logs);
     page->modules = plain_modules_new(page->cdp, page->app, page->requests);
     page->input = input_new();
+    page->inspector = inspector_new(page->cdp, page->targets, &page->leases);
 }
 
 /* Sent somewhere before it has taken in our settings, a new window's renderer can crash. */
@@ -265,6 +267,7 @@ void page_close(struct page *page)
         journal_write(page->journal, JOURNAL_NOTE, "%s", failure.message);
     storage_state_free(page->storage);
     cdp_unlisten(page->cdp, page);
+    inspector_free(page->inspector);
     input_free(page->input);
     tunnel_free(page->tunnel);
     plain_modules_free(page->modules);

@@ -32,6 +32,7 @@ struct page {
     struct dialogs *dialogs;
     struct plain_modules *modules;
     struct input *input;
+    struct inspector *inspector;
     struct leases leases;
     /* Stamps by the browser go through this to be compared with clock_now_us(). */
     struct browser_clock clock;

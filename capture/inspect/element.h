@@ -40,12 +40,9 @@ bool element_miss(struct page *page, struct element_query query, struct error *e
 bool element_call(const struct element *element, const char *function, const char *argument,
                   struct wait wait, cJSON **result, struct error *err);
 
-/* What to add to the element's getBoundingClientRect() to get a place in the window. For the quads
- * of the protocol's DOM domain, element_session_offset says the same. */
+/* What to add to the element's getBoundingClientRect() to get a place in the window. */
 bool element_frame_offset(struct page *page, const struct element *element, struct wait wait,
                           struct point *offset, struct error *err);
-bool element_session_offset(struct page *page, const struct element *element, struct wait wait,
-                            struct point *offset, struct error *err);
 
 /* Accepts one that was never found, and leaves it as {0}. */
 void element_release(struct element *element);

@@ -34,9 +34,5 @@ struct frame *frames_below_top(struct frames *frames, size_t *count);
 bool frames_offset(struct frames *frames, const struct cdp_session *session, const char *id,
                    struct wait wait, struct point *offset, struct error *err);
 
-/* The same for the outermost frame of a session, which the protocol's DOM domain measures from. */
-bool frames_session_offset(struct frames *frames, const struct cdp_session *session,
-                           struct wait wait, struct point *offset, struct error *err);
-
 /* Accepts NULL. */
 void frames_free(struct frames *frames);

@@ -1,0 +1,257 @@
+#include "capture/inspect/changes.h"
+
+#include <string.h>
+
+#include "capture/inspect/inspector.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+#define MARK_PATIENCE_US (2 * SECOND_US)
+#define LOAD_PATIENCE_US (3 * SECOND_US)
+#define REQUEST_PATIENCE_US (2 * SECOND_US)
+#define SETTLE_PATIENCE_US (5 * SECOND_US)
+#define POLL_US (2 * MILLISECOND_US)
+#define MAX_TOLD 5
+#define MAX_ERROR_LENGTH 300
+
+struct changes {
+    struct page *page;
+    struct inspector *inspector;
+    struct target window;
+    struct buffer before; /* a Situation of situation.js, or null */
+    uint64_t errors;      /* how many there were */
+    uint64_t requests;
+    atomic_bool loading;
+};
+
+/* The renderer says that it wants to navigate before it answers us again. The browser's word, that
+ * loading has started, may come later. */
+static void on_loading(void *context, const struct cdp_event *event)
+{
+    struct changes *changes = context;
+    if (text_equals(json_string(event->params, "frameId", ""), changes->window.id) &&
+        text_equals(json_string(event->params, "disposition", "currentTab"), "currentTab"))
+        atomic_store(&changes->loading, true);
+}
+
+static void on_loaded(void *context, const struct cdp_event *event)
+{
+    struct changes *changes = context;
+    if (text_equals(json_string(event->params, "frameId", ""), changes->window.id))
+        atomic_store(&changes->loading, false);
+}
+
+/* A refused beforeunload ends a navigation without a word. */
+static void on_dialog_closed(void *context, const struct cdp_event *event)
+{
+    if (!json_bool(event->params, "result"))
+        atomic_store(&((struct changes *)context)->loading, false);
+}
+
+struct changes *changes_mark(struct page *page, struct wait wait)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Page.frameRequestedNavigation", on_loading},
+        {"Page.frameStartedLoading", on_loading},
+        {"Page.frameStoppedLoading", on_loaded},
+        {"Page.javascriptDialogClosed", on_dialog_closed},
+        {0},
+    };
+    struct inspector *inspector = page->inspector;
+    struct changes *changes = xalloc(sizeof *changes);
+    *changes = (struct changes){page, inspector, targets_window(page->targets)};
+    wait = wait_within(wait, MARK_PATIENCE_US);
+    struct frame top;
+    cJSON *situation = NULL;
+    if (frames_top(inspector->frames, wait, &top, NULL))
+        inspector_call(inspector, &top, "situation", "{}", wait, &situation, NULL);
+    json_write_tree(&changes->before, situation);
+    cJSON_Delete(situation);
+    changes->errors = history_count(inspector->history, HISTORY_ERRORS);
+    changes->requests = history_count(inspector->history, HISTORY_REQUESTS);
+    atomic_fetch_add(&inspector->actions_under_way, 1);
+    cdp_listen(page->cdp, changes->window.session.id, handlers, changes);
+    return changes;
+}
+
+/* Pictures, media and event streams are not waited for. */
+static bool is_awaited(const cJSON *request)
+{
+    const char *resource = json_string(request, "resource", "");
+    return !json_get(request, "durationMs") &&
+           (text_equals(resource, "Fetch") || text_equals(resource, "XHR") ||
+            text_equals(resource, "Script"));
+}
+
+static cJSON *new_requests(const struct changes *changes, bool (*wanted)(const cJSON *))
+{
+    cJSON *requests =
+        history_copy(changes->inspector->history, HISTORY_REQUESTS, changes->requests, NULL);
+    for (cJSON *request = requests->child, *next; request; request = next) {
+        next = request->next;
+        if (!wanted(request))
+            cJSON_Delete(cJSON_DetachItemViaPointer(requests, request));
+    }
+    return requests;
+}
+
+static bool is_fetching(const struct changes *changes)
+{
+    cJSON *requests = new_requests(changes, is_awaited);
+    bool any = requests->child;
+    cJSON_Delete(requests);
+    return any;
+}
+
+/* Returns whether there was anything to wait for. */
+static bool await_loads(struct changes *changes, struct wait for_page, struct wait for_requests)
+{
+    bool waited = false;
+    while (text_equals(page_session(changes->page).id, changes->window.session.id) &&
+           ((atomic_load(&changes->loading) && wait_sleep(for_page, POLL_US, NULL)) ||
+            (is_fetching(changes) && wait_sleep(for_requests, POLL_US, NULL))))
+        waited = true;
+    return waited;
+}
+
+/* Gives the differences() of changes.js, or NULL if the page does not answer. */
+static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
+{
+    struct wait for_page = wait_within(wait, LOAD_PATIENCE_US);
+    struct wait for_requests = wait_within(wait, fully ? REQUEST_PATIENCE_US : 0);
+    wait = wait_within(wait, SETTLE_PATIENCE_US);
+    struct buffer request = {0};
+    json_write(&request, "{value:{before:%p,fully:%i}}", changes->before.data, fully);
+    cJSON *differences = NULL;
+    for (bool again = true; again;) {
+        struct frame top = {page_session(changes->page)};
+        struct error failure = {0};
+        cJSON_Delete(differences);
+        differences = NULL;
+        if (frames_top(changes->inspector->frames, wait, &top, &failure))
+            inspector_call(changes->inspector, &top, "settle", request.data, wait, &differences,
+                           &failure);
+        /* An action may have closed its window, and then the one that took its place is read. */
+        bool replaced =
+            failure.code && !text_equals(page_session(changes->page).id, top.session.id);
+        again =
+            await_loads(changes, for_page, for_requests) ||
+            ((replaced || inspector_lost_document(&failure)) && wait_sleep(wait, POLL_US, NULL));
+    }
+    buffer_free(&request);
+    return differences;
+}
+
+static void describe_error(struct buffer *out, const cJSON *error)
+{
+    const char *text = json_string(error, "text", "");
+    size_t length = strcspn(text, "\n");
+    buffer_printf(out, "%.*s%s", length > MAX_ERROR_LENGTH ? MAX_ERROR_LENGTH : (int)length, text,
+                  length > MAX_ERROR_LENGTH || text[length] ? "…" : "");
+}
+
+/* Appends a line for each of the first records, and all of them as the JSON member `name`. */
+static void tell_take(cJSON *records, const char *label, const char *name,
+                      void (*describe)(struct buffer *, const cJSON *), struct buffer *lines,
+                      struct buffer *json)
+{
+    int count = 0;
+    cJSON *record;
+    cJSON_ArrayForEach (record, records) {
+        cJSON_DeleteItemFromObject(record, "stack");
+        if (count++ >= MAX_TOLD)
+            continue;
+        buffer_printf(lines, "%s: ", label);
+        describe(lines, record);
+        buffer_putc(lines, '\n');
+    }
+    if (count > MAX_TOLD)
+        buffer_printf(lines, "%s: … %d more\n", label, count - MAX_TOLD);
+    json_write_separator(json);
+    json_write(json, "%s:", name);
+    json_write_tree(json, records);
+    cJSON_Delete(records);
+}
+
+static void tell_differences(const cJSON *differences, struct buffer *lines, struct buffer *json)
+{
+    const cJSON *told = json_get(differences, "lines");
+    const cJSON *changed = json_get(differences, "changed");
+    const cJSON *item;
+    cJSON_ArrayForEach (item, told)
+        buffer_printf(lines, "%s\n", cJSON_IsString(item) ? item->valuestring : "");
+    cJSON_ArrayForEach (item, changed) {
+        json_write_separator(json);
+        json_write(json, "%s:", item->string);
+        json_write_tree(json, item);
+    }
+    if (!differences) {
+        buffer_puts(lines, "the page does not answer\n");
+        json_write(json, "unanswered:true");
+    }
+}
+
+static void remember(struct history *history, const char *action, const char *lines)
+{
+    struct buffer effects = {0};
+    for (; *lines; lines++) {
+        if (*lines != '\n')
+            buffer_putc(&effects, *lines);
+        else if (lines[1])
+            buffer_puts(&effects, "; ");
+    }
+    history_add_action(history, "tabcap", action, buffer_text(&effects));
+    buffer_free(&effects);
+}
+
+void changes_report(struct changes *changes, const char *action, enum settling settling,
+                    struct wait wait, struct buffer *text, struct buffer *json)
+{
+    struct history *history = changes->inspector->history;
+    cJSON *differences = settle(changes, settling == SETTLE_FULLY, wait);
+    struct buffer lines = {0};
+    json_write(json, ",changed:{");
+    tell_differences(differences, &lines, json);
+    tell_take(history_copy(history, HISTORY_ERRORS, changes->errors, NULL), "error", "errors",
+              describe_error, &lines, json);
+    tell_take(new_requests(changes, history_request_failed), "failed request", "failedRequests",
+              history_describe_request, &lines, json);
+    if (settling == SETTLE_FULLY)
+        tell_take(new_requests(changes, is_awaited), "still loading", "pendingRequests",
+                  history_describe_request, &lines, json);
+    json_write(json, "}");
+    buffer_printf(text, "--- changed ---\n%s", lines.size ? lines.data : "(no state change)\n");
+    remember(history, action, buffer_text(&lines));
+    buffer_free(&lines);
+    cJSON_Delete(differences);
+}
+
+void changes_free(struct changes *changes)
+{
+    if (!changes)
+        return;
+    cdp_unlisten(changes->page->cdp, changes);
+    atomic_fetch_sub(&changes->inspector->actions_under_way, 1);
+    buffer_free(&changes->before);
+    free(changes);
+}
+
+void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
+{
+    struct history *history = page->inspector->history;
+    uint64_t count = history_count(history, HISTORY_ACTIONS);
+    cJSON *actions =
+        history_copy(history, HISTORY_ACTIONS, count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
+    buffer_puts(text, "--- recent actions ---\n");
+    const cJSON *action;
+    cJSON_ArrayForEach (action, actions) {
+        const char *effects = json_string(action, "effects", "");
+        buffer_printf(text, "%.0fs ago, %s: %s%s%s\n",
+                      (history_now_ms(history) - json_number(action, "timeMs", 0)) / 1000,
+                      json_string(action, "by", ""), json_string(action, "action", ""),
+                      *effects ? " => " : "", effects);
+    }
+    json_write(json, ",recentActions:");
+    json_write_tree(json, actions);
+    cJSON_Delete(actions);
+}

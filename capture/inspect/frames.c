@@ -1,0 +1,190 @@
+#include "capture/inspect/frames.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+struct frames {
+    struct cdp *cdp;
+    struct targets *targets;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    VECTOR(struct frame) all;
+};
+
+struct target_list {
+    struct target *items;
+    size_t count;
+};
+
+static struct target_list list_targets(const struct frames *frames)
+{
+    struct target_list list;
+    list.items = targets_list(frames->targets, &list.count);
+    return list;
+}
+
+static const struct target *target_of(struct target_list list, const char *session_id)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (text_equals(list.items[i].session.id, session_id))
+            return &list.items[i];
+    }
+    return NULL;
+}
+
+/* Forgets the frames whose text field at `offset` is `value`. */
+static void forget(struct frames *frames, size_t offset, const char *value)
+{
+    pthread_mutex_lock(&frames->lock);
+    size_t kept = 0;
+    for (size_t i = 0; i < frames->all.count; i++) {
+        if (!text_equals((const char *)&frames->all.items[i] + offset, value))
+            frames->all.items[kept++] = frames->all.items[i];
+    }
+    frames->all.count = kept;
+    pthread_mutex_unlock(&frames->lock);
+}
+
+static void on_created(void *context, const struct cdp_event *event)
+{
+    struct frames *frames = context;
+    const cJSON *created = json_get(event->params, "context");
+    if (!json_bool(created, "auxData.isDefault"))
+        return;
+    struct frame frame = {event->session};
+    snprintf(frame.id, CDP_ID_SIZE, "%s", json_string(created, "auxData.frameId", ""));
+    snprintf(frame.context_id, CDP_ID_SIZE, "%s", json_string(created, "uniqueId", ""));
+    forget(frames, offsetof(struct frame, id), frame.id);
+    pthread_mutex_lock(&frames->lock);
+    VECTOR_PUSH(&frames->all, frame);
+    pthread_cond_broadcast(&frames->changed);
+    pthread_mutex_unlock(&frames->lock);
+}
+
+static void on_destroyed(void *context, const struct cdp_event *event)
+{
+    forget(context, offsetof(struct frame, context_id),
+           json_string(event->params, "executionContextUniqueId", NULL));
+}
+
+static void on_cleared(void *context, const struct cdp_event *event)
+{
+    forget(context, offsetof(struct frame, session.id), event->session.id);
+}
+
+static void on_detached(void *context, const struct cdp_event *event)
+{
+    forget(context, offsetof(struct frame, session.id),
+           json_string(event->params, "sessionId", NULL));
+}
+
+struct frames *frames_new(struct cdp *cdp, struct targets *targets)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Runtime.executionContextCreated", on_created},
+        {"Runtime.executionContextDestroyed", on_destroyed},
+        {"Runtime.executionContextsCleared", on_cleared},
+        {"Target.detachedFromTarget", on_detached},
+        {0},
+    };
+    struct frames *frames = xalloc(sizeof *frames);
+    *frames = (struct frames){cdp, targets, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    cdp_listen(cdp, NULL, handlers, frames);
+    return frames;
+}
+
+/* Needs the lock. */
+static bool look_up(const struct frames *frames, const char *id, struct frame *frame)
+{
+    for (size_t i = 0; i < frames->all.count; i++) {
+        if (text_equals(frames->all.items[i].id, id)) {
+            *frame = frames->all.items[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+bool frames_await(struct frames *frames, const char *id, struct wait wait, struct frame *frame,
+                  struct error *err)
+{
+    bool ok = true;
+    pthread_mutex_lock(&frames->lock);
+    while (ok && !look_up(frames, id, frame))
+        ok = wait_on(wait, &frames->changed, &frames->lock, err);
+    pthread_mutex_unlock(&frames->lock);
+    return ok || error_context(err, "waiting for a document");
+}
+
+bool frames_top(struct frames *frames, struct wait wait, struct frame *frame, struct error *err)
+{
+    struct target window = targets_window(frames->targets);
+    return cdp_check(&window.session, err) && frames_await(frames, window.id, wait, frame, err);
+}
+
+struct frame *frames_below_top(struct frames *frames, size_t *count)
+{
+    struct target window = targets_window(frames->targets);
+    struct target_list targets = list_targets(frames);
+    *count = 0;
+    pthread_mutex_lock(&frames->lock);
+    struct frame *found = xalloc(frames->all.count * sizeof *found);
+    for (size_t i = 0; i < frames->all.count; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        const struct target *above = target_of(targets, frame->session.id);
+        while (above && !text_equals(above->id, window.id))
+            above = target_of(targets, above->parent_session_id);
+        if (above && !text_equals(frame->id, window.id))
+            found[(*count)++] = *frame;
+    }
+    pthread_mutex_unlock(&frames->lock);
+    free(targets.items);
+    return found;
+}
+
+/* Adds the corner of the element that holds a frame, as that element's session measures it. */
+static bool add_corner(const struct cdp_session *session, const char *id, struct wait wait,
+                       struct point *offset, struct error *err)
+{
+    cJSON *owner = NULL;
+    cJSON *box = NULL;
+    bool ok = cdp_call(session, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}", id) &&
+              cdp_call(session, wait, &box, err, "DOM.getBoxModel", "{backendNodeId:%f}",
+                       json_number(owner, "backendNodeId", 0));
+    if (ok) {
+        const cJSON *quad = json_get(box, "model.content");
+        offset->x += cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 0));
+        offset->y += cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 1));
+    }
+    cJSON_Delete(owner);
+    cJSON_Delete(box);
+    return ok;
+}
+
+bool frames_offset(struct frames *frames, const struct cdp_session *session, const char *id,
+                   struct wait wait, struct point *offset, struct error *err)
+{
+    struct target_list targets = list_targets(frames);
+    const struct target *target = target_of(targets, session->id);
+    *offset = (struct point){0};
+    bool ok = !target || text_equals(target->id, id) || add_corner(session, id, wait, offset, err);
+    while (ok && target && text_equals(target->type, "iframe")) {
+        struct cdp_session parent = cdp_session(frames->cdp, target->parent_session_id);
+        ok = add_corner(&parent, target->id, wait, offset, err);
+        target = target_of(targets, parent.id);
+    }
+    free(targets.items);
+    return ok || error_context(err, "finding the frame's place");
+}
+
+void frames_free(struct frames *frames)
+{
+    if (!frames)
+        return;
+    cdp_unlisten(frames->cdp, frames);
+    free(frames->all.items);
+    free(frames);
+}

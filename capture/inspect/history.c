@@ -1,0 +1,315 @@
+#include "capture/inspect/history.h"
+
+#include <math.h>
+#include <regex.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "capture/app/app.h"
+#include "capture/engine/logs.h"
+#include "util/text.h"
+
+#define MAX_TEXT 8000
+#define MAX_URL 2000
+#define MAX_STACK_FRAMES 8
+#define SECRET_PARAMETER \
+    "[?&]([^=&]*(passw(or)?d|passphrase|secret|token|api[-_]?key)|pass|pwd)=([^&]+)"
+#define SECRET_VALUE_GROUP 4
+
+struct slot {
+    char *key; /* finds the record again; NULL once it is complete */
+    cJSON *record;
+};
+
+struct ring {
+    struct slot slots[HISTORY_SIZE];
+    uint64_t count;
+    uint64_t cleared;
+};
+
+struct history {
+    struct cdp *cdp;
+    int64_t start_us;
+    regex_t secret_parameter;
+    pthread_mutex_t lock;
+    struct ring rings[HISTORY_KINDS];
+};
+
+double history_now_ms(const struct history *history)
+{
+    return round((double)(clock_now_us() - history->start_us) / MILLISECOND_US);
+}
+
+static void add_take(struct history *history, enum history_kind kind, const char *key,
+                     cJSON *record)
+{
+    cJSON_AddNumberToObject(record, "timeMs", history_now_ms(history));
+    pthread_mutex_lock(&history->lock);
+    struct ring *ring = &history->rings[kind];
+    struct slot *slot = &ring->slots[ring->count++ % HISTORY_SIZE];
+    cJSON_Delete(slot->record);
+    slot->record = record;
+    xstrset(&slot->key, key);
+    pthread_mutex_unlock(&history->lock);
+}
+
+static uint64_t oldest_kept(const struct ring *ring)
+{
+    return ring->count > HISTORY_SIZE ? ring->count - HISTORY_SIZE : 0;
+}
+
+/* Needs the lock. */
+static struct slot *find(struct history *history, enum history_kind kind, const char *key)
+{
+    struct ring *ring = &history->rings[kind];
+    for (uint64_t i = ring->count; i-- > oldest_kept(ring);) {
+        if (text_equals(ring->slots[i % HISTORY_SIZE].key, key))
+            return &ring->slots[i % HISTORY_SIZE];
+    }
+    return NULL;
+}
+
+static void add_text(cJSON *record, const char *name, const char *text, size_t limit)
+{
+    size_t size = strlen(text);
+    size_t kept = MIN(size, limit);
+    while (kept > 0 && (text[kept] & 0xC0) == 0x80)
+        kept--;
+    char *cut =
+        kept < size ? xasprintf("%.*s… (%zu more bytes)", (int)kept, text, size - kept) : NULL;
+    cJSON_AddStringToObject(record, name, cut ? cut : text);
+    free(cut);
+}
+
+/* Lines */
+
+static cJSON *line_record(const char *type, const char *text)
+{
+    cJSON *record = cJSON_CreateObject();
+    cJSON_AddStringToObject(record, "type", type);
+    add_text(record, "text", text, MAX_TEXT);
+    return record;
+}
+
+static void append_stack(struct buffer *out, const cJSON *stack)
+{
+    int count = 0;
+    const cJSON *frames = json_get(stack, "callFrames");
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, frames) {
+        const char *name = json_string(frame, "functionName", "");
+        const char *url = json_string(frame, "url", "");
+        if (*url && count++ < MAX_STACK_FRAMES)
+            buffer_printf(out, "\n    at %s%s%s:%.0f:%.0f%s", name, *name ? " (" : "", url,
+                          json_number(frame, "lineNumber", 0) + 1,
+                          json_number(frame, "columnNumber", 0) + 1, *name ? ")" : "");
+    }
+}
+
+/* A logged Error has its own stack in its text, which says more than that of the call. */
+static cJSON *error_entry(const char *type, const char *text, const cJSON *call_stack)
+{
+    const char *own = strstr(text, "\n    at ");
+    char *message = xstrndup(text, own ? (size_t)(own - text) : strlen(text));
+    struct buffer stack = {0};
+    if (!own)
+        append_stack(&stack, call_stack);
+    cJSON *record = line_record(type, message);
+    add_text(record, "stack", own ? own : buffer_text(&stack), MAX_TEXT);
+    buffer_free(&stack);
+    free(message);
+    return record;
+}
+
+static void on_line(void *context, const struct cdp_event *event)
+{
+    const char *type = json_string(event->params, "type", "");
+    const char *text = json_string(event->params, "text", "");
+    if (text_starts_with(type, "http ") || text_equals(type, "request failed"))
+        return;
+    add_take(context, HISTORY_CONSOLE, NULL, line_record(type, text));
+    if (text_equals(type, "page error") || text_equals(type, "error") ||
+        text_equals(type, "assert"))
+        add_take(context, HISTORY_ERRORS, NULL,
+                 error_entry(type, text, json_get(event->params, "stackTrace")));
+}
+
+/* Requests */
+
+static void add_url(const struct history *history, cJSON *record, const char *url)
+{
+    struct buffer masked = {0};
+    regmatch_t groups[SECRET_VALUE_GROUP + 1];
+    while (strpbrk(url, "?&") &&
+           regexec(&history->secret_parameter, url, COUNT_OF(groups), groups, 0) == 0) {
+        buffer_printf(&masked, "%.*s***", (int)groups[SECRET_VALUE_GROUP].rm_so, url);
+        url += groups[SECRET_VALUE_GROUP].rm_eo;
+    }
+    buffer_puts(&masked, url);
+    add_text(record, "url", buffer_text(&masked), MAX_URL);
+    buffer_free(&masked);
+}
+
+static void update_request(struct history *history, const struct cdp_event *event,
+                           const char *status_path, bool ended)
+{
+    const cJSON *params = event->params;
+    pthread_mutex_lock(&history->lock);
+    struct slot *slot = find(history, HISTORY_REQUESTS, json_string(params, "requestId", ""));
+    if (slot) {
+        cJSON *record = slot->record;
+        const char *failure = json_string(params, "errorText", NULL);
+        if (status_path && !json_get(record, "status"))
+            cJSON_AddNumberToObject(record, "status", json_number(params, status_path, 0));
+        if (failure)
+            cJSON_AddStringToObject(record, "failure", *failure ? failure : "blocked");
+        if (json_get(params, "encodedDataLength"))
+            cJSON_AddNumberToObject(record, "sizeBytes",
+                                    json_number(params, "encodedDataLength", 0));
+        if (ended) {
+            cJSON_AddNumberToObject(record, "durationMs",
+                                    history_now_ms(history) - json_number(record, "timeMs", 0));
+            xstrset(&slot->key, NULL);
+        }
+    }
+    pthread_mutex_unlock(&history->lock);
+}
+
+static void on_request(void *context, const struct cdp_event *event)
+{
+    const cJSON *params = event->params;
+    const char *url = json_string(params, "request.url", "");
+    if (json_get(params, "redirectResponse"))
+        update_request(context, event, "redirectResponse.status", true);
+    if (text_starts_with(url, "data:") || text_ends_with(url, "/favicon.ico") ||
+        strstr(url, APP_RESERVED_PATH))
+        return;
+    cJSON *record = cJSON_CreateObject();
+    cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));
+    add_url(context, record, url);
+    cJSON_AddStringToObject(record, "resource", json_string(params, "type", "Other"));
+    add_take(context, HISTORY_REQUESTS, json_string(params, "requestId", ""), record);
+}
+
+static void on_response(void *context, const struct cdp_event *event)
+{
+    update_request(context, event, "response.status", false);
+}
+
+static void on_end(void *context, const struct cdp_event *event)
+{
+    update_request(context, event, NULL, true);
+}
+
+bool history_request_failed(const cJSON *request)
+{
+    /* A response whose body nobody reads, such as a 204, ends as aborted. */
+    double status = json_number(request, "status", 0);
+    const char *failure = json_string(request, "failure", NULL);
+    return status >= 400 || (failure && !(status > 0 && text_equals(failure, "net::ERR_ABORTED")));
+}
+
+void history_describe_request(struct buffer *out, const cJSON *request)
+{
+    const char *failure = json_string(request, "failure", NULL);
+    buffer_printf(out, "%s ", json_string(request, "method", ""));
+    if (json_get(request, "status"))
+        buffer_printf(out, "%.0f", json_number(request, "status", 0));
+    else
+        buffer_puts(out, failure ? "failed" : "pending");
+    buffer_printf(out, " %s", json_string(request, "url", ""));
+    if (failure && json_number(request, "status", 0) < 400 && history_request_failed(request))
+        buffer_printf(out, " %s", failure);
+}
+
+/* Actions */
+
+void history_add_action(struct history *history, const char *by, const char *action,
+                        const char *effects)
+{
+    cJSON *record = cJSON_CreateObject();
+    cJSON_AddStringToObject(record, "by", by);
+    add_text(record, "action", action, MAX_URL);
+    if (effects)
+        add_text(record, "effects", effects, MAX_URL);
+    add_take(history, HISTORY_ACTIONS, effects ? NULL : action, record);
+}
+
+void history_add_effects(struct history *history, const char *action, const char *effects)
+{
+    pthread_mutex_lock(&history->lock);
+    struct slot *slot = find(history, HISTORY_ACTIONS, action);
+    if (slot) {
+        add_text(slot->record, "effects", effects, MAX_URL);
+        xstrset(&slot->key, NULL);
+    }
+    pthread_mutex_unlock(&history->lock);
+}
+
+/* The whole */
+
+struct history *history_new(struct cdp *cdp)
+{
+    static const struct cdp_handler handlers[] = {
+        {LOG_LINE, on_line},
+        {"Network.requestWillBeSent", on_request},
+        {"Network.responseReceived", on_response},
+        {"Network.loadingFinished", on_end},
+        {"Network.loadingFailed", on_end},
+        {0},
+    };
+    struct history *history = xalloc(sizeof *history);
+    history->cdp = cdp;
+    history->start_us = clock_now_us();
+    pthread_mutex_init(&history->lock, NULL);
+    if (regcomp(&history->secret_parameter, SECRET_PARAMETER, REG_EXTENDED | REG_ICASE) != 0)
+        abort();
+    cdp_listen(cdp, NULL, handlers, history);
+    return history;
+}
+
+uint64_t history_count(struct history *history, enum history_kind kind)
+{
+    pthread_mutex_lock(&history->lock);
+    uint64_t count = history->rings[kind].count;
+    pthread_mutex_unlock(&history->lock);
+    return count;
+}
+
+cJSON *history_copy(struct history *history, enum history_kind kind, uint64_t skipped,
+                    uint64_t *lost)
+{
+    cJSON *records = cJSON_CreateArray();
+    pthread_mutex_lock(&history->lock);
+    const struct ring *ring = &history->rings[kind];
+    uint64_t wanted = MAX(skipped, ring->cleared);
+    uint64_t first = MAX(wanted, oldest_kept(ring));
+    for (uint64_t i = first; i < ring->count; i++)
+        cJSON_AddItemToArray(records, cJSON_Duplicate(ring->slots[i % HISTORY_SIZE].record, true));
+    pthread_mutex_unlock(&history->lock);
+    if (lost)
+        *lost = first - wanted;
+    return records;
+}
+
+void history_clear(struct history *history, enum history_kind kind)
+{
+    pthread_mutex_lock(&history->lock);
+    history->rings[kind].cleared = history->rings[kind].count;
+    pthread_mutex_unlock(&history->lock);
+}
+
+void history_free(struct history *history)
+{
+    if (!history)
+        return;
+    cdp_unlisten(history->cdp, history);
+    for (size_t kind = 0; kind < HISTORY_KINDS; kind++) {
+        for (size_t i = 0; i < HISTORY_SIZE; i++) {
+            free(history->rings[kind].slots[i].key);
+            cJSON_Delete(history->rings[kind].slots[i].record);
+        }
+    }
+    regfree(&history->secret_parameter);
+    free(history);
+}

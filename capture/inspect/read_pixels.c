@@ -1,0 +1,91 @@
+/* screenshot. */
+#include <math.h>
+
+#include "capture/inspect/reader_verbs.h"
+#include "capture/sources/screenshot.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+#define PAINT_PATIENCE_US (500 * MILLISECOND_US)
+/* Keeps a product that should be whole from being rounded up by one. */
+#define ROUNDING_MARGIN 1e-6
+
+/* Gives the element's box in the window. A box that it scrolls in must show it first. */
+static bool measure_element(const struct verb_call *call, struct element_query query,
+                            struct area *box, struct error *err)
+{
+    struct element element = {0};
+    struct point offset = {0};
+    cJSON *result = NULL;
+    bool ok = element_find(call->page, query, call->wait, &element, err) &&
+              (element.visible || error_set(err, ERROR_SCRIPT, "%s is hidden", element.label)) &&
+              cdp_call(&element.frame.session, call->wait, NULL, err, "DOM.scrollIntoViewIfNeeded",
+                       "{objectId:%s}", element.object_id);
+    if (ok)
+        page_await_paint(call->page, PAINT_PATIENCE_US);
+    ok = ok &&
+         element_call(&element, "function () { return this.getBoundingClientRect().toJSON(); }",
+                      NULL, call->wait, &result, err) &&
+         element_frame_offset(call->page, &element, call->wait, &offset, err);
+    const cJSON *rect = json_get(result, "result.value");
+    *box = (struct area){offset.x + json_number(rect, "x", 0), offset.y + json_number(rect, "y", 0),
+                         json_number(rect, "width", 0), json_number(rect, "height", 0)};
+    if (ok && (box->width <= 0 || box->height <= 0))
+        ok = error_set(err, ERROR_SCRIPT, "%s has no area", element.label);
+    cJSON_Delete(result);
+    element_release(&element);
+    return ok;
+}
+
+static struct area in_document(struct area box, const struct view *view)
+{
+    double x = view->visible.x + box.x;
+    double y = view->visible.y + box.y;
+    double left = fmax(0, floor(x));
+    double top = fmax(0, floor(y));
+    return (struct area){left, top, ceil(x + box.width) - left, ceil(y + box.height) - top};
+}
+
+static bool take(struct verb_call *call, bool of_element, struct outfile *out,
+                 struct dimensions *size, struct error *err)
+{
+    const struct reader_options *options = call->options;
+    struct cdp_session window = page_session(call->page);
+    struct area box = {0};
+    struct view view;
+    if ((of_element && !measure_element(call, options->target, &box, err)) ||
+        !screenshot_measure(&window, call->wait, &view, err))
+        return false;
+    struct area area = of_element           ? in_document(box, &view)
+                       : options->full_page ? view.document
+                                            : view.visible;
+    double width = area.width * view.scale;
+    double zoom = options->max_width && width > options->max_width
+                      ? (options->max_width - ROUNDING_MARGIN) / width
+                      : 1;
+    return screenshot_take(&window, &view, area, zoom, out, size, err);
+}
+
+bool read_pixels(struct verb_call *call, struct error *err)
+{
+    const struct reader_options *options = call->options;
+    const char *path = options->out;
+    int elements = !!options->target.ref + !!options->target.selector + !!options->target.text;
+    if (!path)
+        return error_set(err, ERROR_USAGE, "screenshot needs --out FILE");
+    if (text_has_extension(path, ".jpg") || text_has_extension(path, ".jpeg") ||
+        text_has_extension(path, ".webp"))
+        return error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png", path);
+    if (elements + options->full_page > 1)
+        return error_set(err, ERROR_USAGE,
+                         "give only one of --full-page, --ref, --selector and --text");
+    struct outfile *out = outfile_open(path, OUTFILE_PLAIN, err);
+    struct dimensions size;
+    bool ok = out && take(call, elements, out, &size, err) && outfile_finish(out, err);
+    outfile_free(out);
+    if (ok) {
+        buffer_printf(&call->text, "saved %s (%dx%d)\n", path, size.width, size.height);
+        json_write(&call->json, ",path:%s,width:%d,height:%d", path, size.width, size.height);
+    }
+    return ok;
+}

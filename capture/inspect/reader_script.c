@@ -1,0 +1,58 @@
+#include "capture/inspect/reader_script.h"
+
+#include <string.h>
+
+#include "util/embed.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+EMBED(tree_module, "capture/inspect/tree.js");
+EMBED(secrets_module, "capture/inspect/secrets.js");
+EMBED(refs_module, "capture/inspect/refs.js");
+EMBED(roles_module, "capture/inspect/roles.js");
+EMBED(outline_module, "capture/inspect/outline.js");
+EMBED(situation_module, "capture/inspect/situation.js");
+EMBED(snapshot_module, "capture/inspect/snapshot.js");
+EMBED(screen_module, "capture/inspect/screen.js");
+EMBED(find_module, "capture/inspect/find.js");
+EMBED(values_module, "capture/inspect/values.js");
+EMBED(stores_module, "capture/inspect/stores.js");
+EMBED(fibers_module, "capture/inspect/fibers.js");
+EMBED(components_module, "capture/inspect/components.js");
+EMBED(dom_module, "capture/inspect/dom.js");
+EMBED(changes_module, "capture/inspect/changes.js");
+EMBED(readers_module, "capture/inspect/readers.js");
+
+/* Each comes after those that it imports. They share one scope, so no two declare the same name. */
+static const char *const modules[] = {
+    tree_module,       secrets_module,   refs_module,     roles_module,
+    outline_module,    situation_module, snapshot_module, screen_module,
+    find_module,       values_module,    stores_module,   fibers_module,
+    components_module, dom_module,       changes_module,  readers_module,
+};
+
+static void append_without_imports(struct buffer *out, const char *source)
+{
+    while (*source) {
+        if (text_starts_with(source, "import "))
+            source += strcspn(source, ";") + 1;
+        else if (text_starts_with(source, "export "))
+            source += strlen("export ");
+        size_t length = strcspn(source, "\n");
+        length += source[length] == '\n';
+        buffer_append(out, source, length);
+        source += length;
+    }
+}
+
+char *reader_script_join(void)
+{
+    /* In a block, strict mode rejects two functions of one name. */
+    struct buffer script = {0};
+    buffer_puts(&script, "'use strict'; {\n");
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        append_without_imports(&script, modules[i]);
+    buffer_puts(&script, "install(globalThis.getEventListeners);\n}\n"
+                         "//# sourceURL=tabcap://readers.js\n");
+    return buffer_release(&script);
+}

@@ -1,0 +1,78 @@
+// The readers' face towards the command, which joins these modules into one script. They know
+// nothing of how they are reached, so a dev server can serve the same files.
+/** @import { Part } from "./tree.js" */
+import { differences, nextTask, quiet, watchActions } from "./changes.js";
+import { ui } from "./components.js";
+import { dom } from "./dom.js";
+import { find } from "./find.js";
+import { useListenerLookup } from "./outline.js";
+import { continueRefs, elementOf } from "./refs.js";
+import { describe } from "./roles.js";
+import { controls, screen } from "./screen.js";
+import { situation } from "./situation.js";
+import { snapshot } from "./snapshot.js";
+import { state } from "./stores.js";
+import { boundedCopy } from "./values.js";
+
+/** @type {Record<string, (options: any) => any>} */
+const READERS = { controls, dom, find, screen, snapshot, state, ui };
+const EVAL_BOUNDS = { depth: 64, items: Infinity, length: Infinity, values: 1e6 };
+
+/**
+ * A few long strings travel much faster than many short ones.
+ * @param {Part[]} parts
+ */
+function joined(parts) {
+  /** @type {Part[]} */
+  const result = [];
+  for (const part of parts) {
+    const continues = typeof part === "string" && typeof result.at(-1) === "string";
+    result.push(continues ? result.pop() + part : part);
+  }
+  return result;
+}
+
+const face = {
+  describe,
+  elementOf,
+  situation,
+
+  /**
+   * @param {{ reader: string, options: object, firstRef: number }} request
+   */
+  read({ reader, options, firstRef }) {
+    continueRefs(firstRef);
+    try {
+      const reading = READERS[reader](options);
+      if (reading?.parts) reading.parts = joined(reading.parts);
+      return { reading, nextRef: continueRefs(0) };
+    } catch (error) {
+      return {
+        problem: error instanceof Error ? error.message : String(error),
+        nextRef: continueRefs(0),
+      };
+    }
+  },
+
+  /** @param {{ before: ReturnType<typeof situation> | null, fully: boolean }} request */
+  async settle({ before, fully }) {
+    await (fully ? quiet() : nextTask());
+    return differences(before, situation());
+  },
+
+  /** @param {unknown} value */
+  async toJson(value) {
+    return JSON.stringify(boundedCopy(await value, EVAL_BOUNDS));
+  },
+};
+
+/**
+ * @param {Parameters<typeof useListenerLookup>[0]} getEventListeners
+ */
+export function install(getEventListeners) {
+  const key = Symbol.for("tabcap.readers");
+  if (key in globalThis) return;
+  Object.defineProperty(globalThis, key, { value: face });
+  useListenerLookup(getEventListeners);
+  watchActions((report) => Reflect.get(globalThis, "__tabcapAction")?.(JSON.stringify(report)));
+}

@@ -1,0 +1,69 @@
+// Where the user is: the view, the modal that covers it, and the focus.
+import { contentOf, describe, nameOf } from "./roles.js";
+import { maskedUrl } from "./secrets.js";
+import {
+  focusedElement,
+  isVisible,
+  isWithdrawn,
+  nearest,
+  oneLine,
+  queryAll,
+  quoted,
+} from "./tree.js";
+
+/** @typedef {{ origin: string, view: string, modal: string | null, focus: string | null }} Situation */
+
+const DIALOGS = 'dialog[open], [aria-modal="true"], [role="dialog"], [role="alertdialog"]';
+
+/** @param {Element} element */
+const isOffered = (element) => isVisible(element) && !nearest(element, isWithdrawn);
+
+/**
+ * Many dialogs do not say that they are modal, and a cookie banner is a dialog too.
+ * @param {Element} dialog
+ */
+function blocksPage(dialog) {
+  if (dialog.matches(':modal, [aria-modal="true"]')) return true;
+  if (document.body && getComputedStyle(document.body).pointerEvents === "none") return true;
+  const backdrop = document.elementFromPoint(1, 1);
+  if (!backdrop || getComputedStyle(backdrop).position !== "fixed") return false;
+  const { width, height } = backdrop.getBoundingClientRect();
+  return width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
+}
+
+/** The topmost one. */
+export function openModal() {
+  const modals = queryAll(DIALOGS).filter((dialog) => isOffered(dialog) && blocksPage(dialog));
+  return nearest(focusedElement(), (element) => modals.includes(element)) ?? modals.at(-1);
+}
+
+/** The parts of the document that take input now. A modal's menus often lie outside it. */
+export function rootsInReach() {
+  const modal = openModal();
+  if (!modal) return [document.documentElement];
+  if (modal.matches(":modal")) return [modal];
+  const follows = (/** @type {Element} */ menu) =>
+    modal.compareDocumentPosition(menu) === Node.DOCUMENT_POSITION_FOLLOWING;
+  return [modal, ...queryAll('[role="listbox"], [role="menu"]').filter(follows).filter(isOffered)];
+}
+
+/** @param {Element} modal */
+function modalTitle(modal) {
+  return nameOf(modal, false) || oneLine(contentOf(modal.querySelector("h1, h2, h3") ?? modal));
+}
+
+/** @returns {Situation} */
+export function situation() {
+  const { protocol, origin, href } = location;
+  const address = maskedUrl(protocol.startsWith("http") ? href.replace(/^.*?\/\/[^/]*/, "") : href);
+  const heading = [...document.querySelectorAll("h1")].find(isVisible);
+  const title = oneLine(heading ? contentOf(heading) : "") || document.title;
+  const modal = openModal();
+  const focus = focusedElement();
+  return {
+    origin: protocol.startsWith("http") ? origin : "",
+    view: address.slice(0, 200) + (title && ` ${quoted(title, 60)}`),
+    modal: modal ? quoted(modalTitle(modal), 60) : null,
+    focus: focus && describe(focus),
+  };
+}
