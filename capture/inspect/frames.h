@@ -3,17 +3,13 @@
 #pragma once
 
 #include "capture/cdp/targets.h"
+#include "capture/engine/input.h"
 
 /* A handle, copied freely. It ends with its document. */
 struct frame {
     struct cdp_session session;
     char id[CDP_ID_SIZE];
     char context_id[CDP_ID_SIZE]; /* the protocol's uniqueContextId */
-};
-
-struct point {
-    double x;
-    double y;
 };
 
 struct frames;
