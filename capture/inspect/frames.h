@@ -3,17 +3,13 @@
 #pragma once
 
 #include "capture/cdp/targets.h"
+#include "capture/engine/input.h"
 
 /* A handle, copied freely. It ends with its document. */
 struct frame {
     struct cdp_session session;
     char id[CDP_ID_SIZE];
     char context_id[CDP_ID_SIZE]; /* the protocol's uniqueContextId */
-};
-
-struct point {
-    double x;
-    double y;
 };
 
 struct frames;
@@ -33,10 +29,6 @@ struct frame *frames_below_top(struct frames *frames, size_t *count);
 /* Where the corner of a frame's viewport is in its window's, in CSS pixels. */
 bool frames_offset(struct frames *frames, const struct cdp_session *session, const char *id,
                    struct wait wait, struct point *offset, struct error *err);
-
-/* The same for the outermost frame of a session, which the protocol's DOM domain measures from. */
-bool frames_session_offset(struct frames *frames, const struct cdp_session *session,
-                           struct wait wait, struct point *offset, struct error *err);
 
 /* Accepts NULL. */
 void frames_free(struct frames *frames);
