@@ -67,8 +67,8 @@ struct changes *changes_mark(struct page *page, struct wait wait)
         inspector_call(inspector, &top, "situation", "{}", wait, &situation, NULL);
     json_write_tree(&changes->before, situation);
     cJSON_Delete(situation);
-    changes->errors = history_count(inspector->history, HISTORY_ERRORS);
-    changes->requests = history_count(inspector->history, HISTORY_REQUESTS);
+    changes->errors = annals_count(inspector->annals, ANNALS_ERRORS);
+    changes->requests = annals_count(inspector->annals, ANNALS_REQUESTS);
     atomic_fetch_add(&inspector->actions_under_way, 1);
     cdp_listen(page->cdp, changes->window.session.id, handlers, changes);
     return changes;
@@ -86,7 +86,7 @@ static bool is_awaited(const cJSON *request)
 static cJSON *new_requests(const struct changes *changes, bool (*wanted)(const cJSON *))
 {
     cJSON *requests =
-        history_copy(changes->inspector->history, HISTORY_REQUESTS, changes->requests, NULL);
+        annals_copy(changes->inspector->annals, ANNALS_REQUESTS, changes->requests, NULL);
     for (cJSON *request = requests->child, *next; request; request = next) {
         next = request->next;
         if (!wanted(request))
@@ -191,7 +191,7 @@ static void tell_differences(const cJSON *differences, struct buffer *lines, str
     }
 }
 
-static void remember(struct history *history, const char *action, const char *lines)
+static void remember(struct annals *annals, const char *action, const char *lines)
 {
     struct buffer effects = {0};
     for (; *lines; lines++) {
@@ -200,28 +200,28 @@ static void remember(struct history *history, const char *action, const char *li
         else if (lines[1])
             buffer_puts(&effects, "; ");
     }
-    history_add_action(history, "tabcap", action, buffer_text(&effects));
+    annals_add_action(annals, "tabcap", action, buffer_text(&effects));
     buffer_free(&effects);
 }
 
 void changes_report(struct changes *changes, const char *action, enum settling settling,
                     struct wait wait, struct buffer *text, struct buffer *json)
 {
-    struct history *history = changes->inspector->history;
+    struct annals *annals = changes->inspector->annals;
     cJSON *differences = settle(changes, settling == SETTLE_FULLY, wait);
     struct buffer lines = {0};
     json_write(json, ",changed:{");
     tell_differences(differences, &lines, json);
-    tell_take(history_copy(history, HISTORY_ERRORS, changes->errors, NULL), "error", "errors",
+    tell_take(annals_copy(annals, ANNALS_ERRORS, changes->errors, NULL), "error", "errors",
               describe_error, &lines, json);
-    tell_take(new_requests(changes, history_request_failed), "failed request", "failedRequests",
-              history_describe_request, &lines, json);
+    tell_take(new_requests(changes, annals_request_failed), "failed request", "failedRequests",
+              annals_describe_request, &lines, json);
     if (settling == SETTLE_FULLY)
         tell_take(new_requests(changes, is_awaited), "still loading", "pendingRequests",
-                  history_describe_request, &lines, json);
+                  annals_describe_request, &lines, json);
     json_write(json, "}");
     buffer_printf(text, "--- changed ---\n%s", lines.size ? lines.data : "(no state change)\n");
-    remember(history, action, buffer_text(&lines));
+    remember(annals, action, buffer_text(&lines));
     buffer_free(&lines);
     cJSON_Delete(differences);
 }
@@ -238,16 +238,16 @@ void changes_free(struct changes *changes)
 
 void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
 {
-    struct history *history = page->inspector->history;
-    uint64_t count = history_count(history, HISTORY_ACTIONS);
+    struct annals *annals = page->inspector->annals;
+    uint64_t count = annals_count(annals, ANNALS_ACTIONS);
     cJSON *actions =
-        history_copy(history, HISTORY_ACTIONS, count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
+        annals_copy(annals, ANNALS_ACTIONS, count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
     buffer_puts(text, "--- recent actions ---\n");
     const cJSON *action;
     cJSON_ArrayForEach (action, actions) {
         const char *effects = json_string(action, "effects", "");
         buffer_printf(text, "%.0fs ago, %s: %s%s%s\n",
-                      (history_now_ms(history) - json_number(action, "timeMs", 0)) / 1000,
+                      (annals_now_ms(annals) - json_number(action, "timeMs", 0)) / 1000,
                       json_string(action, "by", ""), json_string(action, "action", ""),
                       *effects ? " => " : "", effects);
     }

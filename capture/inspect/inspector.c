@@ -56,9 +56,9 @@ static void on_binding(void *context, const struct cdp_event *event)
     bool driven = !leases_holds(inspector->leases, INPUT_LEASE, NULL);
     const char *by = !json_bool(report, "trusted") ? "page" : driven ? "script" : "person";
     if (effects)
-        history_add_effects(inspector->history, action, effects);
+        annals_add_effects(inspector->annals, action, effects);
     else if (!atomic_load(&inspector->actions_under_way))
-        history_add_action(inspector->history, by, action, NULL);
+        annals_add_action(inspector->annals, by, action, NULL);
     cJSON_Delete(report);
     free(payload);
 }
@@ -73,7 +73,7 @@ struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct
     struct inspector *inspector = xalloc(sizeof *inspector);
     *inspector = (struct inspector){
         .frames = frames_new(cdp, targets),
-        .history = history_new(cdp),
+        .annals = annals_new(cdp),
         .next_ref = 1,
         .cdp = cdp,
         .leases = leases,
@@ -206,7 +206,7 @@ void inspector_free(struct inspector *inspector)
     if (!inspector)
         return;
     cdp_unlisten(inspector->cdp, inspector);
-    history_free(inspector->history);
+    annals_free(inspector->annals);
     frames_free(inspector->frames);
     free(inspector->script);
     free(inspector);

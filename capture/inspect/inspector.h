@@ -3,8 +3,8 @@
 #pragma once
 
 #include "capture/engine/leases.h"
+#include "capture/inspect/annals.h"
 #include "capture/inspect/frames.h"
-#include "capture/inspect/history.h"
 
 #define READERS "globalThis[Symbol.for('tabcap.readers')]"
 
@@ -13,7 +13,7 @@
 
 struct inspector {
     struct frames *frames;
-    struct history *history;
+    struct annals *annals;
     atomic_int actions_under_way; /* ours, whose input is no person's */
     atomic_llong next_ref;        /* of all documents, so that no number is used twice */
 

@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 struct listing {
-    enum history_kind kind;
+    enum annals_kind kind;
     const char *member; /* of the JSON, and the plural in the text */
     void (*describe)(struct buffer *out, const cJSON *record);
 };
@@ -37,7 +37,7 @@ static bool is_wanted(const struct reader_options *options, const cJSON *record)
     return has_level(&options->levels, json_string(record, "type", "")) &&
            field_is(record, "method", options->method) &&
            field_is(record, "resource", options->resource) &&
-           (!options->failed || history_request_failed(record)) &&
+           (!options->failed || annals_request_failed(record)) &&
            (!options->grep || strcasestr(text, options->grep));
 }
 
@@ -81,9 +81,9 @@ static void map_stacks(struct verb_call *call, cJSON *errors)
 static bool list(struct verb_call *call, struct listing listing, struct error *err)
 {
     const struct reader_options *options = call->options;
-    struct history *history = call->page->inspector->history;
+    struct annals *annals = call->page->inspector->annals;
     uint64_t lost;
-    cJSON *records = history_copy(history, listing.kind, 0, &lost);
+    cJSON *records = annals_copy(annals, listing.kind, 0, &lost);
     int earlier = select_records(options, records);
     map_stacks(call, records);
 
@@ -106,7 +106,7 @@ static bool list(struct verb_call *call, struct listing listing, struct error *e
         json_write_tree(&call->json, records);
     }
     if (ok && options->clear)
-        history_clear(history, listing.kind);
+        annals_clear(annals, listing.kind);
     buffer_free(&text);
     cJSON_Delete(records);
     return ok;
@@ -121,7 +121,7 @@ static void describe_line(struct buffer *out, const cJSON *line)
 
 static void describe_request(struct buffer *out, const cJSON *request)
 {
-    history_describe_request(out, request);
+    annals_describe_request(out, request);
     buffer_printf(out, " (%s", json_string(request, "resource", ""));
     if (json_get(request, "durationMs"))
         buffer_printf(out, ", %.0f ms", json_number(request, "durationMs", 0));
@@ -134,15 +134,15 @@ static void describe_request(struct buffer *out, const cJSON *request)
 
 bool read_console(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){HISTORY_CONSOLE, "messages", describe_line}, err);
+    return list(call, (struct listing){ANNALS_CONSOLE, "messages", describe_line}, err);
 }
 
 bool read_errors(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){HISTORY_ERRORS, "errors", describe_line}, err);
+    return list(call, (struct listing){ANNALS_ERRORS, "errors", describe_line}, err);
 }
 
 bool read_network(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){HISTORY_REQUESTS, "requests", describe_request}, err);
+    return list(call, (struct listing){ANNALS_REQUESTS, "requests", describe_request}, err);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "capture/inspect/history.h"
+#include "capture/inspect/annals.h"
 #include "capture/inspect/reading.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
@@ -142,7 +142,7 @@ static bool read_state(struct verb_call *call, struct error *err)
 #define HISTORY_ROWS \
     {"grep", OPTION_TEXT, FIELD(grep), "TEXT", "only those that have this text, in any case"}, \
     {"limit", OPTION_INTEGER, FIELD(limit), "N", "only the latest N; 0 for all", "50", 0, \
-     HISTORY_SIZE}, \
+     ANNALS_SIZE}, \
     {"clear", OPTION_FLAG, FIELD(clear), .help = "then forget all, also those not shown"}, \
     OUTPUT_ROWS
 

@@ -1,4 +1,4 @@
-#include "capture/inspect/history.h"
+#include "capture/inspect/annals.h"
 
 #include <math.h>
 #include <regex.h>
@@ -22,49 +22,48 @@ struct slot {
 };
 
 struct ring {
-    struct slot slots[HISTORY_SIZE];
+    struct slot slots[ANNALS_SIZE];
     uint64_t count;
     uint64_t cleared;
 };
 
-struct history {
+struct annals {
     struct cdp *cdp;
     int64_t start_us;
     regex_t secret_parameter;
     pthread_mutex_t lock;
-    struct ring rings[HISTORY_KINDS];
+    struct ring rings[ANNALS_KINDS];
 };
 
-double history_now_ms(const struct history *history)
+double annals_now_ms(const struct annals *annals)
 {
-    return round((double)(clock_now_us() - history->start_us) / MILLISECOND_US);
+    return round((double)(clock_now_us() - annals->start_us) / MILLISECOND_US);
 }
 
-static void add_take(struct history *history, enum history_kind kind, const char *key,
-                     cJSON *record)
+static void add_take(struct annals *annals, enum annals_kind kind, const char *key, cJSON *record)
 {
-    cJSON_AddNumberToObject(record, "timeMs", history_now_ms(history));
-    pthread_mutex_lock(&history->lock);
-    struct ring *ring = &history->rings[kind];
-    struct slot *slot = &ring->slots[ring->count++ % HISTORY_SIZE];
+    cJSON_AddNumberToObject(record, "timeMs", annals_now_ms(annals));
+    pthread_mutex_lock(&annals->lock);
+    struct ring *ring = &annals->rings[kind];
+    struct slot *slot = &ring->slots[ring->count++ % ANNALS_SIZE];
     cJSON_Delete(slot->record);
     slot->record = record;
     xstrset(&slot->key, key);
-    pthread_mutex_unlock(&history->lock);
+    pthread_mutex_unlock(&annals->lock);
 }
 
 static uint64_t oldest_kept(const struct ring *ring)
 {
-    return ring->count > HISTORY_SIZE ? ring->count - HISTORY_SIZE : 0;
+    return ring->count > ANNALS_SIZE ? ring->count - ANNALS_SIZE : 0;
 }
 
 /* Needs the lock. */
-static struct slot *find(struct history *history, enum history_kind kind, const char *key)
+static struct slot *find(struct annals *annals, enum annals_kind kind, const char *key)
 {
-    struct ring *ring = &history->rings[kind];
+    struct ring *ring = &annals->rings[kind];
     for (uint64_t i = ring->count; i-- > oldest_kept(ring);) {
-        if (text_equals(ring->slots[i % HISTORY_SIZE].key, key))
-            return &ring->slots[i % HISTORY_SIZE];
+        if (text_equals(ring->slots[i % ANNALS_SIZE].key, key))
+            return &ring->slots[i % ANNALS_SIZE];
     }
     return NULL;
 }
@@ -127,21 +126,21 @@ static void on_line(void *context, const struct cdp_event *event)
     const char *text = json_string(event->params, "text", "");
     if (text_starts_with(type, "http ") || text_equals(type, "request failed"))
         return;
-    add_take(context, HISTORY_CONSOLE, NULL, line_record(type, text));
+    add_take(context, ANNALS_CONSOLE, NULL, line_record(type, text));
     if (text_equals(type, "page error") || text_equals(type, "error") ||
         text_equals(type, "assert"))
-        add_take(context, HISTORY_ERRORS, NULL,
+        add_take(context, ANNALS_ERRORS, NULL,
                  error_entry(type, text, json_get(event->params, "stackTrace")));
 }
 
 /* Requests */
 
-static void add_url(const struct history *history, cJSON *record, const char *url)
+static void add_url(const struct annals *annals, cJSON *record, const char *url)
 {
     struct buffer masked = {0};
     regmatch_t groups[SECRET_VALUE_GROUP + 1];
     while (strpbrk(url, "?&") &&
-           regexec(&history->secret_parameter, url, COUNT_OF(groups), groups, 0) == 0) {
+           regexec(&annals->secret_parameter, url, COUNT_OF(groups), groups, 0) == 0) {
         buffer_printf(&masked, "%.*s***", (int)groups[SECRET_VALUE_GROUP].rm_so, url);
         url += groups[SECRET_VALUE_GROUP].rm_eo;
     }
@@ -150,12 +149,12 @@ static void add_url(const struct history *history, cJSON *record, const char *ur
     buffer_free(&masked);
 }
 
-static void update_request(struct history *history, const struct cdp_event *event,
+static void update_request(struct annals *annals, const struct cdp_event *event,
                            const char *status_path, bool ended)
 {
     const cJSON *params = event->params;
-    pthread_mutex_lock(&history->lock);
-    struct slot *slot = find(history, HISTORY_REQUESTS, json_string(params, "requestId", ""));
+    pthread_mutex_lock(&annals->lock);
+    struct slot *slot = find(annals, ANNALS_REQUESTS, json_string(params, "requestId", ""));
     if (slot) {
         cJSON *record = slot->record;
         const char *failure = json_string(params, "errorText", NULL);
@@ -168,11 +167,11 @@ static void update_request(struct history *history, const struct cdp_event *even
                                     json_number(params, "encodedDataLength", 0));
         if (ended) {
             cJSON_AddNumberToObject(record, "durationMs",
-                                    history_now_ms(history) - json_number(record, "timeMs", 0));
+                                    annals_now_ms(annals) - json_number(record, "timeMs", 0));
             xstrset(&slot->key, NULL);
         }
     }
-    pthread_mutex_unlock(&history->lock);
+    pthread_mutex_unlock(&annals->lock);
 }
 
 static void on_request(void *context, const struct cdp_event *event)
@@ -188,7 +187,7 @@ static void on_request(void *context, const struct cdp_event *event)
     cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));
     add_url(context, record, url);
     cJSON_AddStringToObject(record, "resource", json_string(params, "type", "Other"));
-    add_take(context, HISTORY_REQUESTS, json_string(params, "requestId", ""), record);
+    add_take(context, ANNALS_REQUESTS, json_string(params, "requestId", ""), record);
 }
 
 static void on_response(void *context, const struct cdp_event *event)
@@ -201,7 +200,7 @@ static void on_end(void *context, const struct cdp_event *event)
     update_request(context, event, NULL, true);
 }
 
-bool history_request_failed(const cJSON *request)
+bool annals_request_failed(const cJSON *request)
 {
     /* A response whose body nobody reads, such as a 204, ends as aborted. */
     double status = json_number(request, "status", 0);
@@ -209,7 +208,7 @@ bool history_request_failed(const cJSON *request)
     return status >= 400 || (failure && !(status > 0 && text_equals(failure, "net::ERR_ABORTED")));
 }
 
-void history_describe_request(struct buffer *out, const cJSON *request)
+void annals_describe_request(struct buffer *out, const cJSON *request)
 {
     const char *failure = json_string(request, "failure", NULL);
     buffer_printf(out, "%s ", json_string(request, "method", ""));
@@ -218,37 +217,37 @@ void history_describe_request(struct buffer *out, const cJSON *request)
     else
         buffer_puts(out, failure ? "failed" : "pending");
     buffer_printf(out, " %s", json_string(request, "url", ""));
-    if (failure && json_number(request, "status", 0) < 400 && history_request_failed(request))
+    if (failure && json_number(request, "status", 0) < 400 && annals_request_failed(request))
         buffer_printf(out, " %s", failure);
 }
 
 /* Actions */
 
-void history_add_action(struct history *history, const char *by, const char *action,
-                        const char *effects)
+void annals_add_action(struct annals *annals, const char *by, const char *action,
+                       const char *effects)
 {
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "by", by);
     add_text(record, "action", action, MAX_URL);
     if (effects)
         add_text(record, "effects", effects, MAX_URL);
-    add_take(history, HISTORY_ACTIONS, effects ? NULL : action, record);
+    add_take(annals, ANNALS_ACTIONS, effects ? NULL : action, record);
 }
 
-void history_add_effects(struct history *history, const char *action, const char *effects)
+void annals_add_effects(struct annals *annals, const char *action, const char *effects)
 {
-    pthread_mutex_lock(&history->lock);
-    struct slot *slot = find(history, HISTORY_ACTIONS, action);
+    pthread_mutex_lock(&annals->lock);
+    struct slot *slot = find(annals, ANNALS_ACTIONS, action);
     if (slot) {
         add_text(slot->record, "effects", effects, MAX_URL);
         xstrset(&slot->key, NULL);
     }
-    pthread_mutex_unlock(&history->lock);
+    pthread_mutex_unlock(&annals->lock);
 }
 
 /* The whole */
 
-struct history *history_new(struct cdp *cdp)
+struct annals *annals_new(struct cdp *cdp)
 {
     static const struct cdp_handler handlers[] = {
         {LOG_LINE, on_line},
@@ -258,58 +257,57 @@ struct history *history_new(struct cdp *cdp)
         {"Network.loadingFailed", on_end},
         {0},
     };
-    struct history *history = xalloc(sizeof *history);
-    history->cdp = cdp;
-    history->start_us = clock_now_us();
-    pthread_mutex_init(&history->lock, NULL);
-    if (regcomp(&history->secret_parameter, SECRET_PARAMETER, REG_EXTENDED | REG_ICASE) != 0)
+    struct annals *annals = xalloc(sizeof *annals);
+    annals->cdp = cdp;
+    annals->start_us = clock_now_us();
+    pthread_mutex_init(&annals->lock, NULL);
+    if (regcomp(&annals->secret_parameter, SECRET_PARAMETER, REG_EXTENDED | REG_ICASE) != 0)
         abort();
-    cdp_listen(cdp, NULL, handlers, history);
-    return history;
+    cdp_listen(cdp, NULL, handlers, annals);
+    return annals;
 }
 
-uint64_t history_count(struct history *history, enum history_kind kind)
+uint64_t annals_count(struct annals *annals, enum annals_kind kind)
 {
-    pthread_mutex_lock(&history->lock);
-    uint64_t count = history->rings[kind].count;
-    pthread_mutex_unlock(&history->lock);
+    pthread_mutex_lock(&annals->lock);
+    uint64_t count = annals->rings[kind].count;
+    pthread_mutex_unlock(&annals->lock);
     return count;
 }
 
-cJSON *history_copy(struct history *history, enum history_kind kind, uint64_t skipped,
-                    uint64_t *lost)
+cJSON *annals_copy(struct annals *annals, enum annals_kind kind, uint64_t skipped, uint64_t *lost)
 {
     cJSON *records = cJSON_CreateArray();
-    pthread_mutex_lock(&history->lock);
-    const struct ring *ring = &history->rings[kind];
+    pthread_mutex_lock(&annals->lock);
+    const struct ring *ring = &annals->rings[kind];
     uint64_t wanted = MAX(skipped, ring->cleared);
     uint64_t first = MAX(wanted, oldest_kept(ring));
     for (uint64_t i = first; i < ring->count; i++)
-        cJSON_AddItemToArray(records, cJSON_Duplicate(ring->slots[i % HISTORY_SIZE].record, true));
-    pthread_mutex_unlock(&history->lock);
+        cJSON_AddItemToArray(records, cJSON_Duplicate(ring->slots[i % ANNALS_SIZE].record, true));
+    pthread_mutex_unlock(&annals->lock);
     if (lost)
         *lost = first - wanted;
     return records;
 }
 
-void history_clear(struct history *history, enum history_kind kind)
+void annals_clear(struct annals *annals, enum annals_kind kind)
 {
-    pthread_mutex_lock(&history->lock);
-    history->rings[kind].cleared = history->rings[kind].count;
-    pthread_mutex_unlock(&history->lock);
+    pthread_mutex_lock(&annals->lock);
+    annals->rings[kind].cleared = annals->rings[kind].count;
+    pthread_mutex_unlock(&annals->lock);
 }
 
-void history_free(struct history *history)
+void annals_free(struct annals *annals)
 {
-    if (!history)
+    if (!annals)
         return;
-    cdp_unlisten(history->cdp, history);
-    for (size_t kind = 0; kind < HISTORY_KINDS; kind++) {
-        for (size_t i = 0; i < HISTORY_SIZE; i++) {
-            free(history->rings[kind].slots[i].key);
-            cJSON_Delete(history->rings[kind].slots[i].record);
+    cdp_unlisten(annals->cdp, annals);
+    for (size_t kind = 0; kind < ANNALS_KINDS; kind++) {
+        for (size_t i = 0; i < ANNALS_SIZE; i++) {
+            free(annals->rings[kind].slots[i].key);
+            cJSON_Delete(annals->rings[kind].slots[i].record);
         }
     }
-    regfree(&history->secret_parameter);
-    free(history);
+    regfree(&annals->secret_parameter);
+    free(annals);
 }
