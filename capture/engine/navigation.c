@@ -77,7 +77,8 @@ bool navigation_go(const struct target *window, const char *url, struct wait wai
     bool same_document = url && !json_get(result, "loaderId");
     ok = ok && (*failure || same_document || await_load(&navigation, session, wait, complete, err));
     cdp_unlisten(session->cdp, &navigation);
-    if (navigation.refused)
+    /* The failure may come before the word that the dialog has closed. */
+    if (navigation.refused || (*failure && navigation.asking))
         ok = error_set(err, ERROR_SCRIPT, "the page's beforeunload dialog was cancelled");
     else if (*failure)
         ok = error_set(err, ERROR_BROWSER, "%s", failure);

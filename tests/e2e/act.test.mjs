@@ -20,8 +20,8 @@ const FRAME = `<button id=inner onclick="this.textContent = 'Hit ' + event.isTru
   <input id=field oninput="echo.textContent = 'Got ' + value"><p id=echo></p>`;
 const tone = (
   hz,
-) => `{ const sound = new AudioContext(), tone = new OscillatorNode(sound, { frequency: ${hz} });
-  tone.connect(new GainNode(sound, { gain: 0.5 })).connect(sound.destination); tone.start(); }`;
+) => `(() => { const sound = new AudioContext(), tone = new OscillatorNode(sound, { frequency: ${hz} });
+  tone.connect(new GainNode(sound, { gain: 0.5 })).connect(sound.destination); tone.start(); })()`;
 
 const server = await serve({
   "/": readFileSync(path.join(PAGES, "actions.html")),
@@ -78,7 +78,7 @@ test("a click that cannot land fails, says why, and clicks nothing", async () =>
   await refused(/"Covered" is covered by button "Veil"/, "click", "--selector", "#covered");
   await refused(/"Off" is disabled/, "click", "--text", "Off");
   await refused(/is not visible/, "click", "--selector", "#item");
-  await refused(/button "Browse"/, "click", "--text", "No such thing");
+  await refused(/in reach[^]*"Browse"/, "click", "--text", "No such thing");
   await fails(2, /one of --ref, --selector and --text/, "click");
   assert.deepEqual(await seen(), []);
 });
