@@ -88,10 +88,11 @@ static const struct option_group launch_options = {
 
 static bool run_as(const char *name, const struct invocation *call, struct error *err)
 {
-    const struct command *command = command_next(NULL);
-    while (!text_equals(command->name, name))
-        command = command_next(command);
-    return command->run(call, err);
+    struct invocation renamed = *call;
+    renamed.command = command_next(NULL);
+    while (!text_equals(renamed.command->name, name))
+        renamed.command = command_next(renamed.command);
+    return renamed.command->run(&renamed, err);
 }
 
 static bool switch_on(struct invocation *call, const struct option_group *group, const char *name,

@@ -109,7 +109,7 @@ bool action_prepare(struct action *action, struct element_query query, struct er
 
 /* Aiming */
 
-/* A frame cannot see what the window has put over it. */
+/* A frame cannot see what the window has put over it, or that it is out of sight. */
 static bool check_frame(struct action *action, struct attempt *attempt, struct error *err)
 {
     struct element root = action->element;
@@ -126,7 +126,7 @@ static bool check_frame(struct action *action, struct attempt *attempt, struct e
     bool ok = ask(action, &root, request.data, attempt, err);
     cdp_send(&root.frame.session, "Runtime.releaseObject", "{objectId:%s}", root.object_id);
     buffer_free(&request);
-    return ok;
+    return ok && (!*attempt->obstacle || action_step(action, "{\"step\":\"center\"}", err));
 }
 
 /* The browser learns late where a frame has scrolled to, so in a frame `*arrived` is false until

@@ -87,8 +87,6 @@ function act(request) {
   function aimAt(element) {
     if (!boxesOf(element).length) return { obstacle: "is not visible" };
     if (request.enabled && isDisabled(element)) return { obstacle: "is disabled" };
-    // A frame may itself be out of sight.
-    if (window !== top) element.scrollIntoView({ block: "nearest", behavior: "instant" });
     let spot = findSpot(element);
     // A sticky header or footer covers only some places.
     for (const block of ["center", "start", "end"]) {
@@ -184,6 +182,11 @@ function act(request) {
       );
       const option = findOption(options, request.value, (each) => each.dataset.value);
       return option ? aimAt(option) : noOption(options, request.value);
+    },
+
+    center(element) {
+      element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+      return {};
     },
 
     checkFrame() {
