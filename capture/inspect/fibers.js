@@ -1,6 +1,6 @@
 // React's own tree, and where its debug data says that each element was written.
 /** @import { ServedPlace } from "./tree.js" */
-import { queryAll } from "./tree.js";
+import { allRoots, queryAll } from "./tree.js";
 
 /**
  * @typedef {object} Fiber
@@ -33,9 +33,9 @@ function fiberUnder(node, prefix) {
 
 /** @returns {Fiber[]} */
 export function rootFibers() {
-  return [document, ...queryAll("*").flatMap((element) => [element, element.shadowRoot ?? []])]
-    .flat()
-    .flatMap((node) => fiberUnder(node, "__reactContainer$")?.stateNode.current ?? []);
+  return [...allRoots(), ...queryAll("*")].flatMap(
+    (node) => fiberUnder(node, "__reactContainer$")?.stateNode.current ?? [],
+  );
 }
 
 /** @param {Fiber} fiber */

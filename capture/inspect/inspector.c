@@ -54,10 +54,12 @@ static void on_binding(void *context, const struct cdp_event *event)
     const char *action = json_string(report, "action", "");
     const char *effects = json_string(report, "effects", NULL);
     bool driven = !leases_holds(inspector->leases, INPUT_LEASE, NULL);
-    const char *by = !json_bool(report, "trusted") ? "page" : driven ? "script" : "person";
+    bool trusted = json_bool(report, "trusted");
+    bool ours = atomic_load(&inspector->actions_under_way) && (driven || !trusted);
+    const char *by = !trusted ? "page" : driven ? "script" : "person";
     if (effects)
         annals_add_effects(inspector->annals, action, effects);
-    else if (!atomic_load(&inspector->actions_under_way))
+    else if (!ours)
         annals_add_action(inspector->annals, by, action, NULL);
     cJSON_Delete(report);
     free(payload);

@@ -14,7 +14,7 @@
 struct inspector {
     struct frames *frames;
     struct annals *annals;
-    atomic_int actions_under_way; /* ours, whose input is no person's */
+    atomic_int actions_under_way; /* these tell of their own input */
     atomic_llong next_ref;        /* of all documents, so that no number is used twice */
 
     /* Private. */

@@ -11,12 +11,13 @@ import { childrenOf, isVisible, isWithdrawn, oneLine } from "./tree.js";
 const WITHOUT_CONTENT = words("input textarea img iframe frame video canvas progress meter");
 const PRESS_EVENTS = ["click", "dblclick", "mousedown", "pointerdown"];
 
-/** @type {((element: Element) => Record<string, unknown>) | undefined} */
+/** @typedef {(element: Element) => Record<string, unknown>} ListenerLookup */
+/** @type {ListenerLookup | undefined} */
 let listenersOf;
 
 /**
  * A page cannot see which elements have listeners, but a debugger can lend it the means.
- * @param {typeof listenersOf} getEventListeners
+ * @param {ListenerLookup | undefined} getEventListeners
  */
 export function useListenerLookup(getEventListeners) {
   listenersOf = getEventListeners;
@@ -40,6 +41,15 @@ function takesPresses(element) {
  */
 function hasControl(item) {
   return typeof item !== "string" && (item.control || item.children.some(hasControl));
+}
+
+/**
+ * The guards of a focus trap have none.
+ * @param {Element} element
+ */
+function hasArea(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width * height > 0 || element.childElementCount > 0;
 }
 
 /** Gathers items, and joins the pieces of a line of text. */
@@ -132,8 +142,11 @@ function addElement(element, items, above) {
     addChildren(element, inner, own, visible);
   }
   inner.endLine();
-  // What listens on behalf of the controls in it is no control itself.
-  const control = known || pointed || (pressed && !inner.list.some(hasControl));
+  // What listens on behalf of the controls in it, or only wraps them, is no control itself.
+  const wraps = pressed
+    ? inner.list.some(hasControl)
+    : inner.list.length > 0 && inner.list.every(hasControl);
+  const control = known || ((pointed || pressed) && !wraps && hasArea(element));
   if (!role && !control) return items.add(inner.list);
   items.add([entryFor(element, role || "clickable", control, inner.list)]);
 }

@@ -37,13 +37,15 @@ static bool measure_element(const struct verb_call *call, struct element_query q
     return ok;
 }
 
+/* Edges are rounded, as the browser paints them. */
 static struct area in_document(struct area box, const struct view *view)
 {
     double x = view->visible.x + box.x;
     double y = view->visible.y + box.y;
-    double left = fmax(0, floor(x));
-    double top = fmax(0, floor(y));
-    return (struct area){left, top, ceil(x + box.width) - left, ceil(y + box.height) - top};
+    double left = fmax(0, round(x));
+    double top = fmax(0, round(y));
+    return (struct area){left, top, fmax(1, round(x + box.width) - left),
+                         fmax(1, round(y + box.height) - top)};
 }
 
 static bool take(struct verb_call *call, bool of_element, struct outfile *out,

@@ -25,8 +25,12 @@ const isOffered = (element) => isVisible(element) && !nearest(element, isWithdra
 function blocksPage(dialog) {
   if (dialog.matches(':modal, [aria-modal="true"]')) return true;
   if (document.body && getComputedStyle(document.body).pointerEvents === "none") return true;
-  const backdrop = document.elementFromPoint(1, 1);
-  if (!backdrop || getComputedStyle(backdrop).position !== "fixed") return false;
+  const isFixed = (/** @type {Element} */ element) =>
+    getComputedStyle(element).position === "fixed";
+  const backdrop = nearest(document.elementFromPoint(1, 1), isFixed);
+  // An app's own frame may be fixed too, but has more to say.
+  if (!backdrop || !["", dialog.textContent.trim()].includes(backdrop.textContent.trim()))
+    return false;
   const { width, height } = backdrop.getBoundingClientRect();
   return width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
 }

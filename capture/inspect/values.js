@@ -71,6 +71,7 @@ export function boundedCopy(root, { depth, items, length, values, mask }, rootNa
   function copyMembers(value) {
     const map = isMapLike(value);
     const keys = map ? [...value.keys()] : keysOf(value);
+    /** @type {[string, unknown][]} */
     const members = [];
     for (const key of keys) {
       if (members.length >= items || values <= 0) {
