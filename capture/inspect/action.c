@@ -210,13 +210,25 @@ static bool window_closed(const struct action *action)
     return !open && count;
 }
 
+static bool target_added(const struct page *page, const struct surroundings *before)
+{
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    bool added =
+        count && !has_session(before->targets, before->target_count, all[count - 1].session.id);
+    free(all);
+    return added;
+}
+
 static void report_surroundings(const struct action *action, const struct surroundings *before)
 {
     struct verb_call *call = action->call;
     json_write(&call->json, ",dialogs:");
     dialogs_describe(call->page->dialogs, before->dialog_count, "dialog: ", &call->text,
                      &call->json);
-    struct windows windows = windows_list(call->page, call->wait);
+    struct windows windows = {0};
+    if (target_added(call->page, before))
+        windows = windows_list(call->page, call->wait);
     json_write(&call->json, ",openedWindows:[");
     for (size_t i = 0; i < windows.count; i++) {
         if (has_session(before->targets, before->target_count, windows.items[i].target.session.id))

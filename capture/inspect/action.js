@@ -66,6 +66,10 @@ function act(request) {
     hit.closest("label")?.control === element ||
     (getComputedStyle(element).pointerEvents === "none" && hit === element.closest(CONTROL));
 
+  // In quirks mode a bare :hover matches only links.
+  /** @type {(element: Element) => boolean} */
+  const isHovered = (element) => element.matches(":scope:hover");
+
   /** @param {Element} element */
   function findSpot(element) {
     let cover;
@@ -76,7 +80,7 @@ function act(request) {
       for (const [across, down] of width > 0 && height > 0 ? SPOTS : []) {
         const [x, y] = [left + width * across, top + height * down];
         const hit = elementAt(x, y);
-        if (hit && reaches(hit, element, x, y)) return { x, y, hovered: hit.matches(":hover") };
+        if (hit && reaches(hit, element, x, y)) return { x, y, hovered: isHovered(hit) };
         cover ??= hit;
       }
     }
@@ -107,7 +111,9 @@ function act(request) {
   function noOption(options, value) {
     const names = options.slice(0, LISTED).map((each) => JSON.stringify(tidy(each.textContent)));
     if (options.length > LISTED) names.push(`${options.length - LISTED} more`);
-    return { obstacle: `has no option ${JSON.stringify(value)}; it has ${names.join(", ") || 0}` };
+    return {
+      obstacle: `has no option ${JSON.stringify(value)}; it has ${names.join(", ") || "none"}`,
+    };
   }
 
   /** @param {Element} element */

@@ -7,7 +7,7 @@
 #include "util/text.h"
 #include "util/url.h"
 
-#define LOOK_AGAIN_US (10 * MILLISECOND_US)
+#define LOOK_AGAIN_US (5 * MILLISECOND_US)
 
 static bool navigate(struct action *action, const char *url, struct error *err)
 {
