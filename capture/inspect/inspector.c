@@ -128,7 +128,8 @@ static bool begin_numbering(struct inspector *inspector, struct wait wait, struc
     pthread_mutex_lock(&inspector->lock);
     while (ok && inspector->numbering)
         ok = wait_on(wait, &inspector->changed, &inspector->lock, err);
-    inspector->numbering = true;
+    if (ok)
+        inspector->numbering = true;
     pthread_mutex_unlock(&inspector->lock);
     return ok;
 }

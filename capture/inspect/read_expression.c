@@ -50,9 +50,8 @@ static bool write_value(const struct verb_call *call, const struct frame *top, c
     char *source = cJSON_GetStringValue(written);
     cJSON *value = source ? json_parse(source, strlen(source)) : NULL;
     json_write_tree(json, value);
-    buffer_puts(text, cJSON_IsString(value) ? value->valuestring
-                      : value               ? json->data
-                                            : "undefined");
+    const char *string = cJSON_GetStringValue(value);
+    buffer_puts(text, string ? string : value ? json->data : "undefined");
     cJSON_Delete(value);
     cJSON_Delete(written);
     buffer_free(&argument);

@@ -50,6 +50,8 @@ char *reader_script_join(void)
     /* In a block, strict mode rejects two functions of one name. */
     struct buffer script = {0};
     buffer_puts(&script, "'use strict'; {\n");
+    /* A page's own "class Node" hides the global of that name, but does not replace it. */
+    buffer_puts(&script, "const { Element, Map, Node, Set, Text } = globalThis;\n");
     for (size_t i = 0; i < COUNT_OF(modules); i++)
         append_without_imports(&script, modules[i]);
     buffer_puts(&script, "install(globalThis.getEventListeners);\n}\n"

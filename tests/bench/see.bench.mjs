@@ -27,11 +27,7 @@ const server = await serve({
 // Its own binary, without the Node script that npm puts in front.
 const binary = `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`;
 const options = { cwd: scratch(), sandbox: new Sandbox() };
-const peerEnv = {
-  HOME: scratch(),
-  AGENT_BROWSER_EXECUTABLE_PATH: browserPath(),
-  AGENT_BROWSER_ARGS: "--no-sandbox",
-};
+const peerEnv = { AGENT_BROWSER_EXECUTABLE_PATH: browserPath() };
 const peerProgram = path.join(peerPackages(), binary);
 chmodSync(peerProgram, 0o755);
 

@@ -20,6 +20,7 @@ const server = await serve({
     <div id="host"><span>Slotted</span></div>
     <dialog aria-label="Sure?"><button>Yes</button></dialog>
     <script>
+      class Text {}
       plain.addEventListener("click", () => {});
       host.attachShadow({ mode: "open" }).innerHTML = "<button>In <slot></slot></button>";
     </script>`,
