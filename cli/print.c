@@ -17,7 +17,7 @@
 static struct {
     pthread_mutex_t lock;
     bool json_done;
-    int output_errno;
+    _Atomic int output_errno;
     bool progress_shown;
     int64_t next_progress_us;
 } terminal = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -79,6 +79,11 @@ void print_json(struct buffer *json)
 bool print_json_done(void)
 {
     return terminal.json_done;
+}
+
+int print_refusal(void)
+{
+    return terminal.output_errno;
 }
 
 bool print_check(struct error *err)

@@ -17,6 +17,9 @@ void print_json(struct buffer *json);
 /* Whether print_json was called. If not, main() reports a failure as JSON under --json. */
 bool print_json_done(void);
 
+/* The errno with which standard output refused a write, or 0. */
+int print_refusal(void);
+
 /* Fails if standard output could not be written. */
 bool print_check(struct error *err);
 

@@ -1,6 +1,7 @@
 #include "cli/run_output.h"
 
 #include "cli/print.h"
+#include "cli/signals.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -21,6 +22,9 @@ void run_output_line(void *context, enum journal_kind kind, const char *text)
     } else if (!output->json) {
         begin(output);
         print_text("%s\n", text);
+        /* Nobody may be left to end a script that logs for ever. */
+        if (print_refusal())
+            signals_interrupt();
     } else if (output->logs.size < JSON_LOG_BYTES) {
         json_write_separator(&output->logs);
         json_write(&output->logs, "%s", text);
@@ -50,6 +54,9 @@ bool run_output_end(struct run_output *output, const struct run_result *result, 
     buffer_free(&output->logs);
     if (!code)
         return true;
+    if (code == ERROR_CANCELLED && print_refusal())
+        return error_errno(err, ERROR_SYSTEM, print_refusal(),
+                           "the run was ended, since standard output cannot be written");
     /* Printed here, since a stack may be longer than an error holds. */
     print_note("%s", run_result_message(result));
     return error_set(err, code, "%s", "");

@@ -24,6 +24,11 @@ static void on_signal(int number)
     }
 }
 
+void signals_interrupt(void)
+{
+    cancel_request(&interrupted);
+}
+
 const struct cancel *signals_install(void)
 {
     /* No SA_RESTART: a read of standard input has to end. */

@@ -6,3 +6,6 @@
 
 /* Installs the handlers and returns the token that they cancel. */
 const struct cancel *signals_install(void);
+
+/* Cancels the work as a signal would. */
+void signals_interrupt(void);

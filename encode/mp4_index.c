@@ -1,6 +1,32 @@
 #include "encode/mp4_index.h"
 
+#include <endian.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "encode/muxer.h"
+
+bool mp4_trim_to_fragments(const struct outfile *fragments)
+{
+    struct {
+        uint32_t size;
+        char type[4];
+    } box;
+    int fd = open(outfile_temporary_path(fragments), O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    off_t size = lseek(fd, 0, SEEK_END);
+    off_t whole = 0;
+    for (off_t at = 0; pread(fd, &box, sizeof box, at) == sizeof box && box.size;) {
+        at += be32toh(box.size);
+        if (at <= size && memcmp(box.type, "mdat", sizeof box.type) == 0)
+            whole = at;
+    }
+    bool trimmed = whole > 0 && ftruncate(fd, whole) == 0;
+    close(fd);
+    return trimmed;
+}
 
 static void copy_streams(struct muxer *muxer, const AVFormatContext *input)
 {

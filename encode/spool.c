@@ -19,6 +19,7 @@ struct spool {
     _Atomic int64_t added;    /* the end of the last whole record */
     _Atomic int64_t released; /* the reader needs nothing before this */
     int64_t next;             /* the reader's */
+    _Atomic int write_errno;
     pthread_mutex_t adding;
     int64_t reclaimed; /* under `adding` */
 };
@@ -100,10 +101,20 @@ static bool append(struct spool *spool, struct spool_record *record, const void 
     if (spool->reclaimed < needed_from)
         return error_set(err, ERROR_SYSTEM, "the encoder is too far behind");
     if (!write_at(spool, record->position, record, sizeof *record) ||
-        !write_at(spool, body, bytes, record->size))
-        return error_errno(err, ERROR_SYSTEM, errno, "cannot write the spool");
+        !write_at(spool, body, bytes, record->size)) {
+        spool->write_errno = errno;
+        /* On a full disk, this may be the room that the video needs for its ending. */
+        reclaim(spool, released);
+        return spool_check(spool, err);
+    }
     spool->added = end;
     return true;
+}
+
+bool spool_check(const struct spool *spool, struct error *err)
+{
+    return !spool->write_errno ||
+           error_errno(err, ERROR_SYSTEM, spool->write_errno, "cannot write the spool");
 }
 
 bool spool_add(struct spool *spool, uint32_t kind, int64_t at_us, const void *bytes, size_t size,

@@ -23,6 +23,9 @@ struct spool *spool_new(const char *neighbour_path, int64_t capacity_bytes, stru
 bool spool_add(struct spool *spool, uint32_t kind, int64_t at_us, const void *bytes, size_t size,
                int64_t spare_bytes, struct error *err);
 
+/* Fails if the disk has ever refused a record. Any thread. */
+bool spool_check(const struct spool *spool, struct error *err);
+
 /* Whether spool_next has a record to give. */
 bool spool_has_next(const struct spool *spool);
 

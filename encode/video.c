@@ -26,6 +26,7 @@ struct video {
     int64_t spool_bytes;
     bool keeps_sheet;
     bool finished;
+    bool kept_unfinished;
     pthread_t loader;
     bool loading;
 
@@ -34,6 +35,7 @@ struct video {
     bool working;
     sem_t wake;
     atomic_bool stopping;
+    atomic_bool failed; /* set after `failure`, which then never changes */
     _Atomic int64_t until_us;
 
     /* The worker's while it runs. */
@@ -100,6 +102,7 @@ static void *work(void *context)
         if (idle)
             sem_wait(&video->wake);
     }
+    video->failed = video->failure.code != ERROR_NONE;
     return NULL;
 }
 
@@ -187,6 +190,14 @@ void video_advance(struct video *video, int64_t until_us)
     sem_post(&video->wake);
 }
 
+bool video_check(const struct video *video, struct error *err)
+{
+    if (video->failed)
+        return error_forward(err, &video->failure);
+    return spool_check(video->config.spool, err) ||
+           error_context(err, "recording %s", outfile_path(video->file));
+}
+
 /* The worker stops after the frame in hand. The rest is left to the caller's thread, because a
  * thread's priority can be raised again only with privileges, and on a busy machine the lowest
  * priority gets almost no time. */
@@ -224,17 +235,32 @@ static bool finish_encoding(struct video *video, int64_t duration_us,
     return true;
 }
 
+static bool is_fragment_file(const struct video *video)
+{
+    bool is_stream = strcmp(outfile_temporary_path(video->file), outfile_path(video->file)) == 0;
+    return video->config.format->fragmented && !is_stream;
+}
+
+/* What was written before the disk failed still plays. */
+static void keep_beginning(struct video *video, struct error *err)
+{
+    video->kept_unfinished = is_fragment_file(video) && mp4_trim_to_fragments(video->file) &&
+                             outfile_finish(video->file, NULL);
+    if (video->kept_unfinished)
+        error_prefix(err, "the video plays, but ends early");
+}
+
 static bool finish_file(struct video *video, int64_t duration_us, const struct progress *progress,
                         struct error *err)
 {
     struct outfile *file = video->file;
-    bool is_stream = strcmp(outfile_temporary_path(file), outfile_path(file)) == 0;
-    if (!video->config.format->fragmented || is_stream)
+    if (!is_fragment_file(video))
         return outfile_finish(file, err);
     if (mp4_index_write(file, &video->chapters, duration_us, progress, err))
         return true;
     /* The fragments are a whole video too, and need no more room on the disk. */
-    if (outfile_finish(file, NULL))
+    video->kept_unfinished = outfile_finish(file, NULL);
+    if (video->kept_unfinished)
         error_prefix(err, "the video plays, but has no index or chapters");
     return false;
 }
@@ -244,19 +270,26 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
 {
     *stats = (struct video_stats){0};
     stop_worker(video);
-    if (!finish_encoding(video, duration_us, progress, stats, err))
-        return false;
+    bool encoded = finish_encoding(video, duration_us, progress, stats, err);
     encoder_free(video->encoder);
     video->encoder = NULL;
     spool_free(video->config.spool);
     video->config.spool = NULL;
-    if (!finish_file(video, pacer_slot_time_us(stats->fps, stats->frames), progress, err))
+    if (!encoded && err->code == ERROR_SYSTEM)
+        keep_beginning(video, err);
+    if (!encoded ||
+        !finish_file(video, pacer_slot_time_us(stats->fps, stats->frames), progress, err))
         return false;
     struct stat status;
     if (stat(outfile_path(video->file), &status) == 0)
         stats->size_bytes = status.st_size;
     video->finished = true;
     return true;
+}
+
+bool video_kept_unfinished(const struct video *video)
+{
+    return video->kept_unfinished;
 }
 
 bool video_write_sheet(const struct video *video, const char *png_path, struct error *err)

@@ -90,9 +90,15 @@ void video_add_key(struct video *video, int64_t at_us, const char *key, bool dow
  * least that long. The encoder works up to there, also while the page is still. */
 void video_advance(struct video *video, int64_t until_us);
 
+/* Fails once the disk or the encoder has, so that the caller can end early. Until video_finish. */
+bool video_check(const struct video *video, struct error *err);
+
 /* Ends the video at `duration_us`, waits for the encoder, and gives the file its name. */
 bool video_finish(struct video *video, int64_t duration_us, const struct progress *progress,
                   struct video_stats *stats, struct error *err);
+
+/* After video_finish has failed: whether the file was kept all the same, since it plays. */
+bool video_kept_unfinished(const struct video *video);
 
 /* After video_finish has succeeded, with `keeps_sheet`: writes a PNG of the moments at which the
  * picture changes. Nothing is decoded again. */

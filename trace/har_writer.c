@@ -159,6 +159,11 @@ void har_writer_add(struct har_writer *writer, const struct har_entry *entry)
     outfile_drain(writer->file, out, NULL);
 }
 
+bool har_writer_check(const struct har_writer *writer, struct error *err)
+{
+    return outfile_check(writer->file, err);
+}
+
 size_t har_writer_count(const struct har_writer *writer)
 {
     return writer->count;

@@ -69,6 +69,9 @@ struct har_writer *har_writer_open(const char *path, const char *version, bool r
 /* A failure is remembered, and fails har_writer_finish. */
 void har_writer_add(struct har_writer *writer, const struct har_entry *entry);
 
+/* Fails if an entry could not be written. Any thread. */
+bool har_writer_check(const struct har_writer *writer, struct error *err);
+
 size_t har_writer_count(const struct har_writer *writer);
 
 /* `start_s`, when the run began, and `lost_events` go into `log._tabcap`. */

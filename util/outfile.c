@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
@@ -18,6 +19,7 @@ struct outfile {
     char *temporary; /* NULL when writing directly, and once renamed */
     gzFile stream;
     struct error failure;
+    atomic_bool failed; /* set after `failure`, which then never changes */
 };
 
 static int create_temporary(struct outfile *file, mode_t mode)
@@ -85,6 +87,12 @@ struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct 
 static void fail(struct outfile *file)
 {
     error_errno(&file->failure, ERROR_SYSTEM, errno, "cannot write %s", file->path);
+    file->failed = true;
+}
+
+bool outfile_check(const struct outfile *file, struct error *err)
+{
+    return !file->failed || error_forward(err, &file->failure);
 }
 
 bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct error *err)

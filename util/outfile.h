@@ -21,6 +21,9 @@ bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct 
 /* Writes what `pending` holds and empties it. */
 bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *err);
 
+/* Fails if a write has. Any thread. */
+bool outfile_check(const struct outfile *file, struct error *err);
+
 /* The name that the file will have. */
 const char *outfile_path(const struct outfile *file);
 

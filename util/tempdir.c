@@ -57,12 +57,25 @@ bool tempdir_create(struct tempdir *folder, struct error *err)
     return true;
 }
 
+static void release(struct tempdir *folder)
+{
+    close(folder->lock_fd);
+    free(folder->path);
+    *folder = (struct tempdir){0};
+}
+
+void tempdir_keep(struct tempdir *folder)
+{
+    char *lock_path = xasprintf("%s/" LOCK_NAME, folder->path);
+    unlink(lock_path);
+    free(lock_path);
+    release(folder);
+}
+
 void tempdir_remove(struct tempdir *folder)
 {
     if (!folder->path)
         return;
     files_remove_tree(folder->path);
-    close(folder->lock_fd);
-    free(folder->path);
-    *folder = (struct tempdir){0};
+    release(folder);
 }

@@ -11,5 +11,8 @@ struct tempdir {
 
 bool tempdir_create(struct tempdir *folder, struct error *err);
 
+/* Leaves the folder and its files for good. */
+void tempdir_keep(struct tempdir *folder);
+
 /* Removes the folder and all in it. Accepts one that was never created. */
 void tempdir_remove(struct tempdir *folder);

@@ -18,8 +18,12 @@ struct sample {
 static int64_t wall_lead_us(void)
 {
     struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    return wall.tv_sec * SECOND_US + wall.tv_nsec / 1000 - clock_now_us();
+    int64_t before_us;
+    do {
+        before_us = clock_now_us();
+        clock_gettime(CLOCK_REALTIME, &wall);
+    } while (clock_now_us() - before_us > MILLISECOND_US);
+    return wall.tv_sec * SECOND_US + wall.tv_nsec / 1000 - before_us;
 }
 
 static int64_t timestamp_us(const cJSON *result)

@@ -8,6 +8,7 @@
 #include "capture/engine/remote_value.h"
 #include "capture/engine/stack.h"
 #include "capture/inspect/page_api.h"
+#include "capture/sources/captures.h"
 #include "capture/sources/live_maps.h"
 #include "util/embed.h"
 #include "util/text.h"
@@ -69,7 +70,7 @@ static bool execute(struct execution *execution, const struct document *document
                   json_string(document->location, "result.objectId", ""), EXECUTE, document->group,
                   execution->id, url, stand_in_id ? "objectId" : "value", stand_in_id);
     while (!cdp_answered(request, wait_within(wait, CHECK_PERIOD_US), NULL)) {
-        if (!wait_check(wait, err) || !page_check(execution->page, err)) {
+        if (!wait_check(wait, err) || !captures_check(execution->captures, err)) {
             cdp_abandon(request);
             return false;
         }
@@ -131,17 +132,19 @@ static bool execute_compiled(struct execution *execution, const struct document 
 }
 
 /* A syntax error has no stack, but V8 knows its place. */
-static void append_place(struct buffer *trace, const struct cdp_session *session,
+static void append_place(struct buffer *trace, const struct page *page, const struct target *window,
                          const cJSON *details)
 {
+    struct wait wait = wait_for(PAGE_PATIENCE_US);
     cJSON *result;
-    cdp_call(session, wait_for(PAGE_PATIENCE_US), &result, NULL, "Runtime.getExceptionDetails",
+    cdp_call(&window->session, wait, &result, NULL, "Runtime.getExceptionDetails",
              "{errorObjectId:%s}", json_string(details, "exception.objectId", ""));
     const cJSON *place = json_get(result, "exceptionDetails");
-    if (json_get(place, "url"))
-        buffer_printf(trace, "\n    at %s:%.0f:%.0f", json_string(place, "url", ""),
-                      json_number(place, "lineNumber", 0) + 1,
+    char *url = live_script_url(page, window, json_string(place, "scriptId", ""), wait);
+    if (*url)
+        buffer_printf(trace, "\n    at %s:%.0f:%.0f", url, json_number(place, "lineNumber", 0) + 1,
                       json_number(place, "columnNumber", 0) + 1);
+    free(url);
     cJSON_Delete(result);
 }
 
@@ -153,7 +156,7 @@ static bool report_throw(struct execution *execution, const struct target *windo
     remote_exception_append(&trace, details);
     bool syntax = text_starts_with(trace.data, "SyntaxError") && !strstr(trace.data, "\n    at ");
     if (syntax)
-        append_place(&trace, &window->session, details);
+        append_place(&trace, execution->page, window, details);
     char *text = buffer_release(&trace);
     struct script_maps *maps = live_maps_collect(execution->page, window, stack_mentions, text,
                                                  wait_for(PAGE_PATIENCE_US));

@@ -3,12 +3,15 @@
 
 #include "capture/engine/page.h"
 
-/* Fill in the first four; they outlive the execution. */
+struct captures;
+
+/* Fill in the first five; they outlive the execution. */
 struct execution {
     struct page *page;
     const struct user_script *script;
-    const char *holder;      /* the run's name for leases */
-    struct journal *journal; /* takes the script's logs */
+    const char *holder;              /* the run's name for leases */
+    struct journal *journal;         /* takes the script's logs */
+    const struct captures *captures; /* the run's, whose failure ends the script */
 
     char id[16];
     char *compiled_path;

@@ -8,8 +8,8 @@
 
 static bool repeat(const struct execution *warm_up, struct wait wait, struct run_result *result)
 {
-    struct execution execution = {warm_up->page, warm_up->script, warm_up->holder,
-                                  warm_up->journal};
+    struct execution execution = {warm_up->page, warm_up->script, warm_up->holder, warm_up->journal,
+                                  warm_up->captures};
     bool ok = execution_run(&execution, wait, &result->error);
     xstrset(&result->thrown, execution.thrown);
     execution_free(&execution);

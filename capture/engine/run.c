@@ -45,7 +45,8 @@ static bool last_until(struct run *run, int64_t end_us, struct error *err)
 {
     struct wait wait = {INT64_MAX, run->wait.cancel};
     for (int64_t left_us; (left_us = end_us - clock_now_us()) > 0;) {
-        if (!page_check(run->page, err) || !wait_sleep(wait, MIN(left_us, CHECK_PERIOD_US), err))
+        if (!captures_check(run->captures, err) ||
+            !wait_sleep(wait, MIN(left_us, CHECK_PERIOD_US), err))
             return false;
     }
     return true;
@@ -74,7 +75,8 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
 
 static void use_page(struct run *run, struct error *err)
 {
-    struct execution execution = {run->page, run->request->script, run->name, run->journal};
+    struct execution execution = {run->page, run->request->script, run->name, run->journal,
+                                  run->captures};
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
     if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) && page_interrupt(run->page))

@@ -290,6 +290,11 @@ static bool fill(struct evidence *evidence, struct error *err)
                       evidence->run.evidence, names.count,
                       evidence->witness.finds_secrets ? "with known secrets masked"
                                                       : "NOT redacted");
+    if (!ok) {
+        journal_write(evidence->capture->journal, JOURNAL_NOTE, "the bundle is left in %s",
+                      evidence->staging.folder.path);
+        staging_keep(&evidence->staging);
+    }
     strings_free(&names);
     return ok;
 }

@@ -113,6 +113,14 @@ bool staging_deliver(struct staging *staging, struct error *err)
     return ok;
 }
 
+void staging_keep(struct staging *staging)
+{
+    char *raw = xasprintf("%s/raw", staging->folder.path);
+    files_remove_tree(raw);
+    free(raw);
+    tempdir_keep(&staging->folder);
+}
+
 void staging_free(struct staging *staging)
 {
     for (size_t i = 0; i < staging->files.count; i++) {

@@ -35,4 +35,7 @@ bool staging_clean(struct staging *staging, const struct redactor *redactor, str
 /* Finishes the copies of the clean files. */
 bool staging_deliver(struct staging *staging, struct error *err);
 
+/* Leaves the clean files where they are for good. */
+void staging_keep(struct staging *staging);
+
 void staging_free(struct staging *staging);

@@ -155,24 +155,9 @@ bool timeline_write(struct timeline *timeline, int64_t zero_us, const char *path
     return ok;
 }
 
-/* Measured once, since two readings differ a little, which would shuffle rows of the same time. */
-static int64_t wall_offset_us(void)
+int64_t timeline_time_of(const struct timeline *timeline, double wall_ms)
 {
-    struct timespec wall;
-    int64_t before_us, after_us;
-    do {
-        before_us = clock_now_us();
-        clock_gettime(CLOCK_REALTIME, &wall);
-        after_us = clock_now_us();
-    } while (after_us - before_us > MILLISECOND_US);
-    return wall.tv_sec * SECOND_US + wall.tv_nsec / 1000 - before_us;
-}
-
-int64_t timeline_time_of(struct timeline *timeline, double wall_ms)
-{
-    if (!timeline->wall_offset_us)
-        timeline->wall_offset_us = wall_offset_us();
-    double at_us = wall_ms * MILLISECOND_US - (double)timeline->wall_offset_us;
+    double at_us = wall_ms * MILLISECOND_US + (double)timeline->epoch_us;
     int64_t now_us = clock_now_us();
     /* Also for NaN: nothing is reported before it happens. */
     return at_us < (double)now_us && at_us > -MAX_AGE_US ? (int64_t)at_us : now_us;

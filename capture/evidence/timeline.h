@@ -19,7 +19,9 @@ struct timeline {
     VECTOR(struct timeline_row) rows;
     size_t size_bytes;
     size_t dropped;
-    int64_t wall_offset_us;
+    /* 1970 by the browser's wall clock, on ours. Set once: two readings differ a little, which
+     * would shuffle rows of the same time. */
+    int64_t epoch_us;
 };
 
 /* `members` is a json_write() template of what follows `kind`. */
@@ -40,6 +42,6 @@ bool timeline_write(struct timeline *timeline, int64_t zero_us, const char *path
                     struct error *err);
 
 /* The time on our clock of a moment that the browser gives in milliseconds since 1970. */
-int64_t timeline_time_of(struct timeline *timeline, double wall_ms);
+int64_t timeline_time_of(const struct timeline *timeline, double wall_ms);
 
 void timeline_free(struct timeline *timeline);

@@ -13,9 +13,14 @@
 
 EMBED(witness_source, "capture/evidence/witness.js");
 
+#define DATE_STEP_US (2 * MILLISECOND_US)
+
 static int64_t time_of(struct witness *witness, const cJSON *message, const char *member)
 {
-    return timeline_time_of(&witness->timeline, json_number(message, member, NAN));
+    int64_t at_us = timeline_time_of(&witness->timeline, json_number(message, member, NAN));
+    /* Date.now() is rounded down, and the console's stamps are not. */
+    bool seems_earlier = at_us < witness->last_us && witness->last_us - at_us < DATE_STEP_US;
+    return seems_earlier ? witness->last_us : (witness->last_us = at_us);
 }
 
 static void find_secrets(struct witness *witness, const char *text)
@@ -198,6 +203,7 @@ void witness_start(struct witness *witness, struct page *page, const struct stri
         {0},
     };
     witness->page = page;
+    witness->timeline.epoch_us = browser_clock_wall_arrival_us(&page->clock, 0);
     witness->injection = prepare_documents(witness, masks);
     cdp_listen(page->cdp, NULL, always, witness);
     if (witness->keeps_timeline)

@@ -26,6 +26,7 @@ struct witness {
 
     struct page *page;
     struct injection *injection;
+    int64_t last_us; /* the stamp of the latest message */
     struct point pointer;
     struct {
         char *name;

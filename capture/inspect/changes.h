@@ -11,8 +11,8 @@ enum settling {
     SETTLE_BRIEFLY, /* only for queued tasks and a navigation: for a step that another follows */
 };
 
-/* Notes the state before an action. Until changes_free, the holder of input is taken to be it. A page
- * that cannot be read has an unknown state, so this cannot fail. */
+/* Notes the state before an action. Until changes_free, the holder of input is taken to be it. A
+ * page that cannot be read has an unknown state, so this cannot fail. */
 struct changes *changes_mark(struct page *page, struct wait wait);
 
 /* Lets the page settle, for a few seconds at most, and adds `action`, such as `click button "Add"`,

@@ -89,6 +89,16 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
     return true;
 }
 
+bool captures_check(const struct captures *captures, struct error *err)
+{
+    for (size_t i = 0; i < captures->count; i++) {
+        const struct source *source = &captures->sources[i];
+        if (source->started && source->type->check && !source->type->check(source->self, err))
+            return false;
+    }
+    return page_check(captures->capture.page, err);
+}
+
 int64_t captures_start_us(const struct captures *captures)
 {
     return captures->capture.start_us;
@@ -115,15 +125,17 @@ void captures_collect(struct captures *captures, int64_t end_us)
     captures->capture.page = NULL;
 }
 
-static void finish(struct source *source, struct buffer *artifacts)
+static bool finish(struct source *source, struct buffer *artifacts)
 {
     struct buffer details = {0};
-    if (source->type->finish(source->self, &details, &source->failure)) {
+    bool saved = source->type->finish(source->self, &details, &source->failure);
+    if (saved) {
         json_write_separator(artifacts);
         json_write(artifacts, "%s:{path:%s%p}", source->type->name, source->path,
                    buffer_text(&details));
     }
     buffer_free(&details);
+    return saved;
 }
 
 static bool finish_all(void *context, struct buffer *artifacts, struct error *err)
@@ -132,12 +144,12 @@ static bool finish_all(void *context, struct buffer *artifacts, struct error *er
     bool ok = true;
     json_write(artifacts, "{");
     FOR_EACH_SOURCE (source, captures) {
-        if (source->started && !source->failure.code)
-            finish(source, artifacts);
+        bool saved = source->started && !source->failure.code && finish(source, artifacts);
         if (!source->failure.code)
             continue;
         ok = false;
-        error_context(&source->failure, "%s was not saved", source->path);
+        if (!saved)
+            error_context(&source->failure, "%s was not saved", source->path);
         if (err->code)
             journal_write(captures->capture.journal, JOURNAL_NOTE, "%s", source->failure.message);
         error_forward(err, &source->failure);

@@ -14,6 +14,9 @@ struct captures *captures_open(const struct capture *capture, struct error *err)
 bool captures_start(struct captures *captures, struct page *page, const char *holder, bool loading,
                     struct wait wait, struct error *err);
 
+/* Fails if the page is gone, or a source can write no more. Between start and collect. */
+bool captures_check(const struct captures *captures, struct error *err);
+
 /* When the run began: the time of the video's first frame, if there is one. */
 int64_t captures_start_us(const struct captures *captures);
 

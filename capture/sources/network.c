@@ -151,6 +151,11 @@ static bool network_start(void *self, struct wait wait, struct error *err)
     return catch_up(page, wait, err) || error_context(err, "starting the network trace");
 }
 
+static bool network_check(void *self, struct error *err)
+{
+    return har_writer_check(((struct network *)self)->traffic.writer, err);
+}
+
 static bool network_collect(void *self, struct error *err)
 {
     (void)err;
@@ -209,6 +214,7 @@ const struct source_type network_source = {
     .path = network_path,
     .open = network_open,
     .start = network_start,
+    .check = network_check,
     .collect = network_collect,
     .finish = network_finish,
     .free = network_free,

@@ -57,6 +57,11 @@ static bool recorder_start(void *self, struct wait wait, struct error *err)
     return true;
 }
 
+static bool recorder_check(void *self, struct error *err)
+{
+    return video_check(((struct recorder *)self)->video, err);
+}
+
 static void recorder_stop(void *self)
 {
     struct recorder *recorder = self;
@@ -100,7 +105,7 @@ static bool recorder_finish(void *self, struct buffer *details, struct error *er
     evidence_end_video(capture->evidence, recorder->video);
     if (!video_finish(recorder->video, capture->end_us - capture->start_us, &capture->progress,
                       &stats, err))
-        return false;
+        return video_kept_unfinished(recorder->video);
     evidence_add_sheet(capture->evidence, recorder->video);
     stats.received_frames += (int64_t)recorder->lost_frames;
     stats.dropped_frames += (int64_t)recorder->lost_frames;
@@ -129,6 +134,7 @@ const struct source_type recorder_source = {
     .path = recorder_path,
     .open = recorder_open,
     .start = recorder_start,
+    .check = recorder_check,
     .stop = recorder_stop,
     .finish = recorder_finish,
     .free = recorder_free,

@@ -3,6 +3,7 @@
  *
  *   open     before any browser starts, so that a bad path fails early
  *   start    the page exists
+ *   check    now and then while the run lasts: a failure, such as a full disk, ends it
  *   stop     the run has ended; every source stops before any takes its time
  *   collect  the last use of the browser
  *   finish   the rest of the work, and the file gets its name
@@ -38,12 +39,14 @@ struct source_type {
     /* The file that the options ask for, or NULL if they ask for none. */
     const char *(*path)(const struct capture *capture);
     bool (*open)(void *self, struct capture *capture, const char *path, struct error *err);
-    /* These three may be NULL. */
+    /* These four may be NULL. */
     bool (*start)(void *self, struct wait wait, struct error *err);
+    bool (*check)(void *self, struct error *err);
     void (*stop)(void *self);
     bool (*collect)(void *self, struct error *err);
     /* Only if all went well so far. Appends any JSON members for the artifact, after its `path`,
-     * each with a comma in front. */
+     * each with a comma in front. Returns whether the file was saved; if it is saved but lacks
+     * something, `err` is set too. */
     bool (*finish)(void *self, struct buffer *details, struct error *err);
     void (*free)(void *self);
 };

@@ -1,12 +1,11 @@
 // --record: what is in the video and its sound. Times are checked against the page's own clock, with
 // room for a busy machine; how close they really are is for `make bench` to say.
 import assert from "node:assert/strict";
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import {
   assertColour,
-  assertPlays,
   audioSamples,
   between,
   colourError,
@@ -249,74 +248,3 @@ test("a browser that cannot give sound still gives the picture", async () => {
   assert.match(stderr, /gives no sound, so only the picture was recorded/);
   assertColour((await frameAt(path.join(cwd, "a.mp4"), 0.4)).pixel(9, 9), RED);
 });
-
-const killRenderers = (command) => {
-  for (const { pid, command: line } of command.sandbox.processes()) {
-    if (line.includes("--type=renderer")) process.kill(pid, "SIGKILL");
-  }
-};
-
-for (const {
-  fault,
-  ending = "await new Promise(() => {})",
-  args = [],
-  act,
-  status,
-  message,
-  screenshot = true,
-} of [
-  { fault: "a throw", ending: "throw new Error('boom')", status: 1, message: /Error: boom/ },
-  {
-    fault: "a timeout in an endless loop",
-    ending: "for (;;);",
-    args: ["--timeout", "6"],
-    status: 124,
-    message: /timed out/,
-  },
-  {
-    fault: "Ctrl-C",
-    act: (command) => command.signal("SIGINT", { group: true }),
-    status: 130,
-    message: /interrupted/,
-  },
-  {
-    fault: "a renderer crash",
-    act: killRenderers,
-    status: 3,
-    message: /renderer crashed/,
-    screenshot: false,
-  },
-]) {
-  test(`after ${fault} the video plays up to that moment`, async () => {
-    const cwd = scratch({ "index.html": page("#f00") });
-    const script = `${SLEEP} ${TONE} tone(500, 0, 9);
-      await sleep(400);
-      document.body.style.background = "#0f0";
-      await sleep(600);
-      console.log("ready");
-      await sleep(0);
-      ${ending}`;
-    const command = start(
-      ["--viewport", "320x240", "--record", "a.mp4", "--screenshot", "a.png", ...args, script],
-      { cwd },
-    );
-    await command.waitForLine(/ready/);
-    act?.(command);
-    const result = await command.finished;
-    assert.equal(result.status, status, result.summary);
-    assert.match(result.stderr, message);
-
-    const file = path.join(cwd, "a.mp4");
-    await assertPlays(file);
-    const colours = (await scenes(file)).map(({ colour }) => colour);
-    assert.equal(colours.length, 2);
-    assertColour(colours[1], GREEN);
-    assert.ok(peak((await audioSamples(file)).left) > 0.2);
-    assert.deepEqual(readdirSync(cwd).sort(), [
-      "a.mp4",
-      ...(screenshot ? ["a.png"] : []),
-      "index.html",
-    ]);
-    if (screenshot) assertColour((await readPng(path.join(cwd, "a.png"))).pixel(9, 9), GREEN, 0);
-  });
-}

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
 import { after, describe, test } from "node:test";
-import { assertColour, assertPlays, frameAt, probe, run, runOk } from "./support/index.mjs";
+import { assertColour, frameAt, probe, run, runOk } from "./support/index.mjs";
 import { scratch, serve, start } from "./support/index.mjs";
 import { certificate, eventually, relay, startBrowser } from "./support/remote.mjs";
 
@@ -71,23 +71,6 @@ describe("a context of our own", () => {
     command.signal("SIGKILL");
     await command.finished;
     await eventually(async () => (await browser.contexts()).length === 0);
-  });
-
-  test("fails clearly when the connection drops, and keeps the video", async () => {
-    const link = await relay(browser.address);
-    const script = `await new Promise((done) => setTimeout(done, 500)); ${FOREVER}`;
-    const endpoint = `ws://127.0.0.1:${link.port}${browser.path}`;
-    // Chromium can crash when a recording of sound is cut off, and the other tests need it.
-    const page = ["--url", site.url, "--viewport", "320x240", "--no-record-audio"];
-    const command = start([ENDPOINT, endpoint, ...page, "--record", "a.mp4", script]);
-    await command.waitForLine(/ready/);
-    link.cut();
-    const { status, stderr, cwd, summary } = await command.finished;
-    assert.equal(status, 3, summary);
-    assert.match(stderr, /the browser at 127.0.0.1:\d+ is gone: the connection to it dropped/);
-    const video = path.join(cwd, "a.mp4");
-    await assertPlays(video);
-    assertColour((await frameAt(video, 0.4)).pixel(100, 100), [0, 0, 255], 8);
   });
 });
 

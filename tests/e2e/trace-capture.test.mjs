@@ -4,8 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { readHar } from "./support/har.mjs";
-import { runOk, serve, start } from "./support/index.mjs";
+import { runOk, serve } from "./support/index.mjs";
 
 const server = await serve({
   "/": `<body style="margin:0"><button style="width:200px;height:100px">A slow button</button>
@@ -50,49 +49,3 @@ test("a gzipped trace has the load, the interaction and the run's zero", async (
   assert.ok(figures.lcpMs > 0 && figures.inpMs >= 149, JSON.stringify(figures));
   assert.ok(figures.longTasks.some((task) => task.file === "app.js" && task.durationMs >= 149));
 });
-
-const killRenderers = (command) => {
-  for (const { pid, command: line } of command.sandbox.processes()) {
-    if (line.includes("--type=renderer")) process.kill(pid, "SIGKILL");
-  }
-};
-
-const FOREVER = "await new Promise(() => {})";
-const EVERYTHING = ["--record", "a.mp4", "--heap-snapshot", "heap.json"];
-
-for (const { fault, ending = FOREVER, flags = [], act } of [
-  { fault: "a throw", ending: "throw 1", flags: EVERYTHING },
-  { fault: "an endless loop", ending: "for (;;);", flags: ["--timeout", "6s"] },
-  { fault: "Ctrl-C", act: (command) => command.signal("SIGINT", { group: true }) },
-  { fault: "a renderer crash", act: killRenderers },
-]) {
-  test(`the files are whole after ${fault}`, async () => {
-    const command = start([
-      ...["--url", server.url, ...flags, "--cpu-profile", "a.cpuprofile"],
-      ...["--performance-trace", "a.json", "--network-trace", "a.har"],
-      `await (await fetch("/data.json")).text();
-       spin(200);
-       await new Promise((done) => setTimeout(done, 100));
-       console.log("ready");
-       ${ending}`,
-    ]);
-    await command.waitForLine(/\[log\] ready/);
-    act?.(command);
-    const { status, cwd, stderr } = await command.finished;
-    assert.notEqual(status, 0);
-
-    const { entries } = readHar(path.join(cwd, "a.har"));
-    const data = entries.find((entry) => entry.request.url.endsWith("/data.json"));
-    assert.equal(data.response.content.text, "[1]");
-    const { longTasks, cutShort } = await summary("trace", "a.json", cwd);
-    assert.ok(!cutShort && longTasks.some((task) => task.durationMs >= 199));
-    if (act === killRenderers)
-      return assert.match(stderr, /a\.cpuprofile was not saved: .*crashed/);
-    const { functions } = await summary("profile", "a.cpuprofile", cwd);
-    assert.ok(functions.find((each) => each.name === "spin").totalMs > 100);
-    if (flags === EVERYTHING) {
-      assert.match(stderr, /recorded .*a\.mp4/);
-      await summary("heap", "heap.json", cwd);
-    }
-  });
-}

@@ -18,8 +18,8 @@ class Command {
   #closed = false;
 
   constructor(args, options) {
-    const { program = TABCAP, env, input, timeoutMs = 60_000 } = options;
-    this.args = args.map(String);
+    const { program = TABCAP, leadingArgs = [], env, input, timeoutMs = 60_000 } = options;
+    this.args = [...leadingArgs, ...args].map(String);
     this.cwd = options.cwd ?? scratch();
     this.sandbox = options.sandbox ?? new Sandbox();
     this.child = spawn(program, this.args, {
@@ -117,6 +117,7 @@ class Command {
  * - `sandbox`: a Sandbox to share with other commands; then call its `assertClean()` at the end
  * - `checkLeftovers`: by default true, unless the sandbox is shared
  * - `program`: something to run instead, such as a shell that calls tabcap
+ * - `leadingArgs`: arguments for that program, before the others
  */
 export function start(args, options = {}) {
   return new Command(args, options);

@@ -4,6 +4,7 @@ import { execFile } from "node:child_process";
 import { open } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
+import { median } from "./statistics.mjs";
 
 export const SAMPLE_RATE = 48_000;
 
@@ -153,10 +154,11 @@ export function peak(samples) {
   return samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 0);
 }
 
-/** The frequency of a steady tone, by how often it rises through zero. */
+/** The frequency of a steady tone, by its median period: a busy machine leaves gaps in it. */
 export function pitchHz(samples) {
-  const rises = samples.filter((sample, i) => i > 0 && samples[i - 1] < 0 && sample >= 0);
-  return (rises.length * SAMPLE_RATE) / samples.length;
+  const level = peak(samples) / 4;
+  const rises = [...samples.keys()].filter((i) => samples[i - 1] < level && samples[i] >= level);
+  return SAMPLE_RATE / median(rises.slice(1).map((at, i) => at - rises[i]));
 }
 
 /** The times in seconds at which the samples exceed a level after 200 ms below it. */
