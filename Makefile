@@ -125,7 +125,7 @@ demo:
 
 # The end-to-end tests of the main paths, which run a second time under the sanitizers.
 SANITIZED_E2E := input record static-server heap trace profile har-summary video-commands \
-                 trace-capture network evidence session
+                 trace-capture network evidence session faults
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))

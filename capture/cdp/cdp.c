@@ -182,6 +182,14 @@ static const char *obstacle(const struct cdp_session *session)
     return cdp->end_cause;
 }
 
+/* The browser itself serves these, also for a crashed page. */
+static bool needs_renderer(const char *method)
+{
+    return !text_starts_with(method, "IO.") && !text_starts_with(method, "Tracing.") &&
+           !text_equals(method, "Page.navigate") &&
+           !text_equals(method, "Page.stopScreenRecording");
+}
+
 bool cdp_check(const struct cdp_session *session, struct error *err)
 {
     pthread_mutex_lock(&session->cdp->lock);
@@ -200,11 +208,7 @@ static void transmit(const struct cdp_session *session, struct cdp_request *requ
     if (request) {
         *request = (struct cdp_request){.session = *session, id, method, PTHREAD_COND_INITIALIZER};
         TAILQ_INSERT_TAIL(&cdp->unanswered, request, link);
-        /* The browser itself serves streams and traces, also of a crashed page. */
-        bool needs_renderer = !text_starts_with(method, "IO.") &&
-                              !text_starts_with(method, "Tracing.") &&
-                              !text_equals(method, "Page.navigate");
-        request->cause = needs_renderer ? obstacle(session) : cdp->end_cause;
+        request->cause = needs_renderer(method) ? obstacle(session) : cdp->end_cause;
         if (request->cause)
             settle(request);
     }

@@ -104,6 +104,31 @@ static bool execute_stand_in(struct execution *execution, const struct document 
     return ok;
 }
 
+/* A syntax error has no stack. V8 knows its line but does not name the file, so the script is
+ * compiled once more to see whether it is the one. */
+static char *place_syntax_error(const struct cdp_session *session,
+                                const struct plain_script *script, const cJSON *exception,
+                                struct wait wait)
+{
+    const char *text = json_string(exception, "description", "");
+    if (!text_starts_with(text, "SyntaxError") || strstr(text, "\n    at "))
+        return NULL;
+    cJSON *details, *compiled;
+    cdp_call(session, wait, &details, NULL, "Runtime.getExceptionDetails", "{errorObjectId:%s}",
+             json_string(exception, "objectId", ""));
+    cdp_call(session, wait, &compiled, NULL, "Runtime.compileScript",
+             "{expression:%s,sourceURL:'',persistScript:false}", script->as_function);
+    char *place = xasprintf("\n    at %s:%.0f:%.0f\n(outside a Vite project a script is plain "
+                            "JavaScript: no TypeScript or JSX)",
+                            json_get(compiled, "exceptionDetails") ? script->url
+                                                                   : "<a module that it imports>",
+                            json_number(details, "exceptionDetails.lineNumber", 0) + 1,
+                            json_number(details, "exceptionDetails.columnNumber", 0) + 1);
+    cJSON_Delete(compiled);
+    cJSON_Delete(details);
+    return place;
+}
+
 static bool execute_plain(struct execution *execution, const struct document *document,
                           struct wait wait, cJSON **result, struct error *err)
 {
@@ -117,6 +142,8 @@ static bool execute_plain(struct execution *execution, const struct document *do
         cJSON_Delete(*result);
         ok = execute_stand_in(execution, document, &script, wait, result, err);
     }
+    execution->syntax_place = place_syntax_error(
+        &document->window.session, &script, json_get(*result, "exceptionDetails.exception"), wait);
     free(script.url);
     free(script.as_function);
     return ok;
@@ -131,40 +158,18 @@ static bool execute_compiled(struct execution *execution, const struct document 
     return ok;
 }
 
-/* A syntax error has no stack, but V8 knows its place. */
-static void append_place(struct buffer *trace, const struct page *page, const struct target *window,
-                         const cJSON *details)
-{
-    struct wait wait = wait_for(PAGE_PATIENCE_US);
-    cJSON *result;
-    cdp_call(&window->session, wait, &result, NULL, "Runtime.getExceptionDetails",
-             "{errorObjectId:%s}", json_string(details, "exception.objectId", ""));
-    const cJSON *place = json_get(result, "exceptionDetails");
-    char *url = live_script_url(page, window, json_string(place, "scriptId", ""), wait);
-    if (*url)
-        buffer_printf(trace, "\n    at %s:%.0f:%.0f", url, json_number(place, "lineNumber", 0) + 1,
-                      json_number(place, "columnNumber", 0) + 1);
-    free(url);
-    cJSON_Delete(result);
-}
-
 static bool report_throw(struct execution *execution, const struct target *window,
                          const cJSON *details, struct error *err)
 {
     struct buffer trace = {0};
     struct buffer mapped = {0};
     remote_exception_append(&trace, details);
-    bool syntax = text_starts_with(trace.data, "SyntaxError") && !strstr(trace.data, "\n    at ");
-    if (syntax)
-        append_place(&trace, execution->page, window, details);
+    if (execution->syntax_place)
+        buffer_puts(&trace, execution->syntax_place);
     char *text = buffer_release(&trace);
     struct script_maps *maps = live_maps_collect(execution->page, window, stack_mentions, text,
                                                  wait_for(PAGE_PATIENCE_US));
     stack_append_mapped(&mapped, text, maps, execution->script->name);
-    if (syntax && !execution->compiled_path)
-        buffer_puts(
-            &mapped,
-            "\n(outside a Vite project a script is plain JavaScript: no TypeScript or JSX)");
     execution->thrown = buffer_release(&mapped);
     script_maps_free(maps);
     free(text);
@@ -205,5 +210,6 @@ void execution_free(struct execution *execution)
         app->ops->withdraw(app, execution->id);
     plain_modules_withdraw(execution->page->modules, execution->id);
     free(execution->compiled_path);
+    free(execution->syntax_place);
     free(execution->thrown);
 }

@@ -15,8 +15,9 @@ struct execution {
 
     char id[16];
     char *compiled_path;
-    char *thrown;   /* what the script threw, with its stack mapped */
-    bool navigated; /* the document went away under it */
+    char *syntax_place; /* stands for the stack that a syntax error lacks */
+    char *thrown;       /* what the script threw, with its stack mapped */
+    bool navigated;     /* the document went away under it */
 };
 
 /* Has the app compile the script. Doing so before the page loads lets Vite find the script's

@@ -25,38 +25,8 @@ static void on_script(void *context, const struct cdp_event *event)
 {
     struct collection *collection = context;
     struct script script = script_of(event->params);
-    if (collection->wanted(collection->context, &script))
+    if (*script.source_map_url && collection->wanted(collection->context, &script))
         cJSON_AddItemToArray(collection->scripts, cJSON_Duplicate(event->params, true));
-}
-
-/* A debugger lists all scripts as it starts, and slows the page down while it stays. */
-static cJSON *list_scripts(const struct page *page, const struct target *target,
-                           script_filter *wanted, void *context, struct wait wait)
-{
-    static const struct cdp_handler handlers[] = {{"Debugger.scriptParsed", on_script}, {0}};
-    struct collection collection = {wanted, context, cJSON_CreateArray()};
-    struct cdp_session session;
-    if (cdp_attach(page->cdp, target->id, wait, &session, NULL)) {
-        cdp_listen(page->cdp, session.id, handlers, &collection);
-        cdp_call(&session, wait, NULL, NULL, "Debugger.enable", "{}");
-        cdp_unlisten(page->cdp, &collection);
-        cdp_detach(&session);
-    }
-    return collection.scripts;
-}
-
-static bool has_id(void *id, const struct script *script)
-{
-    return text_equals(script->id, id);
-}
-
-char *live_script_url(const struct page *page, const struct target *target, const char *id,
-                      struct wait wait)
-{
-    cJSON *scripts = list_scripts(page, target, has_id, (void *)id, wait);
-    char *url = xstrdup(json_string(scripts->child, "url", ""));
-    cJSON_Delete(scripts);
-    return url;
 }
 
 /* Through the browser, which has the page's cookies and may be on another host. */
@@ -81,21 +51,30 @@ static void download(const struct target *target, const struct script *script, s
 struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
                                       script_filter *wanted, void *context, struct wait wait)
 {
+    static const struct cdp_handler handlers[] = {{"Debugger.scriptParsed", on_script}, {0}};
     struct script_maps *maps = script_maps_new();
     struct url root = url_split(page->app->url);
     if (page->app->ops->publish)
         script_maps_set_base(maps, root.path);
     url_free(&root);
 
-    cJSON *scripts = list_scripts(page, target, wanted, context, wait);
+    /* A debugger lists all scripts as it starts, and slows the page down while it stays. */
+    struct collection collection = {wanted, context, cJSON_CreateArray()};
+    struct cdp_session session;
+    if (cdp_attach(page->cdp, target->id, wait, &session, NULL)) {
+        cdp_listen(page->cdp, session.id, handlers, &collection);
+        cdp_call(&session, wait, NULL, NULL, "Debugger.enable", "{}");
+        cdp_unlisten(page->cdp, &collection);
+        cdp_detach(&session);
+    }
     const cJSON *params;
-    cJSON_ArrayForEach (params, scripts) {
+    cJSON_ArrayForEach (params, collection.scripts) {
         struct script script = script_of(params);
         if (text_starts_with(script.source_map_url, "data:"))
             script_maps_add(maps, &script, NULL, 0);
-        else if (*script.source_map_url)
+        else
             download(target, &script, wait, maps);
     }
-    cJSON_Delete(scripts);
+    cJSON_Delete(collection.scripts);
     return maps;
 }

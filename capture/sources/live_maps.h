@@ -10,7 +10,3 @@ typedef bool script_filter(void *context, const struct script *script);
  * I/O thread. A map that cannot be had in time is left out, so this cannot fail. */
 struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
                                       script_filter *wanted, void *context, struct wait wait);
-
-/* The URL of the script with this id, or "". The caller frees it. */
-char *live_script_url(const struct page *page, const struct target *target, const char *id,
-                      struct wait wait);

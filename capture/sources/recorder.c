@@ -85,8 +85,10 @@ static void tell(const struct recorder *recorder, const struct video_stats *stat
     struct buffer sound = {0};
     if (stats->audio_peak >= SILENCE)
         buffer_printf(&sound, "sound peaking at %.1f dB", 20 * log10(stats->audio_peak));
+    else if (stats->has_audio)
+        buffer_puts(&sound, *fault ? "no sound" : "no sound (the tab was silent)");
     else
-        buffer_puts(&sound, stats->has_audio ? "no sound (the tab was silent)" : "no sound track");
+        buffer_puts(&sound, "no sound track");
     journal_write(journal, JOURNAL_NOTE,
                   "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
                   "repeated, %lld dropped; %s",

@@ -143,7 +143,7 @@ const FAULTS = {
   },
   "a killed browser": {
     act: (command) => kill(command, /^(?!.*--type=).*--remote-debugging-pipe/),
-    cause: /the browser is gone/,
+    cause: /the browser exited/,
     kept: ["video", "har"],
     keepsSound: false,
   },
