@@ -6,7 +6,7 @@
 
 static const struct command *const tables[] = {
     run_commands,  session_commands, alias_commands, verb_commands, video_commands,
-    heap_commands, profile_commands, trace_commands, har_commands,
+    heap_commands, profile_commands, trace_commands, har_commands,  doctor_commands,
 };
 
 #define JSON_ROW                                                                            \

@@ -26,21 +26,26 @@ static void append_entry(struct buffer *out, const char *left, const char *right
     buffer_putc(out, '\n');
 }
 
+void help_describe_option(const struct option *row, struct buffer *usage, struct buffer *meaning)
+{
+    bool flag = row->type == OPTION_FLAG;
+    if (row->letter)
+        buffer_printf(usage, "-%c, ", row->letter);
+    buffer_printf(usage, "--%s%s", flag && row->fallback ? "[no-]" : "", row->name);
+    if (!flag)
+        buffer_printf(usage, row->value_optional ? " [%s]" : " %s", row->value_name);
+    buffer_puts(meaning, row->help);
+    for (size_t i = 0; row->choices && row->choices[i]; i++)
+        buffer_printf(meaning, "%s %s", i ? "," : ":", row->choices[i]);
+    if (row->fallback)
+        buffer_printf(meaning, " (default %s)", row->fallback);
+}
+
 static void append_option(struct buffer *out, const struct option *row)
 {
     struct buffer left = {0};
     struct buffer right = {0};
-    bool flag = row->type == OPTION_FLAG;
-    if (row->letter)
-        buffer_printf(&left, "-%c, ", row->letter);
-    buffer_printf(&left, "--%s%s", flag && row->fallback ? "[no-]" : "", row->name);
-    if (!flag)
-        buffer_printf(&left, row->value_optional ? " [%s]" : " %s", row->value_name);
-    buffer_puts(&right, row->help);
-    for (size_t i = 0; row->choices && row->choices[i]; i++)
-        buffer_printf(&right, "%s %s", i ? "," : ":", row->choices[i]);
-    if (row->fallback)
-        buffer_printf(&right, " (default %s)", row->fallback);
+    help_describe_option(row, &left, &right);
     append_entry(out, left.data, right.data);
     buffer_free(&left);
     buffer_free(&right);
@@ -55,10 +60,12 @@ static void append_commands(struct buffer *out)
             append_entry(out, usage, command->summary);
         free(usage);
     }
-    buffer_puts(out, "\nOptions have variables too: --record-fps is TABCAP_RECORD_FPS or "
-                     "VITEXEC_RECORD_FPS. Flags win.\n"
-                     "Exit status: 0 done, 1 the script failed, 2 bad usage, 3 the browser, server "
-                     "or disk failed,\n124 timeout, 130 interrupted.\n");
+    buffer_puts(
+        out, "\nOptions have variables too: --record-fps is TABCAP_RECORD_FPS or "
+             "VITEXEC_RECORD_FPS. Flags win.\n"
+             "Exit status: 0 done, 1 the script failed, 2 bad usage, 3 the browser, server "
+             "or disk failed,\n124 timeout, 130 interrupted.\n"
+             "--version prints the version, and --man the manual page: tabcap --man | man -l -\n");
 }
 
 void help_print(const struct command *command)

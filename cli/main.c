@@ -1,7 +1,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/complete.h"
 #include "cli/help.h"
+#include "cli/man.h"
 #include "cli/parse.h"
 #include "cli/print.h"
 #include "cli/signals.h"
@@ -39,6 +41,10 @@ int main(int argc, char **argv)
     bool ok = true;
     if (argc == 2 && text_equals(argv[1], "--version"))
         print_text("tabcap %s\n", TABCAP_VERSION);
+    else if (argc == 2 && text_equals(argv[1], "--man"))
+        man_print();
+    else if (argc > 1 && text_equals(argv[1], "--complete"))
+        complete_print(argv + 2);
     else if (!parse_command_line(argv + 1, &call, &err))
         ok = false;
     else if (call.help)

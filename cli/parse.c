@@ -85,8 +85,13 @@ static bool may_take(struct flag flag, const char *next)
            !(flag.row->value_optional && (is_flag(next) || starts_command(next)));
 }
 
-/* The first word that is neither an option nor an option's value, or the end, or "--". */
-static char **first_operand(char **words)
+const struct option *parse_find_option(const struct command *command, const char *word)
+{
+    const struct command *owner = *command->name ? command : find_owner(word, "");
+    return owner && is_flag(word) ? find_flag(owner, word).row : NULL;
+}
+
+char **parse_first_operand(char **words)
 {
     while (*words && is_flag(*words) && !text_equals(*words, "--")) {
         const struct command *owner = find_owner(*words, "");
@@ -220,7 +225,7 @@ static bool check_operands(const struct invocation *call, struct error *err)
 
 bool parse_command_line(char **words, struct invocation *call, struct error *err)
 {
-    char **name = first_operand(words);
+    char **name = parse_first_operand(words);
     int name_words = 0;
     if (!find_command(name, call, &name_words, err))
         return false;

@@ -64,7 +64,7 @@ static const char disabled_features[] =
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess";
 
-static char *find_program(const char *wanted, struct error *err)
+char *browser_find_program(const char *wanted, struct error *err)
 {
     if (wanted) {
         char *path = files_is_regular(wanted) ? files_absolute(wanted) : NULL;
@@ -152,7 +152,7 @@ static bool start(struct browser *browser, const struct string_list *argv, const
 struct browser *browser_launch(const struct page_options *options, const char *folder,
                                struct error *err)
 {
-    char *program = find_program(options->browser_path, err);
+    char *program = browser_find_program(options->browser_path, err);
     if (!program)
         return NULL;
     struct string_list argv = {0};
