@@ -1,5 +1,6 @@
 # make          builds build/tabcap and libtabcap
-# make install  installs them and the header under PREFIX, by default /usr/local
+# make install  installs them and the manual under PREFIX, by default /usr/local; also uninstall
+# make dist     a source tarball; make deb, a Debian package; make test-install tries them
 # make demo     records the sample game
 # make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
 # make lint     formatters, linters and type checks
@@ -12,8 +13,6 @@
 VERSION := 0.1.0
 BUILD   ?= build
 CFLAGS  ?= -O2 -g
-PREFIX  ?= /usr/local
-LIBDIR  ?= $(PREFIX)/lib
 SONAME  := libtabcap.so.0
 
 LINKED  := libcjson libcrypto libpng libwebsockets zlib
@@ -33,14 +32,13 @@ files   = $(sort $(filter $2,$(shell find $(wildcard $1) /dev/null \
 # A build may take some objects from another instead of compiling them: see SANITIZED_THREADS.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(BORROWED),$1)) \
           $(patsubst %.c,$(LENDER)/obj/%.o,$(filter $(BORROWED),$1))
-absolute = $(if $(filter /%,$(firstword $1)),$1,$(CURDIR)/$1)
 
 LIBRARY_SOURCES := $(call files,capture encode heap trace util,%.c)
 CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test lint format bench clean
+TASKS := demo test lint format bench dist deb test-install test-fresh clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -54,7 +52,7 @@ ifneq ($(filter $(TASKS),$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: all install libraries $(TASKS)
+.PHONY: all libraries $(TASKS)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -88,7 +86,7 @@ $(BUILD)/libtabcap.a: $(call objects,$(LIBRARY_SOURCES))
 
 # The compiler's dependency files miss what EMBED includes, so an object also depends on the
 # page-side files beside its source.
-$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html)) | libraries
+$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)) | libraries
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
@@ -97,20 +95,12 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(B
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(shell pkg-config --libs cmocka $(FFMPEG)) $(LIBS)
 
-install: all
-	install -D $(BUILD)/tabcap "$(DESTDIR)$(PREFIX)/bin/tabcap"
-	install -D -m 644 capture/tabcap.h "$(DESTDIR)$(PREFIX)/include/tabcap.h"
-	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
-	install -m 644 $(BUILD)/libtabcap.a $(BUILD)/$(SONAME) "$(DESTDIR)$(LIBDIR)"
-	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libtabcap.so"
-	@sed -e 's|@PREFIX@|$(call absolute,$(PREFIX))|' -e 's|@LIBDIR@|$(call absolute,$(LIBDIR))|' \
-	    -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBS@|$(LIBS)|' capture/library/tabcap.pc.in \
-	    >"$(DESTDIR)$(LIBDIR)/pkgconfig/tabcap.pc"
-
 clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES)))
+
+include .ci/package.mk
 
 # The demo
 
