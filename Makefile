@@ -91,6 +91,10 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 	@echo "  CC  $<"
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
+# The readers lie in the npm package, since npm packs no file from outside it and follows no link.
+$(call objects,capture/inspect/action.c capture/inspect/reader_script.c): \
+    $(wildcard capture/npm/readers/*.js)
+
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(shell pkg-config --libs cmocka $(FFMPEG)) $(LIBS)

@@ -9,7 +9,7 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-EMBED(action_source, "capture/inspect/action.js");
+EMBED(action_source, "capture/npm/readers/action.js");
 
 #define RETRY_US (20 * MILLISECOND_US)
 /* An element that never stands still, such as one that pulses, is taken as it is after this. */

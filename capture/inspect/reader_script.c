@@ -6,22 +6,22 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-EMBED(tree_module, "capture/inspect/tree.js");
-EMBED(secrets_module, "capture/inspect/secrets.js");
-EMBED(refs_module, "capture/inspect/refs.js");
-EMBED(roles_module, "capture/inspect/roles.js");
-EMBED(outline_module, "capture/inspect/outline.js");
-EMBED(situation_module, "capture/inspect/situation.js");
-EMBED(snapshot_module, "capture/inspect/snapshot.js");
-EMBED(screen_module, "capture/inspect/screen.js");
-EMBED(find_module, "capture/inspect/find.js");
-EMBED(values_module, "capture/inspect/values.js");
-EMBED(stores_module, "capture/inspect/stores.js");
-EMBED(fibers_module, "capture/inspect/fibers.js");
-EMBED(components_module, "capture/inspect/components.js");
-EMBED(dom_module, "capture/inspect/dom.js");
-EMBED(changes_module, "capture/inspect/changes.js");
-EMBED(readers_module, "capture/inspect/readers.js");
+EMBED(tree_module, "capture/npm/readers/tree.js");
+EMBED(secrets_module, "capture/npm/readers/secrets.js");
+EMBED(refs_module, "capture/npm/readers/refs.js");
+EMBED(roles_module, "capture/npm/readers/roles.js");
+EMBED(outline_module, "capture/npm/readers/outline.js");
+EMBED(situation_module, "capture/npm/readers/situation.js");
+EMBED(snapshot_module, "capture/npm/readers/snapshot.js");
+EMBED(screen_module, "capture/npm/readers/screen.js");
+EMBED(find_module, "capture/npm/readers/find.js");
+EMBED(values_module, "capture/npm/readers/values.js");
+EMBED(stores_module, "capture/npm/readers/stores.js");
+EMBED(fibers_module, "capture/npm/readers/fibers.js");
+EMBED(components_module, "capture/npm/readers/components.js");
+EMBED(dom_module, "capture/npm/readers/dom.js");
+EMBED(changes_module, "capture/npm/readers/changes.js");
+EMBED(readers_module, "capture/npm/readers/readers.js");
 
 /* Each comes after those that it imports. They share one scope, so no two declare the same name. */
 static const char *const modules[] = {

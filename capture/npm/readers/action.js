@@ -14,7 +14,8 @@ function act(request) {
   const LISTED = 20;
 
   /** @type {(element: Element) => string} */
-  const describe = /** @type {any} */ (globalThis)[Symbol.for("tabcap.readers")]?.describe;
+  const describe =
+    request.describe ?? Reflect.get(globalThis, Symbol.for("tabcap.readers"))?.describe;
   /** @type {(text: string | null) => string} */
   const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
   /** @type {(node: any) => any} */

@@ -32,7 +32,7 @@ function joined(parts) {
   return result;
 }
 
-const face = {
+export const face = {
   describe,
   elementOf,
   situation,
