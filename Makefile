@@ -6,6 +6,7 @@
 # make lint     formatters, linters and type checks
 # make format   rewrites the sources as the formatters want them
 # make bench    speed and memory, as ratios to peers
+# make soak     a 30-minute recording and 200 runs in a row
 #
 # ONLY=NAME picks tests or benchmarks by name: `make test ONLY=json`, `make bench ONLY=record`.
 # All but the first two install what they lack: see .ci/install.
@@ -38,7 +39,7 @@ CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test lint format bench dist deb test-install test-fresh clean
+TASKS := demo test lint format bench soak dist deb test-install test-fresh clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -157,6 +158,11 @@ bench:
 	@$(MAKE) all
 	@for benchmark in $(BENCHMARKS); do TABCAP=$(BUILD)/tabcap node "$$benchmark" || exit; done
 
+soak:
+	@.ci/install bench
+	@$(MAKE) all
+	@TABCAP=$(BUILD)/tabcap node tests/bench/soak.mjs
+
 # Formatters and linters
 
 FOLDERS   := .ci cli capture encode heap trace util tests samples
@@ -195,10 +201,12 @@ lint-types:
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES))
 
-# The object stands for the source and for every header that it includes.
+# The object stands for the source and for every header that it includes. The analyzer's own
+# budget for a function, 225,000 states, would take it seven minutes of processor time in all.
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	@echo "TIDY  $*.c"
-	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=40000
 	@mkdir -p $(@D) && touch $@
 
 format:

@@ -6,9 +6,9 @@
 
 static const struct option page_rows[] = {
     {"root", OPTION_PATH, PAGE(root), "DIR",
-     "the app: a Vite project, or any folder of files (default: here)"},
+     "the app: a Vite project, or any folder of files (default: here)", .rival = "url"},
     {"config", OPTION_PATH, PAGE(config), "FILE", "the Vite config to use"},
-    {"url", OPTION_TEXT, PAGE(url), "URL", "a running site, instead of --root"},
+    {"url", OPTION_TEXT, PAGE(url), "URL", "a running site, instead of --root", .rival = "root"},
     {"path", OPTION_TEXT, PAGE(path), "PATH", "the route to open, such as /scene"},
     {"viewport", OPTION_DIMENSIONS, PAGE(viewport), "WxH", "the page's size in CSS pixels",
      "1280x720", .min = 16, .max = 8192},

@@ -4,13 +4,6 @@
 #include "cli/session_owner.h"
 #include "cli/session_protocol.h"
 
-static bool check_page_options(const struct page_options *options, struct error *err)
-{
-    if (options->url && options->root)
-        return error_set(err, ERROR_USAGE, "give --url or --root, not both");
-    return true;
-}
-
 /* Leaves `script` empty if the run needs none. It is the operand at `index`. */
 static bool find_script(const struct invocation *call, size_t index, struct user_script *script,
                         struct error *err)
@@ -37,7 +30,7 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
     struct run_output output = {.json = report->json};
     struct user_script script = {0};
     struct run_result result = {0};
-    if (check_page_options(page, &result.error) && find_script(call, 0, &script, &result.error)) {
+    if (find_script(call, 0, &script, &result.error)) {
         struct run_request request = {
             .options = invocation_options(call, &run_option_group),
             .shared = invocation_options(call, &shared_option_group),

@@ -265,7 +265,10 @@ bool option_read_environment(struct option_values *values, struct error *err)
 {
     static const char *const prefixes[] = {"TABCAP", "VITEXEC"};
     bool ok = true;
+    const struct option_values flags = *values;
     for (const struct option *row = values->group->rows; ok && row->name; row++) {
+        if (row->rival && option_given(&flags, option_find(values->group, row->rival)))
+            continue;
         for (size_t i = 0; ok && i < COUNT_OF(prefixes) && !option_given(values, row); i++) {
             char *name = option_variable(row, prefixes[i]);
             ok = read_variable(values, row, name, err);

@@ -45,6 +45,7 @@ struct option {
     const char *const *choices; /* ends with NULL */
     char letter;                /* 'o' for -o */
     bool value_optional;        /* for OPTION_TEXT: no value or "true" gives "", "false" NULL */
+    const char *rival; /* an option whose flag makes this one's variable count for nothing */
 };
 
 struct option_group {

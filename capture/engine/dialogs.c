@@ -29,6 +29,7 @@ struct dialogs {
     VECTOR(struct cdp_session) documents;
     VECTOR(struct answer) queue;
     uint64_t last_ticket;
+    _Atomic bool attended;
     bool has_files; /* for the next chooser, as the documents were last told */
     struct memory recent[REMEMBERED];
     size_t count;
@@ -70,8 +71,8 @@ static void answer_free(struct answer answer)
 
 static void intercept_choosers(const struct dialogs *dialogs, const struct cdp_session *document)
 {
-    cdp_send(document, "Page.setInterceptFileChooserDialog", "{enabled:true,cancel:%i}",
-             !dialogs->has_files);
+    cdp_send(document, "Page.setInterceptFileChooserDialog", "{enabled:%i,cancel:%i}",
+             !dialogs->attended, !dialogs->has_files);
 }
 
 /* A chooser can be cancelled only in advance. */
@@ -123,6 +124,8 @@ static char *remember(struct dialogs *dialogs, const char *type, const char *mes
 static void on_dialog(void *context, const struct cdp_event *event)
 {
     struct dialogs *dialogs = context;
+    if (dialogs->attended)
+        return;
     const char *type = json_string(event->params, "type", CHOOSER);
     struct answer answer = {.cancel =
                                 !text_equals(type, "alert") && !text_equals(type, "beforeunload")};
@@ -176,6 +179,18 @@ struct dialogs *dialogs_new(struct cdp *cdp, struct logs *logs)
     *dialogs = (struct dialogs){cdp, logs, PTHREAD_MUTEX_INITIALIZER};
     cdp_listen(cdp, NULL, handlers, dialogs);
     return dialogs;
+}
+
+void dialogs_set_attended(struct dialogs *dialogs, bool attended)
+{
+    pthread_mutex_lock(&dialogs->lock);
+    dialogs->attended = attended;
+    for (size_t i = 0; i < dialogs->documents.count; i++) {
+        intercept_choosers(dialogs, &dialogs->documents.items[i]);
+        if (!attended)
+            cdp_send(&dialogs->documents.items[i], "Page.handleJavaScriptDialog", "{accept:false}");
+    }
+    pthread_mutex_unlock(&dialogs->lock);
 }
 
 uint64_t dialogs_queue(struct dialogs *dialogs, struct dialog_answer answer)

@@ -10,6 +10,10 @@ struct dialogs;
 
 struct dialogs *dialogs_new(struct cdp *cdp, struct logs *logs);
 
+/* While a person attends the page, its dialogs are theirs. One that they leave open is cancelled.
+ */
+void dialogs_set_attended(struct dialogs *dialogs, bool attended);
+
 struct dialog_answer {
     bool cancel;            /* fits every dialog */
     const char *text;       /* if given, fits only a prompt */

@@ -126,6 +126,8 @@ static bool start(struct page *page, struct wait wait, struct error *err)
 {
     const struct page_options *options = page->options;
     const char *rules = options->browser_expose_network;
+    if (options->url && options->root)
+        return error_set(err, ERROR_USAGE, "give --url or --root, not both");
     if (!remote_check_options(options, err) ||
         (rules && !host_rules_parse(&page->exposed, rules, err)))
         return false;

@@ -52,6 +52,19 @@ static bool last_until(struct run *run, int64_t end_us, struct error *err)
     return true;
 }
 
+/* With no script, a window that shows is a person's. */
+static bool watch_until(struct run *run, int64_t end_us, struct error *err)
+{
+    const struct page_options *options = run->page_options;
+    bool attended = !run->request->script && options && (options->headed || options->attach);
+    if (attended)
+        dialogs_set_attended(run->page->dialogs, true);
+    bool ok = last_until(run, end_us, err);
+    if (attended)
+        dialogs_set_attended(run->page->dialogs, false);
+    return ok;
+}
+
 /* Returns the time at which the run ends. */
 static int64_t perform(struct run *run, struct execution *execution, struct error *err)
 {
@@ -66,7 +79,7 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
                       (double)run->request->shared->timeout_us / SECOND_US);
     int64_t end_us = captures_start_us(run->captures) + run->request->options->duration_us;
     if ((ok || execution->navigated) && clock_now_us() < end_us)
-        return last_until(run, end_us, err) ? end_us : clock_now_us();
+        return watch_until(run, end_us, err) ? end_us : clock_now_us();
     /* A video should end with what the script did last, which takes the page a frame to show. */
     if (captures_recording(run->captures) && (ok || err->code == ERROR_SCRIPT))
         page_await_paint(run->page, LAST_PAINT_US);

@@ -68,8 +68,6 @@ struct session *session_new(const struct page_options *options, const struct sha
 
 static bool load(struct session *session, struct wait wait, struct error *err)
 {
-    if (session->options->url && session->options->root)
-        return error_set(err, ERROR_USAGE, "give --url or --root, not both");
     session->capture =
         standing_capture_open("the session", session->no_run.fields, session->shared, err);
     if (session->capture)

@@ -1,6 +1,6 @@
 // Recording tests/pages/clock.html at 1280x720 and 60 FPS, beside Puppeteer's page.record.
 //
-// PARTS=quality,load,memory picks parts, RUNS=N sets how many runs a median is taken of, and LONG=1
+// PARTS=quality,load,large,still,memory picks parts, RUNS=N sets how many runs a median is taken of, and LONG=1
 // adds the five-minute recordings to the memory part. One run of one part takes under a minute.
 import assert from "node:assert/strict";
 import path from "node:path";
@@ -25,7 +25,14 @@ import {
 // Where the page's 16 px text stands still while the frame number before it has three digits.
 const TEXT = { left: 120, right: 400, top: 88, bottom: 108 };
 
-const server = await serveClock();
+// A form in which a clock ticks once a second.
+const STILL = `<!doctype html><h1>Orders</h1><time></time>${"<p>A line that never changes.".repeat(20)}
+  <script>
+    window.frameCount = 0;
+    setInterval(() => (document.querySelector("time").textContent = ++frameCount), 1000);
+  </script>`;
+
+const server = await serveClock({ "/still": STILL });
 
 /** Waits in the page, and yields the frame rate that the page had meanwhile. */
 const watchFor = (seconds) => `(async () => {
@@ -34,17 +41,18 @@ const watchFor = (seconds) => `(async () => {
   return ((frameCount - frames) * 1000) / (performance.now() - began);
 })()`;
 
-async function record(tool, seconds, query = "") {
+async function record(tool, seconds, query = "", size) {
   const file = path.join(scratch(), "run.mp4");
   const url = `${server.url}/${query}`;
-  const { result, ...figures } = await tool({ url, expression: watchFor(seconds), record: file });
+  const job = { url, expression: watchFor(seconds), record: file, size };
+  const { result, ...figures } = await tool(job);
   return { ...figures, file, pageFps: result };
 }
 
-async function recordAndScore(tool, seconds) {
-  const figures = await record(tool, seconds);
+async function recordAndScore(tool, seconds, size = [1280, 720]) {
+  const figures = await record(tool, seconds, "", size);
   const score = await scoreVideo(figures.file);
-  assert.equal(score.size, "1280x720");
+  assert.equal(score.size, size.join("x"));
   return {
     ...score,
     ...figures,
@@ -113,7 +121,7 @@ async function quality() {
     ["small text, PSNR", "textDb", "dB", atLeast(35)],
     [...FINISH, atMost(1)],
     MEMORY,
-    CPU,
+    [...CPU, ratio(atMost(1))],
   ]);
 }
 
@@ -123,6 +131,32 @@ async function load() {
     FINISH,
     MEMORY,
     CPU,
+  ]);
+}
+
+async function large() {
+  const take = (tool) => recordAndScore(tool, 10, [1920, 1080]);
+  await compare("Recording 1920x1080 for 10 s", 3, take, [
+    FRAMES.slice(0, 3),
+    ORDER,
+    SYNC,
+    ["file size", "megabytes", "MB"],
+    FINISH,
+    MEMORY,
+    CPU,
+  ]);
+}
+
+async function still() {
+  const take = async (tool) => {
+    const { cpuSeconds } = await tool({ url: `${server.url}/still`, expression: watchFor(10) });
+    const figures = await record(tool, 10, "still");
+    return { ...figures, addedSeconds: figures.cpuSeconds - cpuSeconds };
+  };
+  await compare("Recording a mostly still page for 10 s", 3, take, [
+    CPU,
+    ["of which recording adds", "addedSeconds", "s"],
+    FINISH,
   ]);
 }
 
@@ -148,7 +182,7 @@ async function memory() {
   table.print();
 }
 
-for (const part of [quality, load, memory]) {
+for (const part of [quality, load, large, still, memory]) {
   if (wanted(part.name)) await part();
 }
 await server.close();

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
 import { after, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { assertColour, frameAt, probe, run, runOk } from "./support/index.mjs";
 import { scratch, serve, start } from "./support/index.mjs";
 import { certificate, eventually, relay, startBrowser } from "./support/remote.mjs";
@@ -101,6 +102,22 @@ describe("--attach", () => {
     );
     assertColour((await frameAt(video, 0)).pixel(width - 9, height - 9), [0, 255, 0], 8);
     assert.deepEqual(await tab.evaluate(STATE), state);
+  });
+
+  test("leaves dialogs to the person when there is no script", async (t) => {
+    const tab = await browser.openTab(`${site.url}/?attended`);
+    t.after(tab.close);
+    const cwd = scratch();
+    const args = [ENDPOINT, browser.url, "--attach=attended", "--duration", "60"];
+    const command = start([...args, "--record", "a.mp4", "--no-record-audio"], { cwd });
+    const hasFrames = (name) =>
+      statSync(path.join(cwd, name), { throwIfNoEntry: false })?.size > 2000;
+    await eventually(() => readdirSync(cwd).some(hasFrames));
+    const answer = tab.evaluate("confirm('Sure?')");
+    assert.equal(await Promise.race([answer, sleep(500, "still open")]), "still open");
+    command.signal("SIGINT");
+    assert.equal(await answer, false);
+    assert.equal((await command.finished).status, 130);
   });
 
   test("lists the tabs when none or several match", async (t) => {

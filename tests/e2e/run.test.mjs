@@ -86,11 +86,16 @@ test("flags beat TABCAP_ variables, which beat VITEXEC_ ones; - reads standard i
     VITEXEC_TOUCH: "YES",
     VITEXEC_BROWSER_ARGS: '["--user-agent=probe"]',
     TABCAP_RECORD: "",
+    TABCAP_URL: "not used, since --root is given",
   };
   const input = `console.log(innerWidth, innerHeight, location.search, devicePixelRatio,
     navigator.maxTouchPoints > 0, navigator.userAgent, document.title)`;
   const cwd = scratch({ "index.html": "<title>fallback</title>" });
-  const { stdout } = await runOk(["--viewport=390x844", "--no-gpu", "-"], { cwd, env, input });
+  const { stdout } = await runOk(["--root=.", "--viewport=390x844", "--no-gpu", "-"], {
+    cwd,
+    env,
+    input,
+  });
   assert.equal(stdout, "logs:\n[log] 390 844 ?from=tabcap 2 true probe fallback\n");
 });
 

@@ -17,9 +17,9 @@ async function measureJob(program, args) {
   return { ...figures, result, finishSeconds: figures.seconds - line.seconds };
 }
 
-export function withTabcap({ url, expression, record, screenshot }) {
+export function withTabcap({ url, expression, record, screenshot, size = [1280, 720] }) {
   return measureJob(TABCAP, [
-    ...["--browser-path", browserPath(), "--url", url],
+    ...["--browser-path", browserPath(), "--url", url, "--viewport", size.join("x")],
     ...(record ? ["--record", record] : []),
     ...(screenshot ? ["--screenshot", screenshot] : []),
     `console.log("result", await (${expression}));`,
@@ -33,7 +33,7 @@ export function withPuppeteer(job) {
   ]);
 }
 
-/** Serves tests/pages/clock.html at "/". */
-export function serveClock() {
-  return serve({ "/": readFileSync(path.join(PAGES, "clock.html")) });
+/** Serves tests/pages/clock.html at "/", and any `more` routes. */
+export function serveClock(more = {}) {
+  return serve({ "/": readFileSync(path.join(PAGES, "clock.html")), ...more });
 }

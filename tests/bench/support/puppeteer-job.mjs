@@ -3,10 +3,12 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 
-const { packages, browserPath, url, expression, record, screenshot } = JSON.parse(process.argv[2]);
+const { packages, browserPath, url, expression, record, screenshot, size } = JSON.parse(
+  process.argv[2],
+);
 const puppeteer = createRequire(path.join(packages, "package.json"))("puppeteer-core");
 
-const [width, height] = [1280, 720];
+const [width, height] = size ?? [1280, 720];
 // Without these limits Chromium shrinks the video to fit 800x600.
 const video = { path: record, audio: true, frameRate: 60, maxWidth: width, maxHeight: height };
 

@@ -66,7 +66,12 @@ export async function scoreVideo(file) {
     readFrames(file),
     decodeRow(file, 0.95, BARS.length, "rgb24"),
   ]);
-  const numbers = frames.map(({ number }) => number);
+  // The page's counter starts again after 18 minutes.
+  let laps = 0;
+  const numbers = frames.map(({ number }, i) => {
+    if (frames[i - 1]?.number - number > 2 ** (NUMBER_BITS - 1)) laps++;
+    return number + laps * 2 ** NUMBER_BITS;
+  });
   const flashes = times.filter((_, i) => i > 0 && frames[i]?.flash && !frames[i - 1].flash);
   const gaps = times.slice(1).map((time, i) => time - times[i]);
   const seconds = times.at(-1) - times[0] + median(gaps);
