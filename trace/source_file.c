@@ -42,8 +42,10 @@ static const char *path_in_project(const char *path, const char *base)
     size_t base_length = base ? strlen(base) - text_ends_with(base, "/") : 0;
     if (base_length && strncmp(path, base, base_length) == 0 && path[base_length] == '/')
         path += base_length;
-    if (text_starts_with(path, "/@fs/"))
-        return path + strlen("/@fs");
+    if (text_starts_with(path, "/@fs/")) {
+        const char *package = strstr(path, "/node_modules/");
+        return package ? package + 1 : path + strlen("/@fs");
+    }
     return path + (*path == '/');
 }
 

@@ -11,6 +11,21 @@
 #define PROC_FILE_BYTES 65536
 /* For the samples that are on their way. */
 #define SETTLE_US (10 * MILLISECOND_US)
+#define WAKE_US (3 * SECOND_US)
+
+void audio_service_wake(const struct target *window, struct wait wait)
+{
+    wait = wait_within(wait, WAKE_US);
+    cJSON *world;
+    /* In a world of its own, which the page cannot see or have changed. */
+    if (!cdp_call(&window->session, wait, &world, NULL, "Page.createIsolatedWorld",
+                  "{frameId:%s,worldName:%s}", window->id, "tabcap"))
+        return;
+    cdp_call(&window->session, wait, NULL, NULL, "Runtime.evaluate",
+             "{contextId:%d,expression:%s,awaitPromise:true}",
+             (int)json_number(world, "executionContextId", 0), "new AudioContext().close()");
+    cJSON_Delete(world);
+}
 
 static pid_t find_process(const cJSON *result, const char *type)
 {

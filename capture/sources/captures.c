@@ -69,10 +69,13 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
                     struct wait wait, struct error *err)
 {
     struct capture *capture = &captures->capture;
+    bool first = !capture->page;
     capture->page = page;
     FOR_EACH_SOURCE (source, captures) {
         if (source->type->lease && !leases_take(&page->leases, source->type->lease, holder, err))
             return false;
+        if (first && source->type->prepare)
+            source->type->prepare(source->self, wait);
     }
     if (!evidence_start(capture->evidence, wait, err))
         return false;

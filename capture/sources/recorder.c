@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "capture/evidence/evidence.h"
+#include "capture/sources/audio_service.h"
 #include "capture/sources/screencast.h"
 #include "capture/sources/source.h"
 #include "capture/sources/tab_audio.h"
@@ -37,13 +38,26 @@ static bool recorder_open(void *self, struct capture *capture, const char *path,
     return recorder->video;
 }
 
+static bool wants_sound(const struct recorder *recorder)
+{
+    return recorder->capture->run->record_audio && video_takes_sound(recorder->video);
+}
+
+static void recorder_prepare(void *self, struct wait wait)
+{
+    struct recorder *recorder = self;
+    struct target window = targets_window(recorder->capture->page->targets);
+    if (wants_sound(recorder))
+        audio_service_wake(&window, wait);
+}
+
 static bool recorder_start(void *self, struct wait wait, struct error *err)
 {
     struct recorder *recorder = self;
     struct capture *capture = recorder->capture;
     struct target window = targets_window(capture->page->targets);
     struct dimensions size = capture->page->options->viewport;
-    if (capture->run->record_audio && video_takes_sound(recorder->video))
+    if (wants_sound(recorder))
         recorder->audio =
             tab_audio_start(&window, wait_within(wait, PAGE_PATIENCE_US), &recorder->sound_failure);
     if (!video_start(recorder->video, size.width, size.height, recorder->audio, err))
@@ -135,6 +149,7 @@ const struct source_type recorder_source = {
     .size = sizeof(struct recorder),
     .path = recorder_path,
     .open = recorder_open,
+    .prepare = recorder_prepare,
     .start = recorder_start,
     .check = recorder_check,
     .stop = recorder_stop,

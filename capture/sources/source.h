@@ -2,7 +2,8 @@
  * each through these steps, on one thread:
  *
  *   open     before any browser starts, so that a bad path fails early
- *   start    the page exists
+ *   prepare  the page exists, but may be blank; no source has started, so none captures this
+ *   start    the capture begins
  *   check    now and then while the run lasts: a failure, such as a full disk, ends it
  *   stop     the run has ended; every source stops before any takes its time
  *   collect  the last use of the browser
@@ -39,7 +40,8 @@ struct source_type {
     /* The file that the options ask for, or NULL if they ask for none. */
     const char *(*path)(const struct capture *capture);
     bool (*open)(void *self, struct capture *capture, const char *path, struct error *err);
-    /* These four may be NULL. */
+    /* These five may be NULL. */
+    void (*prepare)(void *self, struct wait wait);
     bool (*start)(void *self, struct wait wait, struct error *err);
     bool (*check)(void *self, struct error *err);
     void (*stop)(void *self);

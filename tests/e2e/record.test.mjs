@@ -75,7 +75,8 @@ test("an animated page: H.264 and AAC, fast-start, constant rate, true colours, 
     "--root",
     PAGES,
     "--path",
-    "/clock.html",
+    // A browser that has made no sound yet is the hard case for keeping it in step.
+    "/clock.html?late",
     "--record",
     "run.mp4",
     "--duration",
@@ -97,7 +98,7 @@ test("an animated page: H.264 and AAC, fast-start, constant rate, true colours, 
     [score.size, score.frames, score.constantRate, score.backwards],
     ["1280x720", 180, true, 0],
   );
-  assert.ok(score.colourError <= 4 && score.beeps >= 2, JSON.stringify(score));
+  assert.ok(score.colourError <= 4 && score.beeps >= 1, JSON.stringify(score));
   assertNear(score.syncMs.median, 0, 150, "the sound's delay");
 
   const { record } = json.artifacts;

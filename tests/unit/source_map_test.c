@@ -140,6 +140,7 @@ TEST(files_are_named_as_a_developer_would_open_them)
     static const char *const cases[][2] = {
         {"http://localhost:5173/src/App.tsx?t=17", "src/App.tsx"},
         {"http://127.0.0.1:1/@fs/home/me/my%20lib/a.js?v=1", "/home/me/my lib/a.js"},
+        {"http://localhost/@fs/srv/node_modules/three/src/a.js", "node_modules/three/src/a.js"},
         {"file:///srv/a.js", "/srv/a.js"},
         {"https://me:pw@cdn.test/a.js?key=1", "https://cdn.test/a.js"},
         {"node:internal/timers", "node:internal/timers"},
