@@ -368,6 +368,8 @@ static void on_target_changed(void *context, const struct cdp_event *event)
     struct cdp *cdp = context;
     const char *id = json_string(event->params, "sessionId", event->session.id);
     bool crashed = text_equals(event->method, "Inspector.targetCrashed");
+    if (!*id)
+        return; /* malformed: the browser itself is no target */
     pthread_mutex_lock(&cdp->lock);
     for (size_t i = cdp->crashed.count; i-- > 0;) {
         if (text_equals(cdp->crashed.items[i].id, id))

@@ -21,12 +21,18 @@ static void read_session_id(const char *message, size_t size, struct envelope *e
     }
 }
 
+/* 0 for a number that no command of ours can have. */
+static int valid_id(double id)
+{
+    return id > 0 && id <= INT32_MAX && id == (int)id ? (int)id : 0;
+}
+
 /* Chromium always writes id or method first, then result, error or params, and sessionId last. */
 static bool read_usual(const char *message, size_t size, struct envelope *envelope)
 {
     if (text_starts_with(message, "{\"id\":")) {
         char *rest;
-        envelope->id = (int)strtol(message + strlen("{\"id\":"), &rest, 10);
+        envelope->id = valid_id((double)strtol(message + strlen("{\"id\":"), &rest, 10));
         envelope->failed = text_starts_with(rest, ",\"error\":");
         return envelope->failed || text_starts_with(rest, ",\"result\":");
     }
@@ -39,18 +45,21 @@ static bool read_usual(const char *message, size_t size, struct envelope *envelo
     return text_starts_with(method + length, "\",\"params\":");
 }
 
-bool envelope_read(char *message, size_t size, struct envelope *envelope)
+/* A proxy may have written the message anew. */
+static void read_any(char *message, size_t size, struct envelope *envelope)
 {
-    *envelope = (struct envelope){0};
-    if (read_usual(message, size, envelope))
-        return true;
-    /* A proxy may have written the message anew. */
     cJSON *tree = json_parse(message, size);
-    double id = json_number(tree, "id", 0);
-    envelope->id = id > 0 && id <= INT32_MAX ? (int)id : 0;
+    envelope->id = valid_id(json_number(tree, "id", 0));
     envelope->failed = json_get(tree, "error");
     snprintf(envelope->method, sizeof envelope->method, "%s", json_string(tree, "method", ""));
     snprintf(envelope->session_id, CDP_ID_SIZE, "%s", json_string(tree, "sessionId", ""));
     cJSON_Delete(tree);
+}
+
+bool envelope_read(char *message, size_t size, struct envelope *envelope)
+{
+    *envelope = (struct envelope){0};
+    if (!read_usual(message, size, envelope))
+        read_any(message, size, envelope);
     return envelope->id || *envelope->method;
 }

@@ -64,13 +64,13 @@ static int read_piece(struct websocket *socket, const void *bytes, size_t size)
     struct buffer *inbox = &socket->inbox;
     /* The answer to a ping may be stuck behind a large message. */
     lws_validity_confirmed(socket->connection);
-    if (inbox->size + size > TRANSPORT_MESSAGE_LIMIT) {
+    size_t to_come = lws_remaining_packet_payload(socket->connection);
+    if (inbox->size + size + to_come > TRANSPORT_MESSAGE_LIMIT) {
         error_set(&socket->end, ERROR_BROWSER, "sent a message of more than 1 GiB");
         return -1;
     }
     buffer_append(inbox, bytes, size);
-    if (!inbox->size || !lws_is_final_fragment(socket->connection) ||
-        lws_remaining_packet_payload(socket->connection))
+    if (!inbox->size || !lws_is_final_fragment(socket->connection) || to_come)
         return 0;
     socket->receive(socket->receiver, inbox->data, inbox->size);
     buffer_truncate(inbox, 0);
