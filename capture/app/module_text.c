@@ -48,10 +48,18 @@ static char *string_value(const struct js_token *token)
     return xstrndup(token->start + 1, length < 2 ? 0 : length - 2);
 }
 
+/* To replace any other string would hide a syntax error, or renumber the lines after it. */
+static bool is_whole_on_one_line(const struct js_token *string)
+{
+    size_t length = string->end - string->start;
+    return length >= 2 && string->end[-1] == *string->start && !memchr(string->start, '\n', length);
+}
+
 static void append_specifier(struct rewrite *rewrite, const struct js_token *token)
 {
     char *specifier = string_value(token);
-    char *replacement = rewrite->resolve(rewrite->context, specifier);
+    char *replacement =
+        is_whole_on_one_line(token) ? rewrite->resolve(rewrite->context, specifier) : NULL;
     if (replacement)
         json_write(rewrite->out, "%s", replacement);
     else

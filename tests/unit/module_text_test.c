@@ -42,6 +42,12 @@ TEST(what_only_looks_like_an_import_stays)
     assert_rewritten("import('tabcap' + suffix); Array.from('tabcap')", NULL);
 }
 
+TEST(a_string_that_does_not_end_on_its_line_stays)
+{
+    assert_rewritten("import 'tabcap\nnext()", NULL);
+    assert_rewritten("import 'tabcap;", NULL);
+}
+
 TEST(a_module_becomes_a_function)
 {
     assert_body("import a, {b as c,\nd} from 'x'",
@@ -84,6 +90,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_of_import_is_found),
         cmocka_unit_test(what_only_looks_like_an_import_stays),
+        cmocka_unit_test(a_string_that_does_not_end_on_its_line_stays),
         cmocka_unit_test(a_module_becomes_a_function),
         cmocka_unit_test(any_text_keeps_its_lines),
     };
