@@ -119,6 +119,16 @@ static void read_member(struct loader *loader, struct document *document, struct
     }
 }
 
+/* After this, no sum of sizes overflows, or is too large to be read back from the decoded form. */
+static bool check_total_size(const struct heap *heap, struct error *err)
+{
+    uint64_t total = heap->extra_native_bytes;
+    for (uint32_t node = 0; node < heap->node_count && total < MAX_SIZE_BYTES; node++)
+        total += heap->self_size[node];
+    return total < MAX_SIZE_BYTES ||
+           error_set(err, ERROR_INPUT, "it is inconsistent: its sizes add up to petabytes");
+}
+
 /* After this, every number in the graph can be used as an index. */
 static bool check_graph(const struct heap *heap, struct error *err)
 {
@@ -136,7 +146,7 @@ static bool check_graph(const struct heap *heap, struct error *err)
         if (heap->edge_name[edge] >= string_count && !heap_edge_is_indexed(heap, edge))
             return error_set(err, ERROR_INPUT, "it is inconsistent: edge %u names string %u, of %u",
                              edge, heap->edge_name[edge], string_count);
-    return true;
+    return check_total_size(heap, err);
 }
 
 static bool read_document(struct loader *loader, struct document *document)

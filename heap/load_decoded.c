@@ -245,6 +245,17 @@ static bool dominators_form_a_tree(const struct heap *heap, uint32_t *walk)
     return heap->dominator[heap->root] == heap->root;
 }
 
+/* Otherwise pruning again could keep a node and drop its dominator. */
+static bool check_retained_sizes(const struct heap *heap, struct error *err)
+{
+    for (uint32_t node = 0; node < heap->node_count; node++) {
+        if (heap->retained_size[node] > heap->retained_size[heap->dominator[node]])
+            return error_set(err, ERROR_INPUT,
+                             "it is inconsistent: node %u retains more than its dominator", node);
+    }
+    return true;
+}
+
 bool decoded_finish(struct loader *loader)
 {
     struct heap *heap = loader->heap;
@@ -261,5 +272,5 @@ bool decoded_finish(struct loader *loader)
                        "it is inconsistent: a dominatorId does not lead to the root");
     free(walk);
     id_index_free(&index);
-    return ok;
+    return ok && check_retained_sizes(heap, loader->err);
 }
