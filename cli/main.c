@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/complete.h"
@@ -21,6 +22,25 @@ static void reserve_standard_streams(void)
         close(fd);
 }
 
+/* Printing as usual would need memory. Children exit when their pipes close. */
+static void end_for_lack_of_memory(void)
+{
+    fputs("tabcap: out of memory\n", stderr);
+    _exit(error_exit_status(ERROR_SYSTEM));
+}
+
+static void *allocate_for_cjson(size_t size)
+{
+    return xrealloc(NULL, size);
+}
+
+static void handle_lack_of_memory(void)
+{
+    mem_on_exhaustion(end_for_lack_of_memory);
+    /* Otherwise a tree that does not fit would pass for a malformed or an absent one. */
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_for_cjson, free});
+}
+
 static void report_failure(const struct invocation *call, const struct error *err)
 {
     const bool *wants_json = invocation_field(call, "json");
@@ -36,6 +56,7 @@ static void report_failure(const struct invocation *call, const struct error *er
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
+    handle_lack_of_memory();
     struct error err = {0};
     struct invocation call = {.progress = {.report = print_progress, .cancel = signals_install()}};
     bool ok = true;

@@ -58,7 +58,7 @@ void field_text(struct json_reader *reader, struct buffer *out)
     if (json_peek(reader) == JSON_KIND_NUMBER)
         json_read_raw(reader, out);
     else if (is_or_skip(reader, JSON_KIND_STRING) && json_read_string(reader, &text))
-        buffer_append(out, text.data, text.size);
+        json_reader_append(reader, out, text);
 }
 
 bool field_seek(struct json_reader *reader, const char *name)

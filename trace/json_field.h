@@ -22,13 +22,11 @@ void field_text(struct json_reader *reader, struct buffer *out);
 bool field_seek(struct json_reader *reader, const char *name);
 
 /* VECTOR_PUSH for what grows with the input: a lack of memory fails the reader. */
-#define FIELD_PUSH(reader, vector, ...)                                               \
-    do {                                                                              \
-        if (array_reserve(&(vector)->items, &(vector)->capacity, (vector)->count + 1, \
-                          sizeof *(vector)->items, NULL)) {                           \
-            (vector)->items[(vector)->count] = (__VA_ARGS__);                         \
-            (vector)->count++;                                                        \
-        } else {                                                                      \
-            json_reader_fail(reader, "out of memory");                                \
-        }                                                                             \
+#define FIELD_PUSH(reader, vector, ...)                                          \
+    do {                                                                         \
+        if (json_reader_reserve(reader, &(vector)->items, &(vector)->capacity,   \
+                                (vector)->count + 1, sizeof *(vector)->items)) { \
+            (vector)->items[(vector)->count] = (__VA_ARGS__);                    \
+            (vector)->count++;                                                   \
+        }                                                                        \
     } while (0)

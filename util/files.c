@@ -20,15 +20,20 @@ bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct
     FILE *stream = standard_input ? stdin : fopen(path, "rbe");
     if (!stream)
         return error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
+    struct stat status;
+    bool too_large = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+                     (size_t)status.st_size > limit_bytes;
     struct buffer content = {0};
-    while (!feof(stream) && !ferror(stream) && content.size <= limit_bytes)
+    while (!feof(stream) && !ferror(stream) && !too_large) {
         buffer_commit(&content,
                       fread(buffer_reserve(&content, CHUNK_BYTES), 1, CHUNK_BYTES, stream));
+        too_large = content.size > limit_bytes;
+    }
 
     bool ok = true;
     if (ferror(stream))
         ok = error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
-    else if (content.size > limit_bytes)
+    else if (too_large)
         ok = error_set(err, ERROR_INPUT, "%s is larger than the limit of %s", name,
                        text_bytes(limit_bytes).text);
     size_t skipped = text_starts_with(content.data, BYTE_ORDER_MARK) ? 3 : 0;

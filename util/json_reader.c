@@ -75,8 +75,8 @@ bool json_next_key(struct json_reader *reader, struct json_text *key)
     if (!advance(reader, '}', "',' or '}'") || !json_read_string(reader, key))
         return false;
     reader->key.size = 0;
-    buffer_append(&reader->key, key->data, key->size);
-    key->data = buffer_text(&reader->key);
+    bool copied = json_reader_append(reader, &reader->key, *key);
+    *key = (struct json_text){copied ? reader->key.data : "", reader->key.size};
     return take(reader, ':', "':'");
 }
 
@@ -149,10 +149,9 @@ bool json_read_raw(struct json_reader *reader, struct buffer *out)
     json_look(reader);
     reader->kept = reader->at;
     bool skipped = json_skip(reader);
-    if (skipped)
-        buffer_append(out, reader->kept, reader->at - reader->kept);
+    struct json_text text = {reader->kept, reader->at - reader->kept};
     reader->kept = NULL;
-    return skipped;
+    return skipped && json_reader_append(reader, out, text);
 }
 
 bool json_reader_finish(struct json_reader *reader, struct error *err)

@@ -103,6 +103,11 @@ bool json_skip(struct json_reader *reader);
 /* Like json_skip, and appends the value's text to `out`. */
 bool json_read_raw(struct json_reader *reader, struct buffer *out);
 
+/* Like array_reserve and buffer_append, but a lack of memory fails the reader. */
+bool json_reader_reserve(struct json_reader *reader, void *items_pointer, size_t *capacity,
+                         size_t needed, size_t item_size);
+bool json_reader_append(struct json_reader *reader, struct buffer *out, struct json_text text);
+
 /* Fails the reader with ERROR_INPUT and "MESSAGE at byte N", for a fault that the caller found. */
 void json_reader_fail(struct json_reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "util/mem.h"
 
@@ -133,6 +134,24 @@ bool json_reader_truncated(const struct json_reader *reader)
     return reader->truncated;
 }
 
+bool json_reader_reserve(struct json_reader *reader, void *items_pointer, size_t *capacity,
+                         size_t needed, size_t item_size)
+{
+    return array_reserve(items_pointer, capacity, needed, item_size, &reader->error) ||
+           stop(reader);
+}
+
+bool json_reader_append(struct json_reader *reader, struct buffer *out, struct json_text text)
+{
+    size_t needed = out->size + text.size + 1;
+    if (needed > out->capacity &&
+        !json_reader_reserve(reader, &out->data, &out->capacity, needed, 1))
+        return false;
+    memcpy(out->data + out->size, text.data, text.size);
+    buffer_commit(out, text.size);
+    return true;
+}
+
 /* Drops what has been read, and grows the window if one value fills it. */
 static bool make_room(struct json_reader *reader)
 {
@@ -159,9 +178,11 @@ bool json_refill(struct json_reader *reader)
         return false;
     const struct byte_source *source = &reader->source;
     size_t size;
-    if (!make_room(reader) ||
-        !source->read(source->context, reader->end,
-                      reader->window + reader->capacity - 1 - reader->end, &size, &reader->error))
+    if (!make_room(reader))
+        return stop(reader);
+    /* Filling a window that has grown would carry a value far past its limit. */
+    size_t room = MIN(reader->window + reader->capacity - 1 - reader->end, WINDOW_BYTES);
+    if (!source->read(source->context, reader->end, room, &size, &reader->error))
         return stop(reader);
     reader->end += size;
     *reader->end = '\0';

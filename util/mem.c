@@ -4,10 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
+static void (*on_exhaustion)(void) = abort;
+
+void mem_on_exhaustion(void (*end_program)(void))
+{
+    on_exhaustion = end_program;
+}
+
+static _Noreturn void give_up(void)
+{
+    on_exhaustion();
+    abort();
+}
+
 static void *checked(void *memory)
 {
     if (!memory)
-        abort();
+        give_up();
     return memory;
 }
 
@@ -69,5 +82,5 @@ bool array_reserve(void *items_pointer, size_t *capacity, size_t needed, size_t 
 void vector_grow(void *items_pointer, size_t *capacity, size_t needed, size_t item_size)
 {
     if (!array_reserve(items_pointer, capacity, needed, item_size, NULL))
-        abort();
+        give_up();
 }

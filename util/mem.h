@@ -10,6 +10,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* Has a program end in its own way, rather than abort. Call it before any thread starts. */
+void mem_on_exhaustion(void (*end_program)(void));
+
 /* Returns zeroed memory. */
 void *xalloc(size_t size) NEVER_NULL;
 void *xrealloc(void *memory, size_t size) NEVER_NULL;
