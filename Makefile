@@ -92,9 +92,11 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 	@echo "  CC  $<"
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
-# The readers lie in the npm package, since npm packs no file from outside it and follows no link.
+# What the program shares with the npm package lies there: npm packs no outside file and no link.
 $(call objects,capture/inspect/action.c capture/inspect/reader_script.c): \
     $(wildcard capture/npm/readers/*.js)
+$(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
+$(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/internal.a
 	@mkdir -p $(@D)

@@ -5,6 +5,14 @@
 #include "encode/video.h"
 #include "util/option.h"
 
+/* A tab that a program lends to the engine, which treats it as one that it has attached to. */
+struct loan {
+    int browser_fd; /* a pipe to its browser, which the engine closes */
+    const char *tab_id;
+    bool blank;         /* it is for the engine to serve the app, and load it there */
+    struct cdp *lender; /* otherwise, it has scripts compiled by the tab's own server */
+};
+
 struct page_options {
     char *root;
     char *config;
@@ -23,6 +31,7 @@ struct page_options {
     char *attach; /* "" for any tab */
     char *storage_state;
     char *save_storage_state;
+    const struct loan *loan; /* no option sets this; `attach` goes with it */
 };
 
 struct run_options {

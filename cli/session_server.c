@@ -109,16 +109,19 @@ static const struct run_result *await_close(struct session_server *server)
     return server->outcome;
 }
 
-static void serve_in_page(struct session_call *call, struct error *err)
+void session_serve(struct session *session, struct session_call *call, struct wait wait)
 {
     const struct command *command = call->invocation.command;
-    struct page *page = call->visit.page;
+    struct error *err = &call->result->error;
+    if (!session_enter(session, &call->visit, wait, err))
+        return;
     char *holder = xasprintf("\"tabcap %s\"", command->name);
     call->holder = holder;
     call->invocation.progress.cancel = call->visit.wait.cancel;
     command->serve(call, err);
-    leases_release_all(&page->leases, holder);
+    leases_release_all(&call->visit.page->leases, holder);
     free(holder);
+    session_leave(&call->visit, err);
 }
 
 static void serve_command(struct client *client, const cJSON *request, struct run_result *result)
@@ -135,11 +138,8 @@ static void serve_command(struct client *client, const cJSON *request, struct ru
     /* The caller is in a folder of this name, which may have been made anew since we entered it. */
     if (chdir(config->working_directory) != 0)
         error_errno(err, ERROR_SYSTEM, errno, "cannot enter %s", config->working_directory);
-    else if (protocol_read_invocation(request, &call.invocation, err) &&
-             session_enter(config->session, &call.visit, wait, err)) {
-        serve_in_page(&call, err);
-        session_leave(&call.visit, err);
-    }
+    else if (protocol_read_invocation(request, &call.invocation, err))
+        session_serve(config->session, &call, wait);
     invocation_free(&call.invocation);
 }
 

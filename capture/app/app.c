@@ -88,6 +88,8 @@ static char *find_root(const struct page_options *options, const char *config, s
 struct app *app_start(const struct page_options *options, const char *folder,
                       struct app_listener listener, struct error *err)
 {
+    if (options->url && options->loan)
+        return vite_borrow(options->loan->lender, options->url);
     if (options->url)
         return open_site(options->url, err);
     char *config = options->config ? realpath(options->config, NULL) : NULL;

@@ -48,7 +48,9 @@ char *app_route_url(const struct app *app, const char *route);
 /* Accepts NULL. */
 void app_free(struct app *app);
 
-/* The two servers, for app.c. */
+/* The servers, for app.c. */
 struct app *static_server_start(const char *root, struct error *err);
 struct app *vite_start(const char *root, const char *config, const char *folder,
                        struct app_listener listener, struct error *err);
+/* One that runs already, for which `host` answers. Where it is no Vite, scripts get no path. */
+struct app *vite_borrow(struct cdp *host, const char *url);

@@ -14,6 +14,7 @@
 #include "util/process.h"
 
 EMBED(vite_host_source, "capture/app/vite_host.mjs");
+EMBED(vite_scripts_source, "capture/npm/vite_scripts.mjs");
 EMBED(late_packages_source, "capture/app/vite_late_packages.mjs");
 
 #define CACHE_SLOTS 16
@@ -58,7 +59,7 @@ static bool await_answer(struct vite *vite, struct cdp_request *request, enum er
     struct error failure = {0};
     if (!cdp_await(request, wait, &result, &failure)) {
         struct buffer last_words = {0};
-        if (failure.code == ERROR_BROWSER)
+        if (failure.code == ERROR_BROWSER && vite->log_path)
             process_append_log(&last_words, vite->log_path);
         error_set(err, failure.code, "%s%s%s",
                   failure.code == ERROR_TIMEOUT ? "waiting for Vite: " : "", failure.message,
@@ -69,7 +70,7 @@ static bool await_answer(struct vite *vite, struct cdp_request *request, enum er
     const char *problem = json_string(result, "problem", NULL);
     bool ok = !problem || error_set(err, code, "%s", problem);
     if (ok)
-        *value = xstrdup(json_string(result, "value", ""));
+        xstrset(value, json_string(result, "value", NULL));
     cJSON_Delete(result);
     return ok;
 }
@@ -147,15 +148,16 @@ static bool start_host(struct vite *vite, const char *root, const char *folder, 
         return error_set(err, ERROR_BROWSER,
                          "%s is a Vite project, which needs Node.js, and node is not on PATH",
                          root);
-    char *program = xasprintf("%s/vite_host.mjs", folder);
+    char *program = xasprintf("%s/app/vite_host.mjs", folder);
     struct process_config config = {
         .argv = (const char *[]){node, program, NULL},
         .environment = (const char *[]){"NO_COLOR=1", "BROWSER=none", NULL},
         .folder = root,
         .log_path = vite->log_path,
     };
-    bool saved = save_module(folder, "vite_host.mjs", vite_host_source, err) &&
-                 save_module(folder, "vite_late_packages.mjs", late_packages_source, err);
+    bool saved = save_module(folder, "app/vite_host.mjs", vite_host_source, err) &&
+                 save_module(folder, "npm/vite_scripts.mjs", vite_scripts_source, err) &&
+                 save_module(folder, "app/vite_late_packages.mjs", late_packages_source, err);
     struct transport *pipe = saved ? pipe_transport_new(&config.channel_fd, err) : NULL;
     bool ok = pipe && process_start(&vite->process, &config, err);
     if (pipe) {
@@ -182,5 +184,19 @@ struct app *vite_start(const char *root, const char *config, const char *folder,
     char *cache = claim_cache(vite, config ? config : root, folder);
     vite->starting = cdp_begin(&vite->host, "start", "{configFile:%s,cache:%s}", config, cache);
     free(cache);
+    return &vite->app;
+}
+
+static void free_borrowed(struct app *app)
+{
+    free(app);
+}
+
+struct app *vite_borrow(struct cdp *host, const char *url)
+{
+    static const struct app_ops ops = {
+        .publish = vite_publish, .withdraw = vite_withdraw, .free = free_borrowed};
+    struct vite *vite = xalloc(sizeof *vite);
+    *vite = (struct vite){{&ops, xstrdup(url)}, .host = cdp_session(host, "")};
     return &vite->app;
 }

@@ -5,21 +5,15 @@ import { createRequire } from "node:module";
 import net from "node:net";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { API_NAMES, SCRIPT_FOLDER, scriptServer } from "../npm/vite_scripts.mjs";
 import { latePackages } from "./vite_late_packages.mjs";
 
-/** @typedef {{ id: string, code: string, name: string, file: string | null, folder: string }} Script */
-
-const API_NAMES = ["tabcap", "vitexec"];
-const API_ID = "\0tabcap";
-const API_SOURCE = `export const { keyboard, mark, mouse, page, touch } = globalThis[Symbol.for("tabcap")].api;`;
-// Where vitexec's scripts are, so that their relative imports keep working.
-const SCRIPT_FOLDER = "/.vitexec/code/";
 // Even with HMR off, Vite's client reloads the page when its socket drops or dependencies change.
 const INERT_SOCKET = `const WebSocket = class extends EventTarget { OPEN = 1; send() {} close() {} };`;
 
 const channel = new net.Socket({ fd: 3 });
-/** @type {Map<string, Script>} by module id */
-const scripts = new Map();
+// A caller's page has loaded by the time that it has a script to run.
+const scripts = scriptServer({ ownServer: true, onCall: () => late.begin() });
 /** @type {import("vite").ViteDevServer} */
 let server;
 /** @type {ReturnType<typeof latePackages>} */
@@ -50,22 +44,10 @@ async function importVite(configFile) {
 }
 
 /** @returns {import("vite").Plugin} */
-function scriptPlugin() {
+function inertClientPlugin() {
   return {
-    name: "tabcap:scripts",
+    name: "tabcap:inert-client",
     enforce: "pre",
-    resolveId: {
-      order: "pre",
-      async handler(source, importer) {
-        if (API_NAMES.includes(source)) return API_ID;
-        const id = [source, server?.config.root + source].find((known) => scripts.has(known));
-        if (id) return id;
-        const script = scripts.get(importer ?? "");
-        if (!script || !source.startsWith(".")) return null;
-        return this.resolve(path.join(script.folder, source), importer, { skipSelf: true });
-      },
-    },
-    load: (id) => (id === API_ID ? API_SOURCE : scripts.get(id)?.code),
     transform(code, id) {
       if (!id.endsWith("vite/dist/client/client.mjs")) return null;
       return { code: INERT_SOCKET + code, map: null };
@@ -132,7 +114,7 @@ function findFreePort() {
 /** @param {{ configFile: string | null, cache: string }} params */
 async function start({ configFile, cache }) {
   const vite = await importVite(configFile);
-  late = latePackages(vite, (id) => scripts.get(id)?.code);
+  late = latePackages(vite, scripts.codeOf);
   server = await vite.createServer({
     configFile: configFile ?? undefined,
     logLevel: "silent",
@@ -140,7 +122,7 @@ async function start({ configFile, cache }) {
     // Some versions take port 0 to mean 5173, where the project's own server wants to be.
     server: { port: await findFreePort(), strictPort: false },
     optimizeDeps: { exclude: API_NAMES },
-    plugins: [scriptPlugin(), late.plugin, isolationPlugin(cache)],
+    plugins: [scripts.plugin, inertClientPlugin(), late.plugin, isolationPlugin(cache)],
   });
   countReloads();
   await server.listen();
@@ -168,83 +150,8 @@ async function version() {
   return String(reloadsWanted);
 }
 
-/**
- * Compiles a module and all that it imports, so that Vite meets their dependencies now.
- * @param {string} url
- * @param {Set<string>} seen
- */
-async function compileImports(url, seen) {
-  const imported = (await server.moduleGraph.getModuleByUrl(url))?.importedModules ?? [];
-  const fresh = [...imported].filter((module) => !seen.has(module.url) && seen.add(module.url));
-  await Promise.all(
-    fresh.map(async (module) => {
-      // Whatever fails here fails again in the page, if the page really needs it.
-      await server.transformRequest(module.url).catch(() => {});
-      if (!module.id?.includes("/node_modules/")) await compileImports(module.url, seen);
-    }),
-  );
-}
-
-/**
- * @param {Script} script
- * @param {string} extension
- */
-async function compile(script, extension) {
-  const url = SCRIPT_FOLDER + script.id + extension;
-  const id = server.config.root + url;
-  scripts.set(id, script);
-  try {
-    await server.transformRequest(url);
-  } catch (error) {
-    const { message, frame = "" } = /** @type {Error & { frame?: string }} */ (error);
-    const ownName = new RegExp(`[^\\s"'[]*${script.id}\\.\\w+`, "g");
-    throw new Error(
-      `${message}\n${frame}`.trim().replace(ownName, () => script.name),
-      { cause: error },
-    );
-  }
-  await compileImports(url, new Set());
-  return server.config.base + url.slice(1);
-}
-
-/** @param {Script} script */
-async function publish(script) {
-  const extension = /\.(m?[jt]s|[jt]sx)$/.exec(script.file ?? "")?.[0];
-  if (extension) return compile(script, extension);
-  // Inline code may be JSX, or TypeScript whose `<T>x` is no JSX.
-  return compile(script, ".tsx").catch((error) =>
-    compile(script, ".ts").catch(() => Promise.reject(error)),
-  );
-}
-
-/**
- * Takes a module out of Vite's graph, which would otherwise grow with every run.
- * @param {string} id
- */
-function forget(id) {
-  const graph = /** @type {any} */ (server.environments?.client.moduleGraph ?? server.moduleGraph);
-  const module = graph.getModuleById(id);
-  if (!module) return;
-  for (const imported of module.clientImportedModules ?? module.importedModules) {
-    imported.importers.delete(module);
-  }
-  graph.fileToModulesMap.delete(module.file);
-  for (const index of Object.values(graph).filter((field) => field instanceof Map)) {
-    for (const [key, value] of index) if (value === module) index.delete(key);
-  }
-}
-
-/** @param {{ runId: string }} params */
-async function withdraw({ runId }) {
-  for (const [id, script] of scripts) {
-    if (!script.id.endsWith(runId)) continue;
-    scripts.delete(id);
-    forget(id);
-  }
-}
-
 /** @type {Record<string, (params: any) => Promise<unknown>>} */
-const commands = { start, version, publish, withdraw };
+const commands = { start, version, ...scripts.commands };
 
 /** @param {string} text */
 async function answer(text) {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/cdp/playwright.h"
 #include "capture/cdp/remote.h"
 #include "util/files.h"
 #include "util/process.h"
@@ -183,7 +184,7 @@ bool browser_await(struct browser *browser, struct wait wait, struct error *err)
         return true;
     }
     struct buffer last_words = {0};
-    if (failure.code != ERROR_CANCELLED)
+    if (failure.code != ERROR_CANCELLED && browser->log_path)
         process_append_log(&last_words, browser->log_path);
     error_set(err, failure.code, "starting the browser: %s%s", failure.message,
               buffer_text(&last_words));
@@ -191,12 +192,45 @@ bool browser_await(struct browser *browser, struct wait wait, struct error *err)
     return false;
 }
 
-struct browser *browser_connect(const struct page_options *options, struct wait wait,
-                                struct error *err)
+static bool connect_lent(struct browser *browser, const struct loan *loan, struct wait wait,
+                         struct error *err)
+{
+    struct transport *pipe = pipe_transport_new_take(loan->browser_fd, err);
+    browser->cdp = pipe ? cdp_new_take(pipe, "the page or its browser") : NULL;
+    return pipe && browser_await(browser, wait, err);
+}
+
+static bool connect_playwright(struct browser *browser, const struct page_options *options,
+                               const char *folder, struct wait wait, struct error *err)
+{
+    int peer_fd;
+    struct transport *pipe = pipe_transport_new(&peer_fd, err);
+    if (!pipe)
+        return false;
+    browser->cdp = cdp_new_take(pipe, "the bridge to the Playwright server");
+    browser->log_path = xasprintf("%s/browser.log", folder);
+    bool ok = playwright_start(&browser->process, options, folder, browser->log_path, peer_fd, err);
+    close(peer_fd);
+    return ok && browser_await(browser, wait, err);
+}
+
+static bool connect_endpoint(struct browser *browser, const struct page_options *options,
+                             const char *folder, struct wait wait, struct error *err)
+{
+    struct error failure = {0};
+    bool playwright = false;
+    browser->cdp = remote_connect(options, wait, &browser->remote_name, &browser->version,
+                                  &playwright, &failure);
+    return playwright ? connect_playwright(browser, options, folder, wait, err)
+                      : error_forward(err, &failure);
+}
+
+struct browser *browser_connect(const struct page_options *options, const char *folder,
+                                struct wait wait, struct error *err)
 {
     struct browser *browser = xalloc(sizeof *browser);
-    browser->cdp = remote_connect(options, wait, &browser->remote_name, &browser->version, err);
-    if (browser->cdp)
+    if (options->loan ? connect_lent(browser, options->loan, wait, err)
+                      : connect_endpoint(browser, options, folder, wait, err))
         return browser;
     browser_free(browser);
     return NULL;

@@ -19,9 +19,10 @@ struct browser *browser_launch(const struct page_options *options, const char *f
 /* Waits for the browser's first answer. If it exits instead, the error has its last words. */
 bool browser_await(struct browser *browser, struct wait wait, struct error *err);
 
-/* Connects to --browser-ws-endpoint and waits for its first answer, in place of both the above. */
-struct browser *browser_connect(const struct page_options *options, struct wait wait,
-                                struct error *err);
+/* Connects to --browser-ws-endpoint, or to the browser of a lent tab, and waits for its first
+ * answer, in place of both the above. */
+struct browser *browser_connect(const struct page_options *options, const char *folder,
+                                struct wait wait, struct error *err);
 
 struct cdp *browser_cdp(const struct browser *browser);
 

@@ -108,20 +108,32 @@ static void pipe_free(struct transport *self)
     free(pipe);
 }
 
-struct transport *pipe_transport_new(int *peer_fd, struct error *err)
+struct transport *pipe_transport_new_take(int fd, struct error *err)
 {
     static const struct transport_ops ops = {pipe_run, pipe_send, pipe_stop, pipe_free};
-    int ends[2];
     int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (wake_fd < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (wake_fd < 0) {
         error_errno(err, ERROR_SYSTEM, errno, "cannot make a pipe");
-        if (wake_fd >= 0)
-            close(wake_fd);
+        close(fd);
+        return NULL;
+    }
+    struct pipe_transport *pipe = xalloc(sizeof *pipe);
+    *pipe = (struct pipe_transport){{&ops}, fd, wake_fd, PTHREAD_MUTEX_INITIALIZER};
+    return &pipe->base;
+}
+
+struct transport *pipe_transport_new(int *peer_fd, struct error *err)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_errno(err, ERROR_SYSTEM, errno, "cannot make a pipe");
         return NULL;
     }
     setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){READ_BYTES}, sizeof(int));
-    struct pipe_transport *pipe = xalloc(sizeof *pipe);
-    *pipe = (struct pipe_transport){{&ops}, ends[0], wake_fd, PTHREAD_MUTEX_INITIALIZER};
-    *peer_fd = ends[1];
-    return &pipe->base;
+    struct transport *transport = pipe_transport_new_take(ends[0], err);
+    if (transport)
+        *peer_fd = ends[1];
+    else
+        close(ends[1]);
+    return transport;
 }

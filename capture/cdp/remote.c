@@ -13,9 +13,10 @@
 #define MAX_LISTED_TABS 10
 /* What a window has above its page. */
 #define TOOLBAR_HEIGHT 144
-#define NOT_CDP                                                                                   \
-    "does not speak the DevTools protocol (CDP). A Playwright server has a protocol of its own: " \
-    "start Chromium with --remote-debugging-port instead"
+/* What a Playwright server answers to a plain request, and its error for a command of CDP. */
+#define PLAYWRIGHT_PAGE "Running"
+#define PLAYWRIGHT_ERROR "Browser.getVersion: failed"
+#define NOT_CDP "does not speak the DevTools protocol (CDP), nor that of a Playwright server"
 
 /* Whether an option would have us load the tab, or change its size or its cookies. */
 static bool changes_tab(const struct page_options *options)
@@ -33,6 +34,8 @@ static bool changes_tab(const struct page_options *options)
 
 bool remote_check_options(const struct page_options *options, struct error *err)
 {
+    if (options->loan)
+        return true;
     const char *dependent = options->attach                  ? "--attach"
                             : options->browser_headers.count ? "--browser-header"
                                                              : NULL;
@@ -118,7 +121,7 @@ static bool read_version(struct endpoint *endpoint, struct http_response *respon
 
 /* Turns an http endpoint into the WebSocket that its /json/version names. */
 static bool discover(struct endpoint *endpoint, const char *name, struct wait wait,
-                     struct error *err)
+                     bool *playwright, struct error *err)
 {
     char *folder = xstrndup(endpoint->path, strcspn(endpoint->path, "?"));
     char *path = xasprintf("%s%sjson/version", folder, text_ends_with(folder, "/") ? "" : "/");
@@ -128,6 +131,7 @@ static bool discover(struct endpoint *endpoint, const char *name, struct wait wa
     bool ok = fetch(endpoint, wait, &discovery, err)
                   ? read_version(endpoint, &discovery.response, name, err)
                   : error_context(err, "%s cannot be reached", name);
+    *playwright = text_equals(buffer_text(&discovery.response.body), PLAYWRIGHT_PAGE);
     http_response_free(&discovery.response);
     free(path);
     free(folder);
@@ -135,7 +139,7 @@ static bool discover(struct endpoint *endpoint, const char *name, struct wait wa
 }
 
 static bool greet(struct cdp *cdp, const char *name, struct wait wait, char **version,
-                  struct error *err)
+                  bool *playwright, struct error *err)
 {
     struct cdp_session root = cdp_session(cdp, "");
     struct error failure = {0};
@@ -147,11 +151,12 @@ static bool greet(struct cdp *cdp, const char *name, struct wait wait, char **ve
         return true;
     if (failure.code == ERROR_TIMEOUT || failure.code == ERROR_CANCELLED)
         return error_set(err, failure.code, "connecting to %s: %s", name, failure.message);
+    *playwright = text_equals(failure.message, PLAYWRIGHT_ERROR);
     return cdp_check(&root, err) && error_set(err, ERROR_BROWSER, "%s " NOT_CDP, name);
 }
 
 struct cdp *remote_connect(const struct page_options *options, struct wait wait, char **name,
-                           char **version, struct error *err)
+                           char **version, bool *playwright, struct error *err)
 {
     struct endpoint endpoint = {0};
     struct transport *transport = NULL;
@@ -159,12 +164,12 @@ struct cdp *remote_connect(const struct page_options *options, struct wait wait,
     if (endpoint_of_browser(&endpoint, options->browser_ws_endpoint, &options->browser_headers,
                             err)) {
         *name = xasprintf("the browser at %s", endpoint.authority);
-        if (endpoint.websocket || discover(&endpoint, *name, wait, err))
+        if (endpoint.websocket || discover(&endpoint, *name, wait, playwright, err))
             transport = websocket_transport_new_take(&endpoint, err);
     }
     endpoint_free(&endpoint);
     struct cdp *cdp = transport ? cdp_new_take(transport, *name) : NULL;
-    if (!cdp || greet(cdp, *name, wait, version, err))
+    if (!cdp || greet(cdp, *name, wait, version, playwright, err))
         return cdp;
     cdp_free(cdp);
     return NULL;

@@ -8,9 +8,10 @@
 bool remote_check_options(const struct page_options *options, struct error *err);
 
 /* Connects to --browser-ws-endpoint, and makes sure that a browser answers. The caller frees
- * `*name`, such as "the browser at host:9222", after the connection, and `*version`. */
+ * `*name`, such as "the browser at host:9222", after the connection, and `*version`. A failure sets
+ * `*playwright` if what answered is a Playwright server. */
 struct cdp *remote_connect(const struct page_options *options, struct wait wait, char **name,
-                           char **version, struct error *err);
+                           char **version, bool *playwright, struct error *err);
 
 /* Makes a context with one blank window. The browser disposes of it when the connection ends. */
 bool remote_open_context(struct cdp *cdp, struct dimensions size, struct wait wait,

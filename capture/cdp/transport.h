@@ -28,3 +28,6 @@ struct transport_ops {
 /* NUL-terminated messages on a stream socket, as Chromium's --remote-debugging-pipe has them.
  * Gives the other end in `*peer_fd`, for the caller to hand to a child and close. */
 struct transport *pipe_transport_new(int *peer_fd, struct error *err);
+
+/* The same on a socket that we have inherited. */
+struct transport *pipe_transport_new_take(int fd, struct error *err);

@@ -1,5 +1,6 @@
 #include "capture/engine/page.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "capture/cdp/remote.h"
@@ -10,6 +11,17 @@
 #define MAX_LOADS 4
 #define MAX_SIDE 16384
 #define BUSY_US (500 * MILLISECOND_US)
+
+static bool is_remote(const struct page_options *options)
+{
+    return options->browser_ws_endpoint || options->loan;
+}
+
+/* An attached tab is a site that is running already, unless it was lent to us blank. */
+static bool is_loaded(const struct page_options *options)
+{
+    return options->attach && !(options->loan && options->loan->blank);
+}
 
 static void on_complaint(void *context, const char *text)
 {
@@ -96,16 +108,26 @@ static bool attach_without_history(struct page *page, struct wait wait, struct e
     return ok;
 }
 
+static bool find_scope(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    if (options->loan) {
+        snprintf(page->scope.tab_id, CDP_ID_SIZE, "%s", options->loan->tab_id);
+        return true;
+    }
+    return options->attach
+               ? remote_find_tab(page->cdp, options->attach, wait, &page->scope, err)
+               : remote_open_context(page->cdp, options->viewport, wait, &page->scope, err);
+}
+
 static bool use_remote_browser(struct page *page, struct wait wait, struct error *err)
 {
     const struct page_options *options = page->options;
-    page->browser = browser_connect(options, wait, err);
+    page->browser = browser_connect(options, page->folder.path, wait, err);
     if (!page->browser)
         return false;
     page->cdp = browser_cdp(page->browser);
-    if (!(options->attach
-              ? remote_find_tab(page->cdp, options->attach, wait, &page->scope, err)
-              : remote_open_context(page->cdp, options->viewport, wait, &page->scope, err)))
+    if (!find_scope(page, wait, err))
         return false;
     assemble(page);
     if (options->browser_expose_network) {
@@ -131,8 +153,7 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     if (!remote_check_options(options, err) ||
         (rules && !host_rules_parse(&page->exposed, rules, err)))
         return false;
-    /* An attached tab is a site that is running already. */
-    if (options->attach)
+    if (is_loaded(options) && !options->url)
         page->in_effect.url = "about:blank";
     page->storage = storage_state_open(options, page->journal, err);
     if (!page->storage || !tempdir_create(&page->folder, err))
@@ -140,8 +161,7 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     /* The server only begins here, and starts up side by side with the browser. */
     struct app *app = page->app =
         app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
-    return app &&
-           (options->browser_ws_endpoint ? use_remote_browser : use_own_browser)(page, wait, err) &&
+    return app && (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
            (!app->ops->await || app->ops->await(app, wait, err)) &&
            storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
                                  err);
@@ -184,7 +204,7 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
 
 bool page_load(struct page *page, struct wait wait, struct error *err)
 {
-    if (page->options->attach)
+    if (is_loaded(page->options))
         return true;
     char *url = app_route_url(page->app, page->options->path);
     bool ok = true;
@@ -277,7 +297,7 @@ void page_close(struct page *page)
     requests_free(page->requests);
     logs_free(page->logs);
     targets_free(page->targets);
-    if (page->cdp && page->options->browser_ws_endpoint)
+    if (page->cdp && is_remote(page->options))
         remote_leave(page->cdp, &page->scope);
     browser_free(page->browser);
     host_rules_free(&page->exposed);

@@ -115,8 +115,9 @@ static void follow_selection(struct screencast *cast)
 static void feed(void *context)
 {
     struct screencast *cast = context;
-    int64_t lateness_us =
-        cast->page->options->browser_ws_endpoint ? REMOTE_LATENESS_US : LATENESS_US;
+    int64_t lateness_us = cast->page->options->browser_ws_endpoint || cast->page->options->loan
+                              ? REMOTE_LATENESS_US
+                              : LATENESS_US;
     struct buffer image = {0};
     while (!queue_ended(cast->frames)) {
         follow_selection(cast);

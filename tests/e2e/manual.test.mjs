@@ -15,7 +15,8 @@ const blocks = (page, kind) =>
 const PAGES = ["README.md", ...matches(read("README.md"), /^\| \[.*?\]\((docs\/.*?\.md)\)/gm)];
 const OPTION = /(?<![\w-])--(?:\[no-\]|no-)?([a-z][a-z-]*)/g;
 // Options of other programs.
-const FOREIGN = /^(remote-debugging-port|user-data-dir|lang|cflags|libs|static|checkJs|host)$/;
+const FOREIGN =
+  /^(remote-debugging-port|user-data-dir|lang|cflags|libs|static|checkJs|host|unsafe)$/;
 
 /** `{ "heap summary": ["json", "top"] }`, as the command's help has it from the tables. */
 async function optionsByCommand() {

@@ -230,7 +230,7 @@ describe("the endpoint", () => {
     assert.match((await run(["--attach=a", "1"], { status: 2 })).stderr, /needs --browser-ws/);
   });
 
-  test("of a Playwright server is named as such", async () => {
+  test("of a Playwright server asks for playwright-core, where the project has none", async () => {
     // What `playwright run-server` answers to a request, and to a message that is not its own.
     const server = createServer((_, response) => response.end("Running"));
     server.on("upgrade", ({ headers }, socket) => {
@@ -247,7 +247,7 @@ describe("the endpoint", () => {
     const host = await listen(server);
     for (const scheme of ["ws", "http"]) {
       const { stderr } = await run([ENDPOINT, `${scheme}://${host}`, "1"], { status: 3 });
-      assert.match(stderr, /does not speak the DevTools protocol.*Playwright server/);
+      assert.match(stderr, /Playwright server.*npm install -D playwright-core/s);
     }
   });
 });

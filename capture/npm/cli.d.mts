@@ -1,0 +1,103 @@
+import type { Browser, Page } from "playwright-core";
+
+/** Gets a line such as `[log] hello`. A promise that it returns is awaited before the next line. */
+export type LogListener = (line: string) => unknown;
+
+/** In CSS pixels: `"390x844"` or `{ width: 390, height: 844 }`. */
+export type Viewport = string | { width: number; height: number };
+
+export interface CommonOptions {
+  /** The most that opening, or a run, may take. By default ten minutes. */
+  timeoutMs?: number;
+  /** Without one, lines are discarded. */
+  onLog?: LogListener;
+}
+
+export interface ServerOptions extends CommonOptions {
+  /** A Vite project, or any folder of files. By default the working directory. */
+  root?: string;
+  configFile?: string;
+}
+
+export interface BrowserOptions extends CommonOptions {
+  /** By default true. */
+  headless?: boolean;
+  /** By default true. */
+  gpu?: boolean;
+  /** By default true. With false the browser is mute, and so are its recordings. */
+  audio?: boolean;
+  browserArgs?: string[];
+  /** By default the Chromium or Chrome on PATH, or else Playwright's. */
+  browserPath?: string;
+  /** A Playwright server to use instead. */
+  browserWsEndpoint?: string;
+  /** The hosts that its browser reaches through this machine, such as `"<loopback>"`. */
+  browserExposeNetwork?: string;
+}
+
+export interface PageOptions extends ServerOptions, BrowserOptions {
+  /** The route to open, such as `"/scene"`. */
+  path?: string;
+  /** By default 1280x720. */
+  viewport?: Viewport;
+  deviceScaleFactor?: number;
+  touch?: boolean;
+  /** A HAR of all requests from the first, written when the page closes. */
+  networkTracePath?: string;
+}
+
+export interface RunOptions extends CommonOptions {
+  /** The script's language. Without this, it may be any of them. */
+  moduleExtension?: ".js" | ".jsx" | ".mjs" | ".mts" | ".ts" | ".tsx";
+  screenshotPath?: string;
+  recordPath?: string;
+  /** By default 60. */
+  recordFps?: number;
+  /** By default true. */
+  recordAudio?: boolean;
+  recordQuality?: "low" | "medium" | "high" | "lossless";
+  cpuProfilePath?: string;
+  performanceTracePath?: string;
+  heapSnapshotPath?: string;
+  /** A HAR of the requests during this run. */
+  networkTracePath?: string;
+  /** A redacted bundle with a report: a folder or a .zip file. */
+  evidencePath?: string;
+}
+
+export interface Server {
+  /** Of the app's root, with Vite's `base`. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/** What a failure of the engine rejects with. */
+export interface TabcapError extends Error {
+  kind: "script" | "busy" | "usage" | "input" | "browser" | "system" | "timeout" | "interrupted";
+}
+
+/** Starts a server and a browser, and loads the app. The page's `close` ends all three. */
+export function openPage(options?: PageOptions): Promise<Page>;
+
+/**
+ * Runs a script in any Chromium page, which it never navigates or closes. Resolves when the script
+ * has ended and its files are written. Rejects if the script or `onLog` throws, or time runs out.
+ */
+export function run(page: Page, code: string, options?: RunOptions): Promise<void>;
+
+/** Serves an app on a free loopback port, with no HMR. */
+export function openServer(options?: ServerOptions): Promise<Server>;
+
+/** Starts Chromium, or connects to a Playwright server. */
+export function openBrowser(options?: BrowserOptions): Promise<Browser>;
+
+/**
+ * Opens a page, runs a script, and yields the lines of both. The page closes when iteration ends.
+ * @deprecated Use `openPage` and `run`.
+ */
+export function runVitexec(
+  code: string,
+  options?: PageOptions & RunOptions,
+): AsyncGenerator<string, void, undefined>;
+
+export { openBrowser as createBrowser, openServer as createServer };

@@ -1,0 +1,165 @@
+// The Node API. cli.d.mts describes it.
+import { EventEmitter, on } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { findBinary } from "./binary.mjs";
+import { checkOptions, readViewport, toFlags, translate } from "./cli_options.mjs";
+import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
+import { Engine, failure } from "./engine.mjs";
+import { lend } from "./lent_page.mjs";
+import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs";
+
+/** @typedef {import("playwright-core").Page} Page */
+/** @typedef {typeof import("./cli.mjs")} Api */
+
+const DEFAULT_TIMEOUT_MS = 600_000;
+const SCRIPT_LIMIT_BYTES = 16 << 20;
+const BROWSER_NAMES = "chromium chromium-browser google-chrome google-chrome-stable chrome";
+
+/** @type {WeakMap<Page, ReturnType<typeof lend>>} */
+const loans = new WeakMap();
+/** @type {WeakMap<Page, unknown>} the file of a trace that lasts as long as the page */
+const networkTraces = new WeakMap();
+
+/**
+ * The browser that the command would use, or else the one that Playwright has downloaded.
+ * @param {import("playwright-core").BrowserType} chromium
+ */
+function findBrowser(chromium) {
+  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(Boolean);
+  const found = BROWSER_NAMES.split(" ")
+    .flatMap((name) => folders.map((folder) => path.join(folder, name)))
+    .concat(chromium.executablePath())
+    .find((file) => fs.existsSync(file));
+  if (found) return found;
+  throw new Error(
+    "no Chromium or Google Chrome on PATH: install one (apt-get install chromium, or " +
+      "npx playwright-core install chromium) or give browserPath",
+  );
+}
+
+/** @type {Api["openBrowser"]} */
+export async function openBrowser(options = {}) {
+  checkOptions(options);
+  const { headless = true, gpu = true, audio = true, browserArgs: args = [] } = options;
+  const chromium = findPlaywright([import.meta.url, `${process.cwd()}/`]);
+  const launch = launchOptions({ headless, gpu, audio, args });
+  if (options.browserWsEndpoint) {
+    const exposeNetwork = options.browserExposeNetwork;
+    return connect(chromium, options.browserWsEndpoint, launch, { exposeNetwork });
+  }
+  // Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
+  if (gpu && ["/dev/dri", "/dev/nvidia0"].some(fs.existsSync)) launch.args?.push("--enable-gpu");
+  const executablePath = options.browserPath ?? findBrowser(chromium);
+  return chromium.launch({ ...launch, executablePath });
+}
+
+/** @type {Api["openServer"]} */
+export async function openServer(options = {}) {
+  checkOptions(options);
+  const engine = new Engine(toFlags(options, SERVER_OPTIONS), { onLog: options.onLog });
+  engine.browserPipe.destroy();
+  const { url } = await engine.ready;
+  return { url, close: () => engine.close() };
+}
+
+/**
+ * Makes the page's `close` end the engine first, while it can still finish its files, and then the
+ * browser.
+ * @param {Page} page
+ * @param {import("playwright-core").Browser} browser
+ * @param {Engine} engine
+ */
+function closeTogether(page, browser, engine) {
+  /** @type {Promise<void> | undefined} */
+  let closing;
+  page.close = () => (closing ??= engine.close().finally(() => browser.close()));
+  // However it comes to an end, the page leaves no browser behind.
+  engine.finished().then(() => page.close().catch(() => {}));
+}
+
+/** @type {Api["openPage"]} */
+export async function openPage(options = {}) {
+  checkOptions(options);
+  findBinary();
+  const viewport = readViewport(options.viewport ?? "1280x720");
+  const flags = toFlags(options, PAGE_OPTIONS);
+  const browser = await openBrowser(options);
+  try {
+    const { touch: hasTouch, deviceScaleFactor } = options;
+    const context = await browser.newContext({ viewport, hasTouch, deviceScaleFactor });
+    const page = await context.newPage();
+    const loan = lend(page, { flags, onLog: options.onLog });
+    closeTogether(page, browser, (await loan).engine);
+    loans.set(page, loan);
+    networkTraces.set(page, options.networkTracePath);
+    return page;
+  } catch (error) {
+    await browser.close();
+    throw error;
+  }
+}
+
+/**
+ * A page is lent once, so that all its runs meet in one engine.
+ * @param {Page} page
+ * @param {number} timeoutMs
+ * @returns {ReturnType<typeof lend>}
+ */
+function loanOf(page, timeoutMs) {
+  const loan = loans.get(page) ?? lend(page);
+  if (!loans.has(page)) {
+    loans.set(page, loan);
+    const forget = () => loans.delete(page);
+    loan.then(({ engine }) => engine.finished()).then(forget, forget);
+  }
+  return new Promise((resolve, reject) => {
+    const error = "timed out waiting for the page, which may be busy or show a dialog";
+    const timer = setTimeout(() => reject(failure({ error, errorKind: "timeout" })), timeoutMs);
+    loan.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** @param {unknown} code */
+function checkCode(code) {
+  if (typeof code !== "string") throw new TypeError("the script must be a string of code");
+  if (code.includes("\0")) throw new TypeError("the script holds a NUL character: write it as \\0");
+  if (Buffer.byteLength(code) > SCRIPT_LIMIT_BYTES) throw new RangeError("a script can be 16 MiB");
+}
+
+/** @type {Api["run"]} */
+export async function run(page, code, options = {}) {
+  if (typeof page?.context !== "function") throw new TypeError("run takes a Playwright page first");
+  checkCode(code);
+  checkOptions(options);
+  if (page.isClosed()) throw failure({ error: "the page was closed", errorKind: "usage" });
+  const given = translate(options, RUN_OPTIONS);
+  if (options.networkTracePath === networkTraces.get(page)) delete given["network-trace"];
+  const { moduleExtension, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const script = { code, name: "<script>", path: moduleExtension, folder: "" };
+  const loan = await loanOf(page, timeoutMs);
+  await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);
+}
+
+/** @type {Api["runVitexec"]} */
+export async function* runVitexec(code, options = {}) {
+  checkCode(code);
+  const events = new EventEmitter();
+  const lines = on(events, "line");
+  const onLog = (/** @type {string} */ line) => events.emit("line", line);
+  const page = await openPage({ ...options, onLog });
+  const work = run(page, code, { ...options, onLog }).finally(() => page.close());
+  work.catch(() => {}).then(() => events.emit("line", undefined));
+  try {
+    for await (const [line] of lines) {
+      if (line === undefined) break;
+      await options.onLog?.(line);
+      yield line;
+    }
+    await work;
+  } finally {
+    await page.close();
+  }
+}
+
+export { openBrowser as createBrowser, openServer as createServer };

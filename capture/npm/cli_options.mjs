@@ -1,0 +1,76 @@
+// The Node API's options, as the program's. The program checks their values.
+import path from "node:path";
+
+export const SERVER_OPTIONS = { root: "root", configFile: "config", timeoutMs: "timeout" };
+export const PAGE_OPTIONS = { ...SERVER_OPTIONS, path: "path", networkTracePath: "network-trace" };
+export const RUN_OPTIONS = {
+  timeoutMs: "timeout",
+  screenshotPath: "screenshot",
+  recordPath: "record",
+  recordFps: "record-fps",
+  recordAudio: "record-audio",
+  recordQuality: "record-quality",
+  cpuProfilePath: "cpu-profile",
+  performanceTracePath: "performance-trace",
+  heapSnapshotPath: "heap-snapshot",
+  networkTracePath: "network-trace",
+  evidencePath: "evidence",
+};
+
+const KNOWN = [
+  ...Object.keys({ ...PAGE_OPTIONS, ...RUN_OPTIONS }),
+  ...["headless", "gpu", "audio", "browserArgs", "browserPath"],
+  ...["browserWsEndpoint", "browserExposeNetwork"],
+  ...["viewport", "touch", "deviceScaleFactor", "onLog", "moduleExtension"],
+];
+const MODULE_EXTENSIONS = [".js", ".jsx", ".mjs", ".mts", ".ts", ".tsx"];
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Each function accepts the options of all, so that one object can serve several.
+ * @param {import("./cli.mjs").RunOptions} options
+ */
+export function checkOptions(options) {
+  const unknown = Object.keys(options).find((name) => !KNOWN.includes(name));
+  if (unknown) throw new TypeError(`tabcap has no option "${unknown}"`);
+  const { moduleExtension = ".js", timeoutMs = 1, onLog = () => {} } = options;
+  if (!MODULE_EXTENSIONS.includes(moduleExtension)) {
+    throw new TypeError(`moduleExtension must be one of ${MODULE_EXTENSIONS.join(", ")}`);
+  }
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0 && timeoutMs <= LONGEST_TIMER_MS)) {
+    throw new TypeError(`timeoutMs must be a number above 0 and up to ${LONGEST_TIMER_MS}`);
+  }
+  if (typeof onLog !== "function") throw new TypeError("onLog must be a function");
+}
+
+/**
+ * @param {Record<string, any>} options
+ * @param {Record<string, string>} names
+ * @returns {Record<string, unknown>} by the program's names
+ */
+export function translate(options, names) {
+  const given = Object.keys(names).filter((name) => options[name] != null);
+  return Object.fromEntries(
+    given.map((name) => {
+      if (name === "timeoutMs") return [names[name], options[name] / 1000];
+      // This process may have changed its folder since the engine started.
+      return [names[name], name.endsWith("Path") ? path.resolve(options[name]) : options[name]];
+    }),
+  );
+}
+
+/** @type {(...parameters: Parameters<typeof translate>) => string[]} */
+export const toFlags = (options, names) =>
+  Object.entries(translate(options, names)).map(([name, value]) => `--${name}=${value}`);
+
+/** @param {import("./cli.mjs").Viewport} viewport */
+export function readViewport(viewport) {
+  const [width, height, ...rest] =
+    typeof viewport === "string"
+      ? viewport.split(/x/i).map(Number)
+      : [viewport.width, viewport.height];
+  if (rest.length || ![width, height].every((side) => Number.isInteger(side) && side > 0)) {
+    throw new TypeError('viewport must be like "390x844" or { width: 390, height: 844 }');
+  }
+  return { width, height };
+}
