@@ -97,6 +97,7 @@ $(call objects,capture/inspect/action.c capture/inspect/reader_script.c): \
     $(wildcard capture/npm/readers/*.js)
 $(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
 $(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs
+$(BUILD)/obj/cli/skill_commands.o: $(call files,capture/npm/skills,%.md)
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/internal.a
 	@mkdir -p $(@D)

@@ -71,4 +71,5 @@ extern const struct command profile_commands[];
 extern const struct command trace_commands[];
 extern const struct command har_commands[];
 extern const struct command doctor_commands[];
+extern const struct command skill_commands[];
 extern const struct command node_api_commands[];
