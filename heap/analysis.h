@@ -10,9 +10,6 @@
 
 struct heap *heap_new(void);
 
-/* Page faults would otherwise be a third of the time that a big heap takes. */
-void heap_prefer_huge_pages(void *memory, size_t size_bytes);
-
 /* Stores a zeroed array, with one item to spare, in the T * that `items_pointer` points to. */
 bool heap_alloc(void *items_pointer, size_t count, size_t item_size, struct error *err);
 #define HEAP_ALLOC(items, count, err) heap_alloc(&(items), count, sizeof *(items), err)

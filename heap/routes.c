@@ -153,7 +153,7 @@ void routes_reach_all(struct routes *routes)
     bridge_gaps(routes);
 }
 
-uint64_t routes_mix(uint64_t hash, uint64_t value)
+static uint64_t mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ (value + 1)) * UINT64_C(0x9E3779B97F4A7C15);
     return hash ^ hash >> 29;
@@ -166,7 +166,7 @@ static uint64_t hash_step(const struct routes *routes, uint32_t node)
     uint32_t parent = routes->parent[node];
     uint32_t edge = routes->edge[node];
     if (edge == HEAP_NONE)
-        return routes_mix(UINT64_MAX, parent);
+        return mix(UINT64_MAX, parent);
     bool named = heap->edge_type[edge] == EDGE_PROPERTY || heap->edge_type[edge] == EDGE_CONTEXT;
     bool dictionary = heap->first_edge[parent + 1] - heap->first_edge[parent] > MAX_RECORD_EDGES &&
                       text_equals(heap_name(heap, parent), "Object");
@@ -174,7 +174,7 @@ static uint64_t hash_step(const struct routes *routes, uint32_t node)
     bool exported =
         routes->role[routes->parent[parent]] == ROLE_MODULE && heap->type[parent] == NODE_ARRAY;
     uint32_t label = (named && !dictionary) || exported ? heap->edge_name[edge] : HEAP_NONE;
-    return routes_mix((uint64_t)heap->class_of[parent] << 32, label);
+    return mix((uint64_t)heap->class_of[parent] << 32, label);
 }
 
 bool routes_hash(const struct routes *routes, uint64_t **hashes, struct error *err)
@@ -187,7 +187,7 @@ bool routes_hash(const struct routes *routes, uint64_t **hashes, struct error *e
         uint32_t parent = routes->parent[node];
         uint64_t step = hash_step(routes, node);
         bool repeats = parent != node && step == hash_step(routes, parent);
-        hash[node] = repeats ? hash[parent] : routes_mix(hash[parent], step);
+        hash[node] = repeats ? hash[parent] : mix(hash[parent], step);
     }
     return true;
 }

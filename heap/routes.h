@@ -33,7 +33,5 @@ void routes_reach_all(struct routes *routes);
  * step repeats. The caller frees the array. */
 bool routes_hash(const struct routes *routes, uint64_t **hashes, struct error *err);
 
-uint64_t routes_mix(uint64_t hash, uint64_t value);
-
 /* Accepts {0}. */
 void routes_free(struct routes *routes);

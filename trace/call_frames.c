@@ -2,7 +2,7 @@
 
 #include "trace/json_field.h"
 
-void frame_fields_clear(struct frame_fields *fields)
+static void frame_fields_clear(struct frame_fields *fields)
 {
     buffer_truncate(&fields->function_name, 0);
     buffer_truncate(&fields->url, 0);

@@ -19,7 +19,6 @@ struct frame_fields {
     int line, column;
 };
 
-void frame_fields_clear(struct frame_fields *fields);
 void frame_fields_free(struct frame_fields *fields);
 
 /* Reads the member's value if it is part of a frame, and skips it otherwise. */

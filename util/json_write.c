@@ -44,7 +44,7 @@ void json_write_string(struct buffer *out, const char *text, size_t size)
     buffer_putc(out, '"');
 }
 
-void json_write_integer(struct buffer *out, int64_t value)
+static void write_integer(struct buffer *out, int64_t value)
 {
     char digits[24];
     char *start = digits + sizeof digits;
@@ -65,7 +65,7 @@ void json_write_number(struct buffer *out, double value)
         return;
     }
     if (fabs(value) < 0x1p63 && value == trunc(value)) {
-        json_write_integer(out, (int64_t)value);
+        write_integer(out, (int64_t)value);
         return;
     }
     char text[32];
@@ -119,7 +119,7 @@ static const char *write_value(struct buffer *out, const char *format, va_list *
                         : *format == 'z' ? (int64_t)va_arg(*arguments, size_t)
                                          : va_arg(*arguments, long long);
         /* NOLINTEND(bugprone-branch-clone) */
-        json_write_integer(out, value);
+        write_integer(out, value);
     }
     return format + strcspn(format, "spfidu") + 1;
 }

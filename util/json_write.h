@@ -10,8 +10,6 @@
 /* Appends a quoted string. Bytes that are not UTF-8 become U+FFFD. */
 void json_write_string(struct buffer *out, const char *text, size_t size);
 
-void json_write_integer(struct buffer *out, int64_t value);
-
 /* Appends the shortest text that reads back as `value`; null for NaN and infinities. */
 void json_write_number(struct buffer *out, double value);
 
