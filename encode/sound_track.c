@@ -20,6 +20,7 @@ struct sound_track {
     int64_t position; /* samples in the track, `filled` included */
     struct sound_reader *reader;
     int64_t origin;
+    int64_t source_end;   /* of the last stretch, by its own timestamp */
     struct sound waiting; /* on the video's clock; what is left of the last stretch */
     bool heard;           /* whether there is a last stretch to join */
     float peak;
@@ -126,14 +127,23 @@ static void consume(struct sound *sound, int count)
     sound->channels[1] += count;
 }
 
+static bool read_stretch(struct sound_track *track)
+{
+    struct sound *sound = &track->waiting;
+    if (!sound_reader_next(track->reader, sound))
+        return false;
+    sound->start += track->origin;
+    track->source_end = sound->start + sound->count;
+    return true;
+}
+
 /* Makes `waiting` the next sound that lies at or after the track's end, if any has arrived. */
 static bool fetch(struct sound_track *track)
 {
     struct sound *sound = &track->waiting;
     while (sound->count == 0) {
-        if (!sound_reader_next(track->reader, sound))
+        if (!read_stretch(track))
             return false;
-        sound->start += track->origin;
         int64_t overlap = track->position - sound->start;
         if (llabs(overlap) <= JOIN_SAMPLES && track->heard)
             sound->start = track->position;
@@ -170,6 +180,9 @@ bool sound_track_finish(struct sound_track *track, int64_t duration_us, struct v
     stats->has_audio = true;
     stats->audio_peak = track->peak;
     snprintf(stats->audio_fault, sizeof stats->audio_fault, "%s", fault ? fault : "");
+    while (read_stretch(track))
+        continue;
+    stats->audio_end_us = track->source_end * AV_TIME_BASE / SOUND_RATE;
     return ok;
 }
 

@@ -51,6 +51,7 @@ struct video_stats {
     int64_t skipped_frames;  /* pictures not needed, because they came faster than the frame rate */
     bool has_audio;
     double audio_peak;     /* the loudest sample, 0 to 1 */
+    int64_t audio_end_us;  /* where the sound that was added ends, even past the video's end */
     char audio_fault[256]; /* why sound that was added is missing or cut short; "" if it is whole */
     int64_t size_bytes;
 };

@@ -11,6 +11,8 @@
 
 /* Below this, a track holds only the codec's own noise. */
 #define SILENCE 0.001
+/* A whole track ends some 20 ms before it was stopped. */
+#define MISSED_SOUND_US (100 * MILLISECOND_US)
 
 struct recorder {
     struct capture *capture;
@@ -19,6 +21,7 @@ struct recorder {
     struct screencast *screencast;
     struct tab_audio *audio;
     size_t lost_frames;
+    int64_t sound_stop_us; /* on the video's clock */
     struct error sound_failure;
 };
 
@@ -81,8 +84,10 @@ static void recorder_stop(void *self)
     struct recorder *recorder = self;
     if (recorder->screencast)
         recorder->lost_frames = screencast_stop(recorder->screencast, recorder->capture->end_us);
-    if (recorder->audio)
-        tab_audio_end(recorder->audio, &recorder->sound_failure);
+    if (!recorder->audio)
+        return;
+    recorder->sound_stop_us = clock_now_us() - recorder->capture->start_us;
+    tab_audio_end(recorder->audio, &recorder->sound_failure);
 }
 
 static void tell(const struct recorder *recorder, const struct video_stats *stats)
@@ -90,6 +95,12 @@ static void tell(const struct recorder *recorder, const struct video_stats *stat
     struct journal *journal = recorder->capture->journal;
     const char *fault =
         recorder->sound_failure.code ? recorder->sound_failure.message : stats->audio_fault;
+    int64_t missed_us = recorder->sound_stop_us - stats->audio_end_us;
+    if (!*fault && stats->audio_peak >= SILENCE && missed_us > MISSED_SOUND_US)
+        journal_write(journal, JOURNAL_NOTE,
+                      "the browser was too busy to record %lld ms of sound, so what came after "
+                      "that is early",
+                      (long long)(missed_us / MILLISECOND_US));
     if (*fault)
         journal_write(journal, JOURNAL_NOTE, "%s: %s",
                       stats->has_audio

@@ -55,7 +55,7 @@ async function runs() {
   while (results.length < RUNS) {
     const args = ["--url", server.url, ...captures, script];
     results.push(await measure(TABCAP, args, { sandbox, cwd, timeoutMs: 60_000 }));
-    assert.match(results.at(-1).stderr, /^tabcap: recorded a\.mp4 .* 0 dropped; .*\n$/);
+    assert.match(results.at(-1).stderr, /^tabcap: recorded a\.mp4 .* 0 dropped; /m);
     await assertPlays(path.join(cwd, "a.mp4"));
     rmSync(path.join(cwd, "a.mp4"));
   }

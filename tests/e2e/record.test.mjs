@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import {
   assertColour,
   audioSamples,
@@ -232,6 +233,19 @@ test("a cross-site navigation and a full-page screenshot leave the video whole",
   assertColour(last.pixel(399, 299), BLUE);
   assertNear(pitchHz(between((await audioSamples(file)).left, 2.4, 2.8)), 700, 50, "the pitch");
   assert.equal((await readPng(path.join(cwd, "a.png"))).height, 6000);
+});
+
+test("sound that a stalled browser leaves out is reported", async () => {
+  const script = `${SLEEP} ${TONE} tone(500, 0, 9); await sleep(300); console.log("playing"); await sleep(1500);`;
+  const command = start(["--viewport", "200x100", "--record", "a.mp4", script]);
+  await command.waitForLine(/playing/);
+  const { pid } = command.sandbox.processes().find((each) => /AudioService/.test(each.command));
+  process.kill(pid, "SIGSTOP");
+  await delay(600);
+  process.kill(pid, "SIGCONT");
+  const { status, stderr, summary } = await command.finished;
+  assert.equal(status, 0, summary);
+  assert.ok(stderr.match(/too busy to record (\d+) ms of sound/)?.[1] >= 400, summary);
 });
 
 test("a browser that cannot give sound still gives the picture", async () => {
