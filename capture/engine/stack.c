@@ -2,6 +2,7 @@
 
 #include <regex.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "capture/engine/plain_modules.h"
 #include "util/text.h"
@@ -17,14 +18,21 @@ enum {
     GROUPS
 };
 
+/* Counts from 0. A page may put any digits in a stack. */
+static int position_of(const char *digits)
+{
+    long long number = strtoll(digits, NULL, 10);
+    return (int)MIN(number, INT32_MAX) - 1;
+}
+
 static void append_frame(struct buffer *out, const char *line, const regmatch_t *groups,
                          struct script_maps *maps, const char *script_name)
 {
     char *url = xstrndup(line + groups[URL].rm_so, groups[URL].rm_eo - groups[URL].rm_so);
     struct call_frame served = {
         .url = url,
-        .line = (int)strtol(line + groups[LINE].rm_so, NULL, 10) - 1,
-        .column = (int)strtol(line + groups[COLUMN].rm_so, NULL, 10) - 1,
+        .line = position_of(line + groups[LINE].rm_so),
+        .column = position_of(line + groups[COLUMN].rm_so),
     };
     struct original_frame frame = script_maps_resolve(maps, &served);
     const char *helper = strstr(url, PLAIN_FILES_PATH);
