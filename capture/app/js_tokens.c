@@ -15,17 +15,30 @@ bool js_token_is(const struct js_token *token, const char *text)
     return (size_t)(token->end - token->start) == length && memcmp(token->start, text, length) == 0;
 }
 
-static bool is_word_character(char c)
+/* The length of the white space at `at`, or 0. Code that was pasted often has no-break spaces. */
+static size_t space_length(const char *at)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '#' || (c & 0x80);
+    uint32_t c;
+    size_t length = text_decode(at, strnlen(at, 4) ?: 1, &c);
+    bool is_space = c == ' ' || (c >= '\t' && c <= '\r') || c == 0xA0 || c == 0x1680 ||
+                    (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F ||
+                    c == 0x205F || c == 0x3000 || c == 0xFEFF;
+    return is_space ? length : 0;
+}
+
+static bool is_in_word(const char *at)
+{
+    return *at & 0x80 ? !space_length(at) : isalnum(*at) || *at == '_' || *at == '$' || *at == '#';
 }
 
 static const char *skip_blanks(const char *at)
 {
     for (;;) {
-        at += strspn(at, " \t\r\n\f\v");
-        if (text_starts_with(at, "//") || text_starts_with(at, "#!")) {
-            at += strcspn(at, "\n");
+        size_t space = space_length(at);
+        if (space) {
+            at += space;
+        } else if (text_starts_with(at, "//") || text_starts_with(at, "#!")) {
+            at += strcspn(at, "\r\n");
         } else if (text_starts_with(at, "/*")) {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
@@ -102,7 +115,7 @@ static struct js_token next_token(const char *at, bool after_value, struct buffe
     if (*at == '{')
         buffer_putc(nesting, '{');
     const char *end = at;
-    while (is_word_character(*end))
+    while (is_in_word(end))
         end++;
     return end > at ? (struct js_token){JS_WORD, at, end}
                     : (struct js_token){JS_PUNCTUATION, at, at + 1};

@@ -32,8 +32,8 @@ static void copy_until(struct rewrite *rewrite, const char *end)
 static void skip_until(struct rewrite *rewrite, const char *end)
 {
     for (; rewrite->copied < end; rewrite->copied++) {
-        if (*rewrite->copied == '\n')
-            buffer_putc(rewrite->out, '\n');
+        if (*rewrite->copied == '\n' || *rewrite->copied == '\r')
+            buffer_putc(rewrite->out, *rewrite->copied);
     }
 }
 
@@ -199,7 +199,7 @@ void module_rewrite_as_function(struct buffer *out, const char *code, module_res
                                 void *context)
 {
     if (text_starts_with(code, "#!"))
-        code += strcspn(code, "\n");
+        code += strcspn(code, "\r\n");
     struct rewrite rewrite = {out, code, resolve, context};
     struct js_token *first = js_tokens(code);
     const struct js_token *token = first;

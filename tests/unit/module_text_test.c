@@ -48,6 +48,15 @@ TEST(a_string_that_does_not_end_on_its_line_stays)
     assert_rewritten("import 'tabcap;", NULL);
 }
 
+TEST(every_kind_of_space_and_line_end_is_one)
+{
+    assert_rewritten("import\u00A0a\u3000from\uFEFF'tabcap'",
+                     "import\u00A0a\u3000from\uFEFF\"API\"");
+    assert_rewritten("// a\rimport 'tabcap'", "// a\rimport \"API\"");
+    assert_rewritten("àimport('tabcap')", NULL);
+    assert_body("#!/bin/tabcap\rgo()", "\rgo()");
+}
+
 TEST(a_module_becomes_a_function)
 {
     assert_body("import a, {b as c,\nd} from 'x'",
@@ -91,6 +100,7 @@ int main(void)
         cmocka_unit_test(every_form_of_import_is_found),
         cmocka_unit_test(what_only_looks_like_an_import_stays),
         cmocka_unit_test(a_string_that_does_not_end_on_its_line_stays),
+        cmocka_unit_test(every_kind_of_space_and_line_end_is_one),
         cmocka_unit_test(a_module_becomes_a_function),
         cmocka_unit_test(any_text_keeps_its_lines),
     };
