@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "util/files.h"
 #include "util/json_write.h"
 
 const struct option_group source_map_options = {
@@ -41,12 +42,13 @@ struct short_text report_ms(double time_us)
 
 void report_warn(struct recording_gaps gaps, const char *path)
 {
+    const char *name = files_input_name(path);
     if (gaps.cut_short)
-        print_note("warning: %s is cut short; the figures cover only what it holds", path);
+        print_note("warning: %s is cut short; the figures cover only what it holds", name);
     if (gaps.data_lost)
         print_note("warning: the browser lost data while it recorded %s; the figures cover only "
                    "what it kept",
-                   path);
+                   name);
     if (gaps.map_problem)
         print_note("warning: %s", gaps.map_problem);
 }

@@ -37,7 +37,7 @@ static bool forward_chain(const struct invocation *call, struct error *err)
     if (first == '[' || first == '{')
         return session_forward(call, err);
     struct buffer steps = {0};
-    bool ok = files_read(operand, STEPS_LIMIT_BYTES, &steps, err);
+    bool ok = files_read_text(operand, STEPS_LIMIT_BYTES, &steps, err);
     struct invocation read = *call;
     read.operands.items = (const char *[]){buffer_text(&steps)};
     ok = ok && session_forward(&read, err);

@@ -1,5 +1,6 @@
 /* Tells the two formats apart, reads their sections, and runs the analysis. */
 #include "heap/loader.h"
+#include "util/files.h"
 
 enum {
     MAX_SECTIONS = 5
@@ -223,6 +224,6 @@ struct heap *heap_load_file(const char *path, const struct progress *progress, s
     struct heap *heap = heap_load(infile_source(file), progress, err);
     infile_free(file);
     if (!heap)
-        error_prefix(err, "%s", path);
+        error_prefix(err, "%s", files_input_name(path));
     return heap;
 }

@@ -125,7 +125,7 @@ struct recording *recording_read(const char *path, struct recording_options opti
         return NULL;
     json_reader_watch(reader, options.progress, "reading");
     struct recording *recording = xalloc(sizeof *recording);
-    recording->path = xstrdup(text_equals(path, "-") ? "standard input" : path);
+    recording->path = xstrdup(files_input_name(path));
     recording->maps = script_maps_new();
     script_maps_set_folder(recording->maps, options.source_map_folder);
     intern_add(&recording->strings, "", 0);

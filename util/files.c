@@ -13,10 +13,15 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define CHUNK_BYTES 65536
 
+const char *files_input_name(const char *path)
+{
+    return text_equals(path, "-") ? "standard input" : path;
+}
+
 bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *err)
 {
     bool standard_input = text_equals(path, "-");
-    const char *name = standard_input ? "standard input" : path;
+    const char *name = files_input_name(path);
     FILE *stream = standard_input ? stdin : fopen(path, "rbe");
     if (!stream)
         return error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
@@ -43,6 +48,23 @@ bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct
     if (!standard_input)
         fclose(stream);
     return ok;
+}
+
+bool files_read_text(const char *path, size_t limit_bytes, struct buffer *out, struct error *err)
+{
+    size_t at = out->size;
+    if (!files_read(path, limit_bytes, out, err))
+        return false;
+    for (size_t line = 1, length; at < out->size; at += length) {
+        uint32_t character;
+        length = text_decode(out->data + at, out->size - at, &character);
+        if (!length || !character)
+            return error_set(err, ERROR_INPUT,
+                             "%s is not UTF-8 text, at line %zu: save it as UTF-8",
+                             files_input_name(path), line);
+        line += character == '\n';
+    }
+    return true;
 }
 
 bool files_is_regular(const char *path)

@@ -6,6 +6,12 @@
 /* Appends all of a file to `out`, less a leading UTF-8 byte order mark. "-" is standard input. */
 bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *err);
 
+/* Like files_read, for what a person wrote: it must be UTF-8, with no NUL. */
+bool files_read_text(const char *path, size_t limit_bytes, struct buffer *out, struct error *err);
+
+/* What a message calls a file to read: its path, or "standard input". */
+const char *files_input_name(const char *path);
+
 bool files_is_regular(const char *path);
 bool files_is_folder(const char *path);
 

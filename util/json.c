@@ -43,6 +43,19 @@ cJSON *json_parse(char *text, size_t size)
     return cJSON_ParseWithLengthOpts(text, size + 1, NULL, true);
 }
 
+bool json_check_syntax(char *text, size_t size, struct error *err)
+{
+    const char *end = text;
+    repair_escapes(text, text + size);
+    cJSON *value = cJSON_ParseWithLengthOpts(text, size + 1, &end, true);
+    bool parsed = value;
+    cJSON_Delete(value);
+    size_t line = 1;
+    for (const char *at = text; at < end; at++)
+        line += *at == '\n';
+    return parsed || error_set(err, ERROR_INPUT, "the JSON has a syntax error near line %zu", line);
+}
+
 const cJSON *json_get(const cJSON *object, const char *path)
 {
     size_t length = strcspn(path, ".");

@@ -11,6 +11,9 @@
  * anything but one whole value nested at most 1,000 deep. */
 cJSON *json_parse(char *text, size_t size);
 
+/* For JSON that a person wrote: fails with the line of a syntax error, if there is one. */
+bool json_check_syntax(char *text, size_t size, struct error *err);
+
 /* `path` is one key, or several joined by dots. A missing value, one of another type and a NULL
  * `object` all give NULL, the fallback or false. */
 const cJSON *json_get(const cJSON *object, const char *path);

@@ -22,10 +22,7 @@ static bool looks_like_file(const char *argument)
 static bool read_code(const char *path, struct user_script *script, struct error *err)
 {
     struct buffer code = {0};
-    bool ok = files_read(path, SCRIPT_LIMIT_BYTES, &code, err);
-    if (ok && strlen(buffer_text(&code)) != code.size)
-        ok = error_set(err, ERROR_USAGE, "%s is not UTF-8 text: it holds NUL bytes (UTF-16?)",
-                       text_equals(path, "-") ? "standard input" : path);
+    bool ok = files_read_text(path, SCRIPT_LIMIT_BYTES, &code, err);
     if (ok)
         user_script_inline(buffer_text(&code), script);
     buffer_free(&code);

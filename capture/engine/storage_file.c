@@ -32,6 +32,30 @@ static cJSON *read_pairs(struct json_reader *reader, const char *what, struct bu
     return pairs;
 }
 
+/* `types` are cJSON's. Null stands for a member that is left out. */
+static bool is_absent_or(const cJSON *cookie, const char *key, int types)
+{
+    const cJSON *member = json_get(cookie, key);
+    return !member || member->type & (types | cJSON_NULL);
+}
+
+/* NULL if there is none. To pass one over would restore a cookie that behaves otherwise. */
+static const char *cookie_fault(const cJSON *cookie)
+{
+    const char *same_site = json_string(cookie, "sameSite", "Lax");
+    if (!json_string(cookie, "domain", NULL) && !json_string(cookie, "url", NULL))
+        return "has no domain";
+    if (!is_absent_or(cookie, "expires", cJSON_Number))
+        return "must have a number of seconds for expires";
+    if (!is_absent_or(cookie, "httpOnly", cJSON_True | cJSON_False) ||
+        !is_absent_or(cookie, "secure", cJSON_True | cJSON_False))
+        return "must have true or false for httpOnly and secure";
+    if (!text_equals(same_site, "Strict") && !text_equals(same_site, "Lax") &&
+        !text_equals(same_site, "None"))
+        return "must have Strict, Lax or None for sameSite";
+    return NULL;
+}
+
 static void read_cookies(struct storage_file *file, struct json_reader *reader)
 {
     struct buffer text = {0};
@@ -39,9 +63,10 @@ static void read_cookies(struct storage_file *file, struct json_reader *reader)
     file->cookies = read_pairs(reader, "cookies", &text);
     const cJSON *cookie;
     cJSON_ArrayForEach (cookie, file->cookies) {
-        if (!json_string(cookie, "domain", NULL) && !json_string(cookie, "url", NULL))
-            json_reader_fail(reader, "the cookie \"%s\" has no domain",
-                             json_string(cookie, "name", ""));
+        const char *fault = cookie_fault(cookie);
+        if (fault)
+            json_reader_fail(reader, "the cookie \"%s\" %s", json_string(cookie, "name", ""),
+                             fault);
     }
     buffer_free(&text);
 }
@@ -92,17 +117,24 @@ static void read_state(struct storage_file *file, struct json_reader *reader)
         json_reader_fail(reader, "found neither \"cookies\" nor \"origins\"");
 }
 
+static bool read_text(struct storage_file *file, struct buffer *text, struct error *err)
+{
+    struct json_reader *reader = json_reader_from_memory(buffer_text(text), text->size);
+    read_state(file, reader);
+    /* A slip of the hand is named first, since it can look like any other fault. */
+    if (!json_reader_finish(reader, NULL) && text->size)
+        json_check_syntax(text->data, text->size, err);
+    bool ok = json_reader_check(reader, err);
+    json_reader_free(reader);
+    return ok;
+}
+
 bool storage_file_read(struct storage_file *file, const char *path, struct error *err)
 {
     struct buffer text = {0};
-    bool ok = files_read(path, FILE_LIMIT_BYTES, &text, err);
-    if (ok) {
-        struct json_reader *reader = json_reader_from_memory(buffer_text(&text), text.size);
-        read_state(file, reader);
-        ok = json_reader_finish(reader, err) ||
-             error_context(err, "%s is not a storage state in Playwright's format", path);
-        json_reader_free(reader);
-    }
+    bool ok = files_read_text(path, FILE_LIMIT_BYTES, &text, err) &&
+              (read_text(file, &text, err) ||
+               error_context(err, "%s is not a storage state in Playwright's format", path));
     buffer_free(&text);
     return ok;
 }

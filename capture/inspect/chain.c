@@ -82,10 +82,15 @@ static bool run_chain(struct verb_call *call, struct error *err)
     call->wait = wait_within(call->wait, *(const int64_t *)call->options);
     char *text = xstrdup(call->operands.items[0]);
     cJSON *list = json_parse(text, strlen(text));
-    bool ok = cJSON_IsArray(list) ? run_steps(call, list, err)
-                                  : error_set(err, ERROR_USAGE,
-                                              "the steps must be a JSON array, such as "
-                                              "[{\"type\": \"click\", \"text\": \"Save\"}]");
+    bool ok = false;
+    if (cJSON_IsArray(list))
+        ok = run_steps(call, list, err);
+    else if (!json_check_syntax(text, strlen(text), err))
+        error_prefix(err, "cannot read the steps");
+    else
+        error_record(err, ERROR_USAGE, 0,
+                     "the steps must be a JSON array, such as "
+                     "[{\"type\": \"click\", \"text\": \"Save\"}]");
     cJSON_Delete(list);
     free(text);
     return ok;

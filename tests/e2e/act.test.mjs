@@ -225,6 +225,8 @@ test("a chain is checked whole, and stops at its first failure", async () => {
   const below = { type: "click", sel: "#below" };
   const unchecked = await chain([below, { type: "click", txet: "Pop" }], { status: 2 });
   assert.match(unchecked.json.error, /step 2 of 2: click has no option "txet"/);
+  const slip = await session.run(["chain", '[\n{"type": "screen"},\n]'], { status: 2 });
+  assert.match(slip.stderr, /the steps: the JSON has a syntax error near line 3/);
   const steps = [below, { type: "click", sel: "#covered", timeout: "50ms" }, below];
   const input = `\uFEFF${JSON.stringify(steps)}\r\n`;
   const { json } = await session.run(["chain", "-", "--json"], { input, status: 1 });

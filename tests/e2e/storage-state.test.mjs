@@ -25,12 +25,19 @@ test("a login outlasts the browser, although the app's port changes", async () =
 });
 
 test("a bad file fails before a browser starts", async () => {
+  const cookieWith = (more) =>
+    JSON.stringify({ cookies: [{ name: "a", value: "b", domain: "localhost", ...more }] });
   for (const [text, expected] of [
+    [cookieWith({ expires: "2000000000" }), /"a" must have a number of seconds/],
+    [cookieWith({ secure: "true" }), /"a" must have true or false/],
+    [cookieWith({ sameSite: "strict" }), /"a" must have Strict, Lax or None/],
+    [Buffer.from(cookieWith({}), "utf16le"), /state.json is not UTF-8 text/],
     ["", /not a storage state/],
     ['{"name": "app"}', /neither "cookies" nor "origins"/],
     ['{"cookies": [{"name": "a"}]}', /a name and a value/],
     ['{"cookies": [{"name": "a", "value": "b"}]}', /"a" has no domain/],
     ['{"origins": [{"origin": "file:///x"}]}', /an origin must be/],
+    ['{"cookies": [\n{"name": "a", "value": "b",}]}', /syntax error near line 2/],
     ['{"cookies": [', /not a storage state/],
   ]) {
     const cwd = scratch({ "state.json": text });

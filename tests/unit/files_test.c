@@ -33,6 +33,27 @@ TEST(a_file_is_read_whole_up_to_the_limit)
     }
 }
 
+TEST(text_in_another_encoding_is_refused_with_its_line)
+{
+    static const struct {
+        const char *bytes;
+        size_t size;
+        const char *message;
+    } cases[] = {
+        {"\xEF\xBB\xBFé\r\n", 7, ""},
+        {"a\r\n\ncaf\xE9", 8, "text is not UTF-8 text, at line 3: save it as UTF-8"},
+        {"[\0]\0", 4, "text is not UTF-8 text, at line 1: save it as UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(outfile_save("text", cases[i].bytes, cases[i].size, NULL));
+        struct buffer out = {0};
+        struct error err = {0};
+        assert_int_equal(files_read_text("text", 99, &out, &err), !*cases[i].message);
+        assert_string_equal(err.message, cases[i].message);
+        buffer_free(&out);
+    }
+}
+
 TEST(reading_appends_and_drops_only_a_leading_byte_order_mark)
 {
     save("empty", "");
@@ -127,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_in_scratch_folder(a_file_is_read_whole_up_to_the_limit),
+        test_in_scratch_folder(text_in_another_encoding_is_refused_with_its_line),
         test_in_scratch_folder(reading_appends_and_drops_only_a_leading_byte_order_mark),
         test_in_scratch_folder(a_dash_reads_standard_input),
         test_in_scratch_folder(a_failed_read_names_the_cause),
