@@ -4,6 +4,11 @@
 
 #include "util/json_write.h"
 
+static double main_thread_count(const struct trace_summary *summary, size_t count)
+{
+    return summary->has_main_thread ? (double)count : NAN;
+}
+
 struct trace_figures trace_figures(const struct trace_summary *summary)
 {
     const double *work_us = summary->work_us;
@@ -14,11 +19,12 @@ struct trace_figures trace_figures(const struct trace_summary *summary)
         {"cls", "Cumulative layout shift", summary->cls},
         {"inpMs", "Worst interaction (INP)", summary->worst_interaction.duration_us / 1000},
         {"interactionCount", "Interactions", (double)summary->interaction_count},
-        {"longTaskCount", "Long tasks", (double)summary->long_tasks.count},
+        {"longTaskCount", "Long tasks", main_thread_count(summary, summary->long_tasks.count)},
         {"blockingMs", "Blocking time", summary->blocking_us / 1000},
         {"frameCount", "Frames", (double)summary->frame_count},
         {"droppedFrameCount", "Dropped frames", (double)summary->dropped_frame_count},
-        {"forcedLayoutCount", "Forced layouts", (double)summary->forced_layout_count},
+        {"forcedLayoutCount", "Forced layouts",
+         main_thread_count(summary, summary->forced_layout_count)},
         {"forcedLayoutMs", "Forced layout time", summary->forced_layout_us / 1000},
         {"scriptingMs", "Scripting", work_us[WORK_SCRIPTING] / 1000},
         {"gcMs", "Garbage collection", work_us[WORK_GC] / 1000},

@@ -3,6 +3,7 @@
 
 #include "trace/har_summary.h"
 #include "trace/json_field.h"
+#include "util/files.h"
 #include "util/text.h"
 
 /* An entry while its members are read. Sizes are negative where the file does not give them. */
@@ -12,11 +13,12 @@ struct entry {
     double headers_bytes, body_bytes;
 };
 
-/* ISO 8601, as in 2025-03-29T17:37:42.482-07:00. */
+/* As in 2025-03-29T17:37:42.482-07:00, or with a space for the T. NaN for anything else. */
 static double parse_time_ms(const char *text)
 {
     struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    const char *rest =
+        strptime(text, "%Y-%m-%dT%H:%M:%S", &parts) ?: strptime(text, "%Y-%m-%d %H:%M:%S", &parts);
     if (!rest)
         return NAN;
     double time_ms = (double)timegm(&parts) * 1000;
@@ -200,6 +202,5 @@ bool har_read_requests(struct har_summary *summary, const char *path,
     json_reader_watch(reader, progress, "reading");
     bool ok = read_file(summary, reader, err);
     json_reader_free(reader);
-    return ok ||
-           error_context(err, "cannot read %s", text_equals(path, "-") ? "standard input" : path);
+    return ok || error_context(err, "cannot read %s", files_input_name(path));
 }

@@ -64,6 +64,7 @@ bool har_summarize(struct har_summary *summary, const char *path, const struct p
         return false;
     struct intern types = {0}, hosts = {0};
     double start_ms = INFINITY, end_ms = -INFINITY;
+    bool all_dated = true;
     for (size_t i = 0; i < summary->requests.count; i++) {
         const struct har_request *request = &summary->requests.items[i];
         char *host = host_of(request->url);
@@ -74,6 +75,7 @@ bool har_summarize(struct har_summary *summary, const char *path, const struct p
         summary->cached_count += request->cached || request->status == 304;
         summary->redirect_count += request->status / 100 == 3 && request->status != 304;
         summary->unfinished_count += request->unfinished;
+        all_dated &= !isnan(request->start_ms);
         start_ms = fmin(start_ms, request->start_ms);
         end_ms = fmax(end_ms, request->start_ms + request->duration_ms);
         if (request->failed)
@@ -83,7 +85,7 @@ bool har_summarize(struct har_summary *summary, const char *path, const struct p
             VECTOR_PUSH(&summary->slowest, request);
         VECTOR_PUSH(&summary->largest, request);
     }
-    summary->duration_ms = fmax(end_ms - start_ms, 0);
+    summary->duration_ms = all_dated ? fmax(end_ms - start_ms, 0) : NAN;
     intern_free(&types);
     intern_free(&hosts);
     VECTOR_SORT(&summary->by_type, compare_groups);

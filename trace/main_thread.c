@@ -233,6 +233,14 @@ static int compare_layouts(const void *left, const void *right)
     return COMPARE(b->duration_us, a->duration_us);
 }
 
+/* Zeros would pass any budget. */
+static void leave_unmeasured(struct trace_summary *summary)
+{
+    summary->blocking_us = summary->forced_layout_us = NAN;
+    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
+        summary->work_us[kind] = NAN;
+}
+
 void summarize_main_thread(struct trace_summary *summary, struct recording *recording)
 {
     const struct cpu_profile *profile = &summary->profile;
@@ -244,9 +252,12 @@ void summarize_main_thread(struct trace_summary *summary, struct recording *reco
         bool sampled = next_sampled < profile->threads.count &&
                        profile->threads.items[next_sampled].thread == i;
         walk.sampled = sampled ? &profile->threads.items[next_sampled++] : NULL;
+        summary->has_main_thread |= recording->threads.items[i].is_page_main;
         if (recording->threads.items[i].is_page_main)
             walk_thread(&walk, &recording->threads.items[i]);
     }
+    if (!summary->has_main_thread)
+        leave_unmeasured(summary);
     free(walk.open.items);
     free(walk.function_us);
     free(walk.statements);

@@ -64,7 +64,8 @@ struct trace_summary {
     struct interaction worst_interaction;
     size_t interaction_count;
 
-    /* On the main frame's main thread. */
+    /* On the main frame's main thread. If the trace does not show that, the times are NaN. */
+    bool has_main_thread;
     VECTOR(struct long_task) long_tasks;         /* the longest first */
     double blocking_us;                          /* the long tasks' time past 50 ms each */
     double work_us[WORK_KIND_COUNT];             /* self time */

@@ -84,6 +84,15 @@ test("a file that is cut short keeps its whole entries; an empty log has none", 
   assert.equal((await summaryOf("har", saved({ log: { entries: [] } }))).requestCount, 0);
 });
 
+test("a date may have a space for its T, and one that cannot be read is not guessed", async () => {
+  const durationWith = async (startedDateTime) => {
+    const log = { entries: [entries[0], { ...entries[0], startedDateTime }] };
+    return (await summaryOf("har", saved({ log }))).durationMs;
+  };
+  assert.equal(await durationWith("2025-03-01 12:00:01.250+00:00"), 1030);
+  assert.equal(await durationWith("01/03/2025 12:00:01"), null);
+});
+
 test("a file of another kind is refused with the cause", async () => {
   for (const [value, message] of [
     [{ traceEvents: [] }, /use "tabcap trace summary"/],

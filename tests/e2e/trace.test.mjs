@@ -206,6 +206,14 @@ test("--budget fails on a figure that is over or missing", async () => {
   assert.match((await withBudgets(EVENTS, 2, "lcpMs=2s")).stderr, /a name and a number/);
 });
 
+test("a trace that does not name the main thread has no figures of it", async () => {
+  const file = saved(EVENTS.filter(({ name }) => name !== "thread_name"));
+  const budget = "--budget=longTaskCount=0";
+  const { json } = await run(["trace", "summary", file, "--json", budget], { status: 1 });
+  assert.deepEqual([json.longTaskCount, json.blockingMs, json.gcMs], [null, null, null]);
+  assert.equal(json.lcpMs, 300);
+});
+
 test("diff sets figures side by side", async () => {
   const after = [...EVENTS, largestPaint(810, "one", 3), span("RunTask", 3000, 70)];
   const { figures } = (await runOk(["trace", "diff", saved(EVENTS), saved(after), "--json"])).json;
