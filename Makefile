@@ -7,6 +7,7 @@
 # make format   rewrites the sources as the formatters want them
 # make bench    speed and memory, as ratios to peers
 # make soak     a 30-minute recording and 200 runs in a row
+# make fuzz     libFuzzer on each of our parsers
 #
 # ONLY=NAME picks tests or benchmarks by name: `make test ONLY=json`, `make bench ONLY=record`.
 # All but the first two install what they lack: see .ci/install.
@@ -39,7 +40,7 @@ CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test lint format bench soak dist deb test-install test-fresh clean
+TASKS := demo test lint format bench soak fuzz dist deb test-install test-fresh clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -165,6 +166,8 @@ soak:
 	@.ci/install bench
 	@$(MAKE) all
 	@TABCAP=$(BUILD)/tabcap node tests/bench/soak.mjs
+
+include tests/fuzz/fuzz.mk
 
 # Formatters and linters
 

@@ -1,0 +1,7 @@
+/* HAR files, through their summary. */
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_one(char *text, size_t size)
+{
+    FUZZ_COMMAND("har", "summary", fuzz_file(text, size), size % 2 ? "--json" : "--top=0");
+}

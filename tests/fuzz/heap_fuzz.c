@@ -1,0 +1,69 @@
+/* Heap snapshots, raw and decoded, through every question. What we decode, we can read again. */
+#include "tests/fuzz/fuzz.h"
+
+#include "heap/decode.h"
+#include "heap/diff.h"
+#include "heap/leaks.h"
+#include "heap/retainers.h"
+
+static struct heap *decode_and_load(const struct heap *heap, uint64_t min_retained_bytes)
+{
+    char *path = fuzz_scratch_path("decoded.json");
+    struct outfile *file = outfile_open(path, OUTFILE_PLAIN, NULL);
+    bool ok = heap_decode(heap, file, min_retained_bytes, NULL, NULL) && outfile_finish(file, NULL);
+    outfile_free(file);
+    struct heap *again = heap_load_file(path, NULL, NULL);
+    assert(ok && again);
+    free(path);
+    return again;
+}
+
+/* The decoded form names dominators by id. */
+static bool has_unique_ids(const struct heap *heap)
+{
+    struct intern ids = {0};
+    for (uint32_t node = 0; node < heap->node_count; node++)
+        intern_add(&ids, &heap->id[node], sizeof *heap->id);
+    bool unique = intern_count(&ids) == heap->node_count;
+    intern_free(&ids);
+    return unique;
+}
+
+static void expect_answer(bool answered, struct buffer *json)
+{
+    if (answered)
+        fuzz_expect_json(json);
+    buffer_free(json);
+}
+
+static void find_leaks(const struct heap *first, const struct heap *later)
+{
+    struct leak_finder *finder = leak_finder_new(LEAK_MIN_SNAPSHOTS);
+    bool ok = true;
+    for (int i = 0; ok && i < LEAK_MIN_SNAPSHOTS; i++)
+        ok = leak_finder_add(finder, i ? later : first, NULL);
+    leak_finder_free(finder);
+}
+
+void fuzz_one(char *text, size_t size)
+{
+    char *path = fuzz_file(text, size);
+    if (!FUZZ_COMMAND("heap", "summary", path))
+        return;
+    struct heap *heap = heap_load_file(path, NULL, NULL);
+    uint32_t node = size % heap->node_count;
+    const char *class_name = heap_class_name(heap, heap->class_of[node]);
+    struct buffer json = {0};
+    expect_answer(heap_retainers_of_id(heap, heap->id[node], 0, &json, NULL), &json);
+    expect_answer(heap_retainers_of_class(heap, class_name, 0, &json, NULL), &json);
+
+    struct heap *again = has_unique_ids(heap) ? decode_and_load(heap, size % 2 ? 0 : 100)
+                                              : heap_load_file(path, NULL, NULL);
+    if (!again->pruned_below_bytes) {
+        assert(again->node_count == heap->node_count && again->edge_count == heap->edge_count);
+        find_leaks(heap, again);
+    }
+    expect_answer(heap_diff(heap, again, 0, &json, NULL), &json);
+    heap_free(again);
+    heap_free(heap);
+}
