@@ -23,9 +23,14 @@ struct engine {
     struct cancel closing;
     struct session *session;
     VECTOR(struct job *) jobs;
+
+    pthread_mutex_t lock;
+    int working;   /* jobs that are in the page */
+    int answering; /* those of them that answer its dialogs */
 };
 
-/* A request of the session protocol, with a `ticket` that its lines and its result carry. */
+/* A request of the session protocol, with a `ticket` that its lines and its result carry. It
+ * may also have the page's `viewport`, and `dialogs` if they are ours to answer while it lasts. */
 struct job {
     struct engine *engine;
     cJSON *request;
@@ -57,18 +62,53 @@ static void on_job_line(void *context, enum journal_kind kind, const char *text)
     say(job->engine, job->ticket, kind, text);
 }
 
+/* Between jobs the page is the caller's, who answers its dialogs and may resize it. */
+static void take_over(const struct job *job, struct page *page)
+{
+    struct engine *engine = job->engine;
+    int width = (int)json_number(job->request, "viewport.width", 0);
+    int height = (int)json_number(job->request, "viewport.height", 0);
+    pthread_mutex_lock(&engine->lock);
+    if (engine->working++ == 0 && width > 0 && height > 0)
+        page->in_effect.viewport = (struct dimensions){width, height};
+    if (json_bool(job->request, "dialogs") && engine->answering++ == 0)
+        dialogs_set_attended(page->dialogs, false);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+static void hand_back(const struct job *job, struct page *page)
+{
+    struct engine *engine = job->engine;
+    pthread_mutex_lock(&engine->lock);
+    engine->working--;
+    if (json_bool(job->request, "dialogs") && --engine->answering == 0)
+        dialogs_set_attended(page->dialogs, true);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+static void perform(struct job *job, struct session_call *call)
+{
+    struct session *session = job->engine->session;
+    const int64_t *timeout_us = invocation_field(&call->invocation, "timeout");
+    struct wait wait = {clock_now_us() + (timeout_us ? *timeout_us : PAGE_PATIENCE_US),
+                        &job->cancel};
+    struct visit visit;
+    if (!session_enter(session, &visit, wait, &call->result->error))
+        return;
+    take_over(job, visit.page);
+    session_serve(session, call, wait);
+    hand_back(job, visit.page);
+    session_leave(&visit, &call->result->error);
+}
+
 static void work(void *context)
 {
     struct job *job = context;
     struct run_result result = {0};
     struct session_call call = {
         .request = job->request, .say = on_job_line, .say_context = job, .result = &result};
-    if (protocol_read_invocation(job->request, &call.invocation, &result.error)) {
-        const int64_t *timeout_us = invocation_field(&call.invocation, "timeout");
-        struct wait wait = {clock_now_us() + (timeout_us ? *timeout_us : PAGE_PATIENCE_US),
-                            &job->cancel};
-        session_serve(job->engine->session, &call, wait);
-    }
+    if (protocol_read_invocation(job->request, &call.invocation, &result.error))
+        perform(job, &call);
     struct buffer outcome = {0};
     session_write_result(&outcome, &result);
     cdp_send(&job->engine->caller, "result", "{ticket:%f,outcome:%p}", job->ticket, outcome.data);
@@ -208,7 +248,8 @@ static bool run_engine(const struct invocation *call, struct error *err)
         return false;
     struct engine engine = {cdp_session(cdp_new_take(pipe, "the Node program"), ""),
                             queue_new(SIZE_MAX, discard_request),
-                            {.parent = call->progress.cancel}};
+                            {.parent = call->progress.cancel},
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     cdp_listen(engine.caller.cdp, NULL, handlers, &engine);
     bool ok = serve(&engine, call, err);
     /* The answer shows that all our lines have arrived. */

@@ -116,7 +116,7 @@ async function start({ configFile, cache }) {
   const vite = await importVite(configFile);
   late = latePackages(vite, scripts.codeOf);
   server = await vite.createServer({
-    configFile: configFile ?? undefined,
+    configFile: configFile === "/dev/null" ? false : (configFile ?? undefined),
     logLevel: "silent",
     customLogger: complainingLogger(vite.createLogger("silent")),
     // Some versions take port 0 to mean 5173, where the project's own server wants to be.

@@ -61,6 +61,8 @@ static void assemble(struct page *page)
     page->logs = logs_new(page->cdp, page->journal);
     page->requests = requests_new(page->cdp, page->logs);
     page->dialogs = dialogs_new(page->cdp, page->logs);
+    if (page->options->loan)
+        dialogs_set_attended(page->dialogs, true);
     page->modules = plain_modules_new(page->cdp, page->app, page->requests);
     page->input = input_new();
     page->inspector = inspector_new(page->cdp, page->targets, &page->leases);

@@ -6,6 +6,8 @@ export type LogListener = (line: string) => unknown;
 /** In CSS pixels: `"390x844"` or `{ width: 390, height: 844 }`. */
 export type Viewport = string | { width: number; height: number };
 
+export type VitexecModuleExtension = ".js" | ".jsx" | ".mjs" | ".mts" | ".ts" | ".tsx";
+
 export interface CommonOptions {
   /** The most that opening, or a run, may take. By default ten minutes. */
   timeoutMs?: number;
@@ -13,13 +15,14 @@ export interface CommonOptions {
   onLog?: LogListener;
 }
 
-export interface ServerOptions extends CommonOptions {
+export interface OpenServerOptions extends CommonOptions {
   /** A Vite project, or any folder of files. By default the working directory. */
   root?: string;
-  configFile?: string;
+  /** With false, Vite reads no config. */
+  configFile?: string | false;
 }
 
-export interface BrowserOptions extends CommonOptions {
+export interface OpenBrowserOptions extends CommonOptions {
   /** By default true. */
   headless?: boolean;
   /** By default true. */
@@ -31,11 +34,15 @@ export interface BrowserOptions extends CommonOptions {
   browserPath?: string;
   /** A Playwright server to use instead. */
   browserWsEndpoint?: string;
-  /** The hosts that its browser reaches through this machine, such as `"<loopback>"`. */
+  /** The hosts that its browser reaches through this machine, by default `"<loopback>"`; `""` is none. */
   browserExposeNetwork?: string;
+  /** By default true: Playwright closes the browser on SIGINT, SIGTERM and SIGHUP. */
+  handleSignals?: boolean;
+  /** @deprecated Never called: it is vitexec's, for a download that tabcap does not make. */
+  log?: LogListener;
 }
 
-export interface PageOptions extends ServerOptions, BrowserOptions {
+export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions {
   /** The route to open, such as `"/scene"`. */
   path?: string;
   /** By default 1280x720. */
@@ -46,9 +53,9 @@ export interface PageOptions extends ServerOptions, BrowserOptions {
   networkTracePath?: string;
 }
 
-export interface RunOptions extends CommonOptions {
+export interface PageRunOptions extends CommonOptions {
   /** The script's language. Without this, it may be any of them. */
-  moduleExtension?: ".js" | ".jsx" | ".mjs" | ".mts" | ".ts" | ".tsx";
+  moduleExtension?: VitexecModuleExtension;
   screenshotPath?: string;
   recordPath?: string;
   /** By default 60. */
@@ -65,6 +72,8 @@ export interface RunOptions extends CommonOptions {
   evidencePath?: string;
 }
 
+export interface RunVitexecOptions extends OpenPageOptions, PageRunOptions {}
+
 export interface Server {
   /** Of the app's root, with Vite's `base`. */
   url: string;
@@ -77,19 +86,19 @@ export interface TabcapError extends Error {
 }
 
 /** Starts a server and a browser, and loads the app. The page's `close` ends all three. */
-export function openPage(options?: PageOptions): Promise<Page>;
+export function openPage(options?: OpenPageOptions): Promise<Page>;
 
 /**
  * Runs a script in any Chromium page, which it never navigates or closes. Resolves when the script
  * has ended and its files are written. Rejects if the script or `onLog` throws, or time runs out.
  */
-export function run(page: Page, code: string, options?: RunOptions): Promise<void>;
+export function run(page: Page, code: string, options?: PageRunOptions): Promise<void>;
 
 /** Serves an app on a free loopback port, with no HMR. */
-export function openServer(options?: ServerOptions): Promise<Server>;
+export function openServer(options?: OpenServerOptions): Promise<Server>;
 
 /** Starts Chromium, or connects to a Playwright server. */
-export function openBrowser(options?: BrowserOptions): Promise<Browser>;
+export function openBrowser(options?: OpenBrowserOptions): Promise<Browser>;
 
 /**
  * Opens a page, runs a script, and yields the lines of both. The page closes when iteration ends.
@@ -97,7 +106,12 @@ export function openBrowser(options?: BrowserOptions): Promise<Browser>;
  */
 export function runVitexec(
   code: string,
-  options?: PageOptions & RunOptions,
+  options?: RunVitexecOptions,
 ): AsyncGenerator<string, void, undefined>;
 
 export { openBrowser as createBrowser, openServer as createServer };
+export type {
+  OpenBrowserOptions as CreateBrowserOptions,
+  OpenServerOptions as CreateServerOptions,
+  RunVitexecOptions as AppRunOptions,
+};

@@ -3,7 +3,7 @@ import { EventEmitter, on } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { findBinary } from "./binary.mjs";
-import { checkOptions, readViewport, toFlags, translate } from "./cli_options.mjs";
+import { checkOptions, readViewport, timeoutOf, toFlags, translate } from "./cli_options.mjs";
 import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
 import { Engine, failure } from "./engine.mjs";
 import { lend } from "./lent_page.mjs";
@@ -12,7 +12,6 @@ import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs"
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {typeof import("./cli.mjs")} Api */
 
-const DEFAULT_TIMEOUT_MS = 600_000;
 const SCRIPT_LIMIT_BYTES = 16 << 20;
 const BROWSER_NAMES = "chromium chromium-browser google-chrome google-chrome-stable chrome";
 
@@ -44,14 +43,17 @@ export async function openBrowser(options = {}) {
   const { headless = true, gpu = true, audio = true, browserArgs: args = [] } = options;
   const chromium = findPlaywright([import.meta.url, `${process.cwd()}/`]);
   const launch = launchOptions({ headless, gpu, audio, args });
+  const limit = options.timeoutMs ? { timeout: timeoutOf(options) } : {};
   if (options.browserWsEndpoint) {
-    const exposeNetwork = options.browserExposeNetwork;
-    return connect(chromium, options.browserWsEndpoint, launch, { exposeNetwork });
+    const exposeNetwork = (options.browserExposeNetwork ?? "<loopback>") || undefined;
+    return connect(chromium, options.browserWsEndpoint, launch, { exposeNetwork, ...limit });
   }
   // Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
   if (gpu && ["/dev/dri", "/dev/nvidia0"].some(fs.existsSync)) launch.args?.push("--enable-gpu");
-  const executablePath = options.browserPath ?? findBrowser(chromium);
-  return chromium.launch({ ...launch, executablePath });
+  const executablePath = options.browserPath || findBrowser(chromium);
+  const { handleSignals: handle = true } = options;
+  const signals = { handleSIGINT: handle, handleSIGTERM: handle, handleSIGHUP: handle };
+  return chromium.launch({ ...launch, ...limit, ...signals, executablePath });
 }
 
 /** @type {Api["openServer"]} */
@@ -82,7 +84,7 @@ function closeTogether(page, browser, engine) {
 export async function openPage(options = {}) {
   checkOptions(options);
   findBinary();
-  const viewport = readViewport(options.viewport ?? "1280x720");
+  const viewport = readViewport(options.viewport || "1280x720");
   const flags = toFlags(options, PAGE_OPTIONS);
   const browser = await openBrowser(options);
   try {
@@ -135,9 +137,8 @@ export async function run(page, code, options = {}) {
   if (page.isClosed()) throw failure({ error: "the page was closed", errorKind: "usage" });
   const given = translate(options, RUN_OPTIONS);
   if (options.networkTracePath === networkTraces.get(page)) delete given["network-trace"];
-  const { moduleExtension, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const script = { code, name: "<script>", path: moduleExtension, folder: "" };
-  const loan = await loanOf(page, timeoutMs);
+  const script = { code, name: "<script>", path: options.moduleExtension, folder: "" };
+  const loan = await loanOf(page, timeoutOf(options));
   await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);
 }
 

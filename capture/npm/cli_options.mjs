@@ -20,42 +20,61 @@ export const RUN_OPTIONS = {
 const KNOWN = [
   ...Object.keys({ ...PAGE_OPTIONS, ...RUN_OPTIONS }),
   ...["headless", "gpu", "audio", "browserArgs", "browserPath"],
-  ...["browserWsEndpoint", "browserExposeNetwork"],
+  ...["browserWsEndpoint", "browserExposeNetwork", "handleSignals", "log"],
   ...["viewport", "touch", "deviceScaleFactor", "onLog", "moduleExtension"],
 ];
 const MODULE_EXTENSIONS = [".js", ".jsx", ".mjs", ".mts", ".ts", ".tsx"];
+const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Each function accepts the options of all, so that one object can serve several.
- * @param {import("./cli.mjs").RunOptions} options
+ * @param {import("./cli.mjs").RunVitexecOptions} options
  */
 export function checkOptions(options) {
+  if (typeof options !== "object" || !options) throw new TypeError("the options must be an object");
   const unknown = Object.keys(options).find((name) => !KNOWN.includes(name));
   if (unknown) throw new TypeError(`tabcap has no option "${unknown}"`);
-  const { moduleExtension = ".js", timeoutMs = 1, onLog = () => {} } = options;
+  const { moduleExtension = ".js", timeoutMs = 1, onLog = () => {}, browserArgs = [] } = options;
   if (!MODULE_EXTENSIONS.includes(moduleExtension)) {
     throw new TypeError(`moduleExtension must be one of ${MODULE_EXTENSIONS.join(", ")}`);
   }
-  if (typeof timeoutMs !== "number" || !(timeoutMs > 0 && timeoutMs <= LONGEST_TIMER_MS)) {
-    throw new TypeError(`timeoutMs must be a number above 0 and up to ${LONGEST_TIMER_MS}`);
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) {
+    throw new TypeError("timeoutMs must be a number above 0");
   }
+  if (!Array.isArray(browserArgs)) throw new TypeError("browserArgs must be an array of strings");
   if (typeof onLog !== "function") throw new TypeError("onLog must be a function");
 }
 
+/** @param {{ timeoutMs?: number }} options */
+export const timeoutOf = ({ timeoutMs = DEFAULT_TIMEOUT_MS }) =>
+  Math.min(timeoutMs, LONGEST_TIMER_MS);
+
 /**
+ * @param {string} name
+ * @param {any} value
+ */
+function translateValue(name, value) {
+  if (name === "timeoutMs") return timeoutOf({ timeoutMs: value }) / 1000;
+  if (name === "configFile" && value === false) return "/dev/null";
+  if (!/^root$|Path$|File$/.test(name)) return value;
+  if (typeof value !== "string") throw new TypeError(`${name} must be a path, as a string`);
+  // This process may have changed its folder since the engine started.
+  return path.resolve(value);
+}
+
+/**
+ * An empty string counts as no value.
  * @param {Record<string, any>} options
  * @param {Record<string, string>} names
  * @returns {Record<string, unknown>} by the program's names
  */
 export function translate(options, names) {
-  const given = Object.keys(names).filter((name) => options[name] != null);
+  // The folder of a config can stand for the root.
+  if (options.configFile === false) options = { ...options, root: options.root || "." };
+  const given = Object.keys(names).filter((name) => (options[name] ?? "") !== "");
   return Object.fromEntries(
-    given.map((name) => {
-      if (name === "timeoutMs") return [names[name], options[name] / 1000];
-      // This process may have changed its folder since the engine started.
-      return [names[name], name.endsWith("Path") ? path.resolve(options[name]) : options[name]];
-    }),
+    given.map((name) => [names[name], translateValue(name, options[name])]),
   );
 }
 

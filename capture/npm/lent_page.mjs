@@ -4,12 +4,11 @@ import os from "node:os";
 import path from "node:path";
 import { Engine } from "./engine.mjs";
 import { openBridge } from "./playwright_bridge.mjs";
-import { CALL_FILE, CALL_ROUTE } from "./vite_scripts.mjs";
+import { CALL_FILE, CALL_ROUTE, SCRIPT_FOLDER } from "./vite_scripts.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const DIALOG_EVENT = '{"method":"Page.javascriptDialogOpening"';
-const SCREENSHOT = /^\{"id":\d+,"method":"Page\.captureScreenshot".*"clip"/;
+const SCREENSHOT = /^\{"id":\d+,"method":"Page\.captureScreenshot"/;
 // The engine's own ids are positive, so it ignores the reply.
 const UNANSWERED_ID = -1;
 const FIND_VITE = `document.querySelector('script[src$="/@vite/client"]')?.src`;
@@ -95,45 +94,75 @@ function compilerOf(page) {
 }
 
 /**
- * Chromium takes a clipped screenshot with the emulation of the session that asks, and then restores
- * that one's, which would undo Playwright's. So the engine's session first gets the same.
- * @param {Page} page
+ * What Playwright makes of a device whose viewport it changes.
+ * @param {{ mobile: boolean }} device
+ * @param {{ width: number, height: number }} viewport
  */
-async function emulationKeeper(page) {
-  /** @type {object} */
-  const device = await page.evaluate(READ_DEVICE);
-  return (/** @type {string} */ command) => {
-    const viewport = SCREENSHOT.test(command) && page.viewportSize();
-    if (!viewport) return [command];
+function resized(device, { width, height }) {
+  const upright = device.mobile && width <= height;
+  const type = upright ? "portraitPrimary" : "landscapePrimary";
+  const screenOrientation = { type, angle: device.mobile && !upright ? 90 : 0 };
+  return { ...device, screenWidth: width, screenHeight: height, screenOrientation };
+}
+
+/**
+ * Chromium takes a screenshot with the emulation of the session that asks, and then restores that
+ * one's, which would undo Playwright's. So the engine's session first gets the same. From then on it
+ * has to follow Playwright's, over which it would win at each navigation.
+ * @param {Page} page
+ * @param {(message: string) => Promise<unknown>} send
+ * @returns {Promise<(message: string) => void>} to be shown all that crosses the bridge
+ */
+async function emulationKeeper(page, send) {
+  /** @type {{ mobile: boolean }} */
+  let device = await page.evaluate(READ_DEVICE);
+  let viewport = page.viewportSize();
+  /** @type {Set<string>} */
+  const sessions = new Set();
+
+  /** @param {string} sessionId */
+  function emulate(sessionId) {
     const method = "Emulation.setDeviceMetricsOverride";
-    const { sessionId } = JSON.parse(command);
     const params = { ...device, ...viewport };
-    return [JSON.stringify({ id: UNANSWERED_ID, method, params, sessionId }), command];
+    sessions.add(sessionId);
+    send(JSON.stringify({ id: UNANSWERED_ID, method, params, sessionId })).catch(() => {});
+  }
+
+  return (message) => {
+    const current = page.viewportSize();
+    if (!current) return;
+    if (current.width !== viewport?.width || current.height !== viewport.height) {
+      viewport = { ...current };
+      device = resized(device, viewport);
+      sessions.forEach(emulate);
+    }
+    if (SCREENSHOT.test(message)) emulate(JSON.parse(message).sessionId);
   };
 }
 
 /**
- * A dialog is the engine's to answer during a run, unless the caller listens for dialogs.
+ * Dialogs are the engine's to answer during a run, unless the caller listens for them.
  * @param {Page} page
+ * @returns {(run: (answers: boolean) => Promise<void>) => Promise<void>}
  */
-function shareDialogs(page) {
+function dialogSharer(page) {
   let runs = 0;
   // Playwright dismisses a dialog for which nobody listens.
   const hold = () => {};
   const callerListens = () =>
     /** @type {any[]} */ ([page, page.context()])
-      .flatMap((owner) => owner.listeners("dialog"))
+      .flatMap((owner) => [...owner.listeners("dialog"), ...owner.listeners("filechooser")])
       .some((listener) => listener !== hold);
-  return {
-    isForEngine: () => runs > 0 && !callerListens(),
-    /** @param {() => Promise<void>} run */
-    async during(run) {
-      // A listener added with `once` may be gone by the time that the engine hears of the dialog.
-      if (callerListens()) return run();
-      if (runs++ === 0) page.on("dialog", hold);
-      await run().finally(() => --runs === 0 && page.off("dialog", hold));
-    },
+  return async (run) => {
+    if (callerListens()) return run(false);
+    if (runs++ === 0) page.on("dialog", hold);
+    await run(true).finally(() => --runs === 0 && page.off("dialog", hold));
   };
+}
+
+/** @type {(error: Error) => never} */
+function asBrowserFailure(error) {
+  throw error instanceof TypeError ? error : Object.assign(error, { kind: "browser" });
 }
 
 /**
@@ -143,20 +172,31 @@ function shareDialogs(page) {
  * @param {import("./cli.mjs").LogListener} [app.onLog]
  */
 export async function lend(page, app) {
-  const bridge = await openBridge(page);
-  const toBrowser = await emulationKeeper(page);
-  const dialogs = shareDialogs(page);
-  const flags = app?.flags ?? [`--url=${(await findVite(page)) ?? "about:blank"}`];
+  const bridge = await openBridge(page).catch(asBrowserFailure);
+  const [keepEmulation, root] = await Promise.all([
+    emulationKeeper(page, bridge.send),
+    findVite(page),
+  ]).catch(asBrowserFailure);
+  const shareDialogs = dialogSharer(page);
+  const flags = app?.flags ?? [`--url=${root ?? "about:blank"}`];
   const task = { tab: bridge.tabId, blank: !!app, onLog: app?.onLog, compiler: compilerOf(page) };
   const engine = new Engine(flags, task);
-  bridge.carry(engine.browserPipe, {
-    toBrowser,
-    toPipe: (message) => !message.startsWith(DIALOG_EVENT) || dialogs.isForEngine(),
-  });
+  bridge.carry(engine.browserPipe, keepEmulation);
   await engine.ready;
-  return {
-    engine,
-    /** @type {Engine["ask"]} */
-    ask: (request, onLog) => dialogs.during(() => engine.ask(request, onLog)),
-  };
+  const home = new URL(page.url()).origin;
+
+  /** @type {(error: Error) => never} */
+  function explain(error) {
+    if (app && error.message.includes(SCRIPT_FOLDER) && new URL(page.url()).origin !== home) {
+      error.message += `\nThe page has left its app, which serves the scripts: go back to ${home}`;
+    }
+    throw error;
+  }
+
+  /** @type {Engine["ask"]} */
+  const ask = (request, onLog) =>
+    shareDialogs((dialogs) =>
+      engine.ask({ ...request, dialogs, viewport: page.viewportSize() }, onLog),
+    ).catch(explain);
+  return { engine, ask };
 }

@@ -108,22 +108,23 @@ export async function openBridge(page) {
   // Only now: the browser's target lasts only while something is attached to it.
   await root.detach();
 
+  /** @param {string} message */
+  const send = (message) => outer.send("Target.sendMessageToTarget", { sessionId, message });
+
   /**
    * Carries messages until the pipe or the page closes, and then closes the pipe.
    * @param {Pipe} pipe
-   * @param {object} [filters]
-   * @param {(message: string) => string[]} [filters.toBrowser] what to send in a command's place
-   * @param {(message: string) => boolean} [filters.toPipe] whether to pass on a reply or an event
+   * @param {(message: string) => void} [observe] sees each message, in either direction, first
    */
-  function carry(pipe, { toBrowser = (message) => [message], toPipe = () => true } = {}) {
+  function carry(pipe, observe) {
     const end = () => pipe.destroy();
     outer.on("Target.receivedMessageFromTarget", ({ message }) => {
-      if (toPipe(message)) pipe.write(`${message}\0`);
+      observe?.(message);
+      pipe.write(`${message}\0`);
     });
-    readMessages(pipe, (command) => {
-      for (const message of toBrowser(command)) {
-        outer.send("Target.sendMessageToTarget", { sessionId, message }).catch(end);
-      }
+    readMessages(pipe, (message) => {
+      observe?.(message);
+      send(message).catch(end);
     });
     page.once("close", end);
     pipe.once("close", () => {
@@ -132,5 +133,5 @@ export async function openBridge(page) {
     });
   }
 
-  return { tabId: tab.targetId, carry };
+  return { tabId: tab.targetId, send, carry };
 }

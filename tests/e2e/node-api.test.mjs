@@ -142,6 +142,17 @@ describe("openPage", () => {
     assert.deepEqual(metrics, [320, 240, 2]);
   });
 
+  test("captures follow a viewport that Playwright changes, and so does a reload", async () => {
+    await page.setViewportSize({ width: 200, height: 1000 });
+    await run(page, "", { recordPath: out("tall.mp4"), screenshotPath: out("tall.png") });
+    const sizeOf = ({ width, height }) => [width, height];
+    assert.deepEqual(sizeOf(await support.frameAt(out("tall.mp4"), 0)), [200, 1000]);
+    assert.deepEqual(sizeOf(await support.readPng(out("tall.png"))), [400, 2000]);
+    await page.setViewportSize({ width: 300, height: 200 });
+    await page.reload();
+    assert.deepEqual(await page.evaluate("[innerWidth, devicePixelRatio]"), [300, 2]);
+  });
+
   test("the bridge carries workers", async () => {
     await run(page, `new Worker(URL.createObjectURL(new Blob(["console.log('working')"])))`);
     await eventually(() => pageLines.includes("[log] working"));
@@ -154,6 +165,19 @@ describe("openPage", () => {
     assert.ok((await logsOf(page, code)).includes("[log] script"));
     page.once("dialog", (dialog) => setTimeout(() => dialog.accept("caller"), 50));
     assert.ok((await logsOf(page, "console.log(prompt())")).includes("[log] caller"));
+  });
+
+  test("between runs, a file chooser is Playwright's", async () => {
+    await page.setContent("<input type=file oncancel='this.remove()'>");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.click("input")]);
+    await chooser.setFiles(path.join(root, "api.mjs"));
+    assert.equal(await page.evaluate("document.querySelector('input').files[0].name"), "api.mjs");
+  });
+
+  test("a page that has left its app says so", async () => {
+    await page.goto("about:blank");
+    await assert.rejects(run(page, "1"), /has left its app.*http:\/\/127/);
+    await page.goBack();
   });
 
   test("close interrupts runs, writes the HAR, and leaves nothing behind", async () => {
@@ -188,7 +212,8 @@ describe("a Playwright server", () => {
   });
 
   test("lends pages of openServer's Vite, which takes scripts only from its user", async () => {
-    const app = await openServer({ root: viteProject(APP, { version: 5 }) });
+    const files = { ...APP, "vite.config.js": "throw new Error('not to be read')" };
+    const app = await openServer({ root: viteProject(files, { version: 5 }), configFile: false });
     const page = await browser.newPage();
     await page.goto(app.url);
     await page.keyboard.press("x");
