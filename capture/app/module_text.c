@@ -117,16 +117,27 @@ static void append_load(struct rewrite *rewrite, const struct js_token *specifie
     free(name);
 }
 
+/* The token before the specifier of the import at `token`. NULL if the statement has none: to take
+ * a later one's would hide the syntax error. */
+static const struct js_token *find_from(const struct js_token *token, const struct js_token *first)
+{
+    while (!specifier_after(token, first)) {
+        token++;
+        if (token->kind == JS_END || js_token_is(token, ";") ||
+            (js_token_is(token, "import") && !js_token_is(token + 1, "as")))
+            return NULL;
+    }
+    return token;
+}
+
 /* `import a, { b as c } from "x"` becomes `const {default: a} = await ..., { b : c } = await ...`.
- * Returns the statement's last token. */
+ * Returns the statement's last token, or NULL if it is malformed. */
 static const struct js_token *convert_import(struct rewrite *rewrite, const struct js_token *token,
                                              const struct js_token *first)
 {
-    const struct js_token *from = token;
-    while (from->kind != JS_END && !specifier_after(from, first))
-        from++;
-    if (from->kind == JS_END)
-        return token;
+    const struct js_token *from = find_from(token, first);
+    if (!from)
+        return NULL;
     struct buffer *out = rewrite->out;
     buffer_puts(out, from == token ? "await " : "const ");
     if (from == token)
@@ -176,7 +187,7 @@ static const struct js_token *convert(struct rewrite *rewrite, const struct js_t
     bool import = is_keyword(token, first, "import");
     bool is_property = js_token_is(token + 1, ":") || js_token_is(token + 1, "(");
     const struct js_token *specifier = import ? specifier_after(token, first) : NULL;
-    const struct js_token *last = token;
+    const struct js_token *last = NULL;
     copy_until(rewrite, token->start);
     if (specifier == token + 2 && js_token_is(token + 3, ")")) {
         append_load(rewrite, specifier);
@@ -188,9 +199,9 @@ static const struct js_token *convert(struct rewrite *rewrite, const struct js_t
         last = convert_import(rewrite, token, first);
     } else if (is_keyword(token, first, "export") && !is_property) {
         last = convert_export(rewrite, token);
-    } else {
-        return token;
     }
+    if (!last)
+        return token;
     skip_until(rewrite, last->end);
     return last;
 }

@@ -57,6 +57,13 @@ TEST(every_kind_of_space_and_line_end_is_one)
     assert_body("#!/bin/tabcap\rgo()", "\rgo()");
 }
 
+TEST(an_import_without_a_specifier_stays_a_syntax_error)
+{
+    assert_body("import a\ngo()", "import a\ngo()");
+    assert_body("import a\nimport 'x'", "import a\nawait import('x');");
+    assert_body("import {import as a} from 'x'", "const {import:a} = await import('x');");
+}
+
 TEST(a_module_becomes_a_function)
 {
     assert_body("import a, {b as c,\nd} from 'x'",
@@ -101,6 +108,7 @@ int main(void)
         cmocka_unit_test(what_only_looks_like_an_import_stays),
         cmocka_unit_test(a_string_that_does_not_end_on_its_line_stays),
         cmocka_unit_test(every_kind_of_space_and_line_end_is_one),
+        cmocka_unit_test(an_import_without_a_specifier_stays_a_syntax_error),
         cmocka_unit_test(a_module_becomes_a_function),
         cmocka_unit_test(any_text_keeps_its_lines),
     };
