@@ -141,6 +141,33 @@ TEST(cut_and_malformed_answers_fail)
     }
 }
 
+TEST(an_endless_answer_is_refused_at_its_limit)
+{
+    enum {
+        PIECE = 1 << 16
+    };
+    static const struct {
+        const char *start, *message;
+        size_t most_bytes;
+    } cases[] = {
+        {"HTTP/1.1 200\r\nA: ", "not HTTP", 1 << 20},
+        {"HTTP/1.1 200\r\nContent-Length: 67108865\r\n\r\n", "larger than 64 MiB", 0},
+        {"HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\n4000001\r\n", "larger than 64 MiB", 0},
+        {"HTTP/1.1 200\r\n\r\n", "larger than 64 MiB", HTTP_BODY_LIMIT_BYTES + PIECE},
+    };
+    char *piece = memset(xalloc(PIECE), 'x', PIECE);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct http_response response = {0};
+        struct error err = {0};
+        bool ok = http_response_feed(&response, cases[i].start, strlen(cases[i].start), &err);
+        for (size_t fed = 0; ok && fed < cases[i].most_bytes; fed += PIECE)
+            ok = http_response_feed(&response, piece, PIECE, &err);
+        assert_non_null(strstr(err.message, cases[i].message));
+        http_response_free(&response);
+    }
+    free(piece);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +176,7 @@ int main(void)
         cmocka_unit_test(rules_allow_only_what_they_name),
         cmocka_unit_test(answers_read_alike_in_pieces_of_any_size),
         cmocka_unit_test(cut_and_malformed_answers_fail),
+        cmocka_unit_test(an_endless_answer_is_refused_at_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
