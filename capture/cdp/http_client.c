@@ -7,7 +7,6 @@
 #include "capture/cdp/https_reader.h"
 #include "util/text.h"
 #include "util/thread.h"
-#include "util/wait.h"
 
 #define MAX_CONNECTIONS 32
 #define ANSWER_SECONDS 120
@@ -283,4 +282,38 @@ void http_client_free(struct http_client *client)
         conclude(exchange);
     }
     free(client);
+}
+
+struct awaited {
+    struct http_response *response;
+    struct error failure;
+    atomic_bool done;
+};
+
+static void on_awaited(void *context, struct http_response *response, const struct error *failure)
+{
+    struct awaited *awaited = context;
+    error_forward(&awaited->failure, failure);
+    if (response) {
+        *awaited->response = *response;
+        *response = (struct http_response){0};
+    }
+    atomic_store(&awaited->done, true);
+}
+
+bool http_get(const struct endpoint *endpoint, struct wait wait, struct http_response *response,
+              struct error *err)
+{
+    struct http_client *client = http_client_new(endpoint->secure, err);
+    if (!client)
+        return false;
+    struct awaited awaited = {response};
+    http_client_send_take(client,
+                          &(struct http_request){"GET", endpoint_copy(endpoint),
+                                                 .receive = on_awaited, .context = &awaited});
+    bool ok = true;
+    while (ok && !atomic_load(&awaited.done))
+        ok = wait_sleep(wait, MILLISECOND_US, err);
+    http_client_free(client);
+    return ok && error_forward(err, &awaited.failure);
 }

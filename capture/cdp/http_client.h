@@ -3,6 +3,7 @@
 
 #include "capture/cdp/endpoint.h"
 #include "capture/cdp/http_response.h"
+#include "util/wait.h"
 
 /* Called once for each request, on the client's thread or that of http_client_free. `response` may
  * be moved from, and is NULL if `failure` holds an error. */
@@ -28,3 +29,7 @@ void http_client_send_take(struct http_client *client, struct http_request *requ
 
 /* Fails the requests that are left. Accepts NULL. */
 void http_client_free(struct http_client *client);
+
+/* One GET, on a client of its own. The caller frees `response`, also after a failure. */
+bool http_get(const struct endpoint *endpoint, struct wait wait, struct http_response *response,
+              struct error *err);

@@ -48,39 +48,6 @@ bool remote_check_options(const struct page_options *options, struct error *err)
                      "--storage-state");
 }
 
-struct discovery {
-    struct http_response response;
-    struct error failure;
-    atomic_bool done;
-};
-
-static void on_version(void *context, struct http_response *response, const struct error *failure)
-{
-    struct discovery *discovery = context;
-    error_forward(&discovery->failure, failure);
-    if (response) {
-        discovery->response = *response;
-        *response = (struct http_response){0};
-    }
-    atomic_store(&discovery->done, true);
-}
-
-static bool fetch(const struct endpoint *endpoint, struct wait wait, struct discovery *discovery,
-                  struct error *err)
-{
-    struct http_client *client = http_client_new(endpoint->secure, err);
-    if (!client)
-        return false;
-    http_client_send_take(client,
-                          &(struct http_request){"GET", endpoint_copy(endpoint),
-                                                 .receive = on_version, .context = discovery});
-    bool ok = true;
-    while (ok && !atomic_load(&discovery->done))
-        ok = wait_sleep(wait, MILLISECOND_US, err);
-    http_client_free(client);
-    return ok && error_forward(err, &discovery->failure);
-}
-
 /* Keeps the endpoint's query, which may be its token, unless `url` has its own. */
 static void set_path(struct endpoint *endpoint, const char *url)
 {
@@ -127,12 +94,12 @@ static bool discover(struct endpoint *endpoint, const char *name, struct wait wa
     char *path = xasprintf("%s%sjson/version", folder, text_ends_with(folder, "/") ? "" : "/");
     if (!strstr(folder, "/json/version"))
         set_path(endpoint, path);
-    struct discovery discovery = {0};
-    bool ok = fetch(endpoint, wait, &discovery, err)
-                  ? read_version(endpoint, &discovery.response, name, err)
+    struct http_response response = {0};
+    bool ok = http_get(endpoint, wait, &response, err)
+                  ? read_version(endpoint, &response, name, err)
                   : error_context(err, "%s cannot be reached", name);
-    *playwright = text_equals(buffer_text(&discovery.response.body), PLAYWRIGHT_PAGE);
-    http_response_free(&discovery.response);
+    *playwright = text_equals(buffer_text(&response.body), PLAYWRIGHT_PAGE);
+    http_response_free(&response);
     free(path);
     free(folder);
     return ok;

@@ -27,8 +27,9 @@ export function viteProject(files, { version = 8, packages = [] } = {}) {
 }
 
 /** Returns a copy of samples/react that a test may change, with the given files written over it. */
-export function reactProject(files = {}) {
-  const folder = viteProject({}, { packages: ["react", "react-dom", "@vitejs/plugin-react"] });
+export function reactProject(files = {}, { version } = {}) {
+  const packages = ["react", "react-dom", "@vitejs/plugin-react"];
+  const folder = viteProject({}, { version, packages });
   const filter = (file) => path.basename(file) !== "node_modules";
   cpSync(path.join(SAMPLES, "react"), folder, { recursive: true, filter });
   writeFiles(folder, files);

@@ -1,0 +1,141 @@
+// The endpoints that act. All waiting is done here, since a page's timers are slow in a background
+// tab and end with its document.
+/** @import { Visit } from "./readings.mjs" */
+/** @import { Step } from "./steps.mjs" */
+import { setTimeout as sleep } from "node:timers/promises";
+import { withOriginalStacks } from "./places.mjs";
+import { read } from "./readings.mjs";
+import { FAILED_IN_PAGE, Refusal } from "./refusal.mjs";
+import { ACTIONS } from "./steps.mjs";
+import { Departure } from "./tabs.mjs";
+
+const POLL_MS = 30;
+const TARGET_MS = 2000;
+const WAIT_MS = 10_000;
+const SETTLE_MS = 2000;
+const NAVIGATION_MS = 5000;
+const ACT_MS = 3000;
+
+/**
+ * Asks until the answer is `done` or the time is up, also across a navigation.
+ * @param {Visit} visit
+ * @param {string} command
+ * @param {object} params
+ * @param {number} limitMs
+ */
+async function poll({ tab, signal }, command, params, limitMs) {
+  for (const end = performance.now() + limitMs; ; await sleep(POLL_MS, undefined, { signal })) {
+    try {
+      const answer = await tab.ask(command, params);
+      if (answer.done || performance.now() >= end) return answer;
+    } catch (error) {
+      const goesOn = error instanceof Departure && performance.now() < end + NAVIGATION_MS;
+      if (!goesOn || !(await tab.isBack(NAVIGATION_MS))) throw error;
+    }
+  }
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Step} step
+ */
+async function wait(visit, step) {
+  const { timeout = WAIT_MS, gone } = step;
+  const target = step.ref ?? step.selector ?? step.text;
+  if (target === undefined) {
+    await sleep(timeout, undefined, { signal: visit.signal });
+    return `waited ${timeout} ms\n`;
+  }
+  const { done } = await poll(visit, "look", step, timeout);
+  const name = JSON.stringify(target);
+  if (done) return `${name} is ${gone ? "gone" : "there"}\n`;
+  const outcome = gone ? "is still there" : "has not appeared";
+  throw new Refusal(FAILED_IN_PAGE, `${name} ${outcome} after ${timeout} ms`);
+}
+
+/**
+ * Resolves with the lines that tell what an action has changed.
+ * @param {Visit} visit
+ * @param {object} mark the page's state before
+ * @returns {Promise<string[]>}
+ */
+async function settle(visit, mark) {
+  try {
+    return (await poll(visit, "settle", mark, SETTLE_MS)).lines;
+  } catch (error) {
+    if (error instanceof Refusal) return [error.message];
+    throw error;
+  }
+}
+
+/**
+ * Looks first, so that a tab which wakes up too late finds no order to act.
+ * @param {Visit} visit
+ * @param {Step} step
+ */
+async function act(visit, step) {
+  const { server, tab } = visit;
+  const plan = await poll(visit, "prepare", step, step.timeout ?? TARGET_MS);
+  if (!plan.done) {
+    const controls = plan.missed ? await read(visit, { type: "controls" }) : "";
+    throw new Refusal(FAILED_IN_PAGE, plan.obstacle + (controls && `; in reach are:\n${controls}`));
+  }
+  const { action, mark, ref } = plan;
+  tab.note("tabcap", action);
+  await tab.ask("act", { ...step, ref }, { doneMs: ACT_MS }).catch((error) => {
+    if (!(error instanceof Departure)) throw error;
+  });
+  const lines = (await settle(visit, mark)).map((line) => withOriginalStacks(server, line));
+  tab.note("tabcap", action, lines.join("; "));
+  return `${action}\n--- changed ---\n${lines.join("\n") || "(no state change)"}\n`;
+}
+
+/** @param {Visit} visit */
+function recentActions({ tab }) {
+  const lines = tab.deeds.map(({ by, action, effects, atMs }) => {
+    const seconds = Math.round((performance.now() - atMs) / 1000);
+    return `${seconds}s ago, ${by}: ${action}${effects && ` => ${effects}`}\n`;
+  });
+  return `--- recent actions ---\n${lines.join("")}`;
+}
+
+/** @param {Step} step */
+export const changesPage = ({ type }) => type in ACTIONS && type !== "wait";
+
+/**
+ * @param {Visit} visit
+ * @param {Step} step
+ */
+function runStep(visit, step) {
+  visit.signal.throwIfAborted();
+  if (step.type === "wait") return wait(visit, step);
+  return changesPage(step) ? act(visit, step) : read(visit, step);
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Step} step
+ */
+export async function runAlone(visit, step) {
+  return (await runStep(visit, step)) + (changesPage(step) ? recentActions(visit) : "");
+}
+
+/**
+ * Stops at the first failure, whose message begins with what was done before.
+ * @param {Visit} visit
+ * @param {Step[]} steps
+ */
+export async function runChain(visit, steps) {
+  let text = "";
+  for (const [index, step] of steps.entries()) {
+    const place = `[${index + 1}/${steps.length}]`;
+    try {
+      text += `${place} ${await runStep(visit, step)}`;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const failure = `${place} ${step.type} failed: ${error.message.trimEnd()}\n`;
+      throw new Refusal(error.status, text + failure + recentActions(visit));
+    }
+  }
+  return text + recentActions(visit);
+}

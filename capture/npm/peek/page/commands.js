@@ -1,0 +1,193 @@
+// What the dev server can ask of a tab. None of these waits for long: the server asks again.
+/** @import { Situation } from "../../readers/situation.js" */
+/** @import { Records, Send } from "./recorder.js" */
+// @ts-expect-error plugin.mjs adds the export
+import { act as actOn } from "../../readers/action.js";
+import { watchActions } from "../../readers/changes.js";
+import { bestMatch } from "../../readers/find.js";
+import { face } from "../../readers/readers.js";
+import { continueRefs, elementOf, refOf } from "../../readers/refs.js";
+import { describe } from "../../readers/roles.js";
+import { isPasswordField, MASK, maskedUrl } from "../../readers/secrets.js";
+import { situation } from "../../readers/situation.js";
+import { focusedElement, isVisible, quoted } from "../../readers/tree.js";
+import { click, enter, press, strokeOf } from "./events.js";
+import * as history from "./history.js";
+
+/** @typedef {{ type: string } & Record<string, any>} Step as steps.mjs has checked it */
+
+const LEAVING_MS = 1500;
+const documentId = Math.random();
+
+/** @type {Records} */
+let records;
+let acting = false;
+let leavingSince = -Infinity;
+let roundsSinceAction = 0;
+
+/**
+ * One of the steps of action.js.
+ * @param {Element} element
+ * @param {string} step
+ * @returns {Record<string, any>}
+ */
+const attempt = (element, step, more = {}) => actOn.call(element, { step, describe, ...more });
+
+/** @param {Step} step */
+const hasTarget = ({ ref, selector, text }) => !!(ref ?? selector ?? text);
+
+/** @param {Step} step */
+function explainMiss({ ref, selector, text }) {
+  if (ref) return `the ref ${ref} is stale, or was never given out`;
+  return selector ? `nothing matches ${quoted(selector)}` : `nothing shows ${quoted(text)}`;
+}
+
+/** @param {Step} step */
+const targetOf = ({ ref, selector, text }) => bestMatch({ ref, selector, text })?.element;
+
+/**
+ * Brings the target into view, or the focus to it.
+ * @param {Element} element
+ * @param {Step} step
+ */
+function approach(element, step) {
+  if (step.type === "click") return attempt(element, "aim", { enabled: true });
+  return hasTarget(step) ? attempt(element, "focus") : {};
+}
+
+/**
+ * What is typed into a password field is never told.
+ * @param {Element} element
+ * @param {Step} step
+ */
+function nameAction(element, { type, key }) {
+  if (type !== "press") return `${type} ${describe(element)}`;
+  const secret = isPasswordField(element) && [...strokeOf(key).key].length === 1;
+  return `press ${secret ? MASK : key}`;
+}
+
+/**
+ * @param {Element} element
+ * @param {Step} step
+ */
+function perform(element, step) {
+  const focused = () => focusedElement() ?? document.body;
+  if (step.type === "press") return press(focused(), strokeOf(step.key));
+  const { value } = step;
+  const found =
+    step.type === "fill" ? attempt(element, "beginFilling", { value }) : approach(element, step);
+  const problem = found.refusal ?? found.obstacle;
+  if (problem) throw new Error(`${describe(element)} ${problem}`);
+  if (step.type === "click") return click(element, { x: found.x, y: found.y });
+  return found.done || enter(focused(), value);
+}
+
+/** @type {Record<string, (params: any) => unknown>} */
+const commands = {
+  introduce: () =>
+    `${maskedUrl(location.href)} ${quoted(document.title)}${document.hidden ? " (hidden)" : ""}`,
+
+  list: (step) => history.list(records, step),
+
+  /** @param {Step} step */
+  read(step) {
+    const { reading, problem } = face.read({ reader: step.type, options: step, firstRef: 0 });
+    if (problem) throw new Error(problem);
+    if (!reading || !["state", "ui"].includes(step.type)) return reading?.parts ?? null;
+    return reading.parts.map((/** @type {unknown} */ part) =>
+      typeof part === "string" ? history.withoutPasswords(part) : part,
+    );
+  },
+
+  /** @param {Step} step */
+  async screenshot(step) {
+    const element = hasTarget(step) ? targetOf(step) : document.documentElement;
+    if (!element) throw new Error(explainMiss(step));
+    const { draw } = await import("./picture.js");
+    const base64 = await draw(element, !!step.full);
+    if (!base64) throw new Error(`${describe(element)} is empty, or too large to draw`);
+    return base64;
+  },
+
+  /** @param {Step} step */
+  look(step) {
+    const element = targetOf(step);
+    return { done: (!!element && isVisible(element)) !== !!step.gone };
+  },
+
+  /** @param {Step} step */
+  prepare(step) {
+    if (step.type === "press") strokeOf(step.key);
+    const element = hasTarget(step) ? targetOf(step) : (focusedElement() ?? document.body);
+    if (!element) return { obstacle: explainMiss(step), missed: true };
+    const mark = { documentId, serial: records.serial, before: situation() };
+    const { obstacle } = approach(element, step);
+    if (obstacle) return { obstacle: `${describe(element)} ${obstacle}` };
+    return { done: true, ref: refOf(element), action: nameAction(element, step), mark };
+  },
+
+  /** @param {Step} step */
+  act(step) {
+    const element = elementOf(step.ref);
+    if (!element) throw new Error("the target has just left the page");
+    roundsSinceAction = 0;
+    acting = true;
+    try {
+      perform(element, step);
+    } finally {
+      acting = false;
+    }
+  },
+
+  /** @param {{ documentId: number, serial: number, before: Situation }} mark */
+  async settle(mark) {
+    const serial = mark.documentId === documentId ? mark.serial : 0;
+    const isBusy = () =>
+      document.readyState !== "complete" ||
+      performance.now() - leavingSince < LEAVING_MS ||
+      history.pendingSince(records, serial).length > 0;
+    // A hidden tab's timers take a second. There the server's pause between two rounds serves.
+    const wasBusy = isBusy() || (document.hidden && roundsSinceAction++ === 0);
+    const { lines } = await face.settle({ before: mark.before, fully: !document.hidden });
+    const troubles = history.troublesSince(records, serial);
+    return { done: !wasBusy && !isBusy(), lines: [...lines, ...troubles] };
+  },
+};
+
+/**
+ * The server notes its own actions.
+ * @param {Send} send
+ */
+function reportOthersActions(send) {
+  let ours = false;
+  watchActions(({ action, trusted, effects }) => {
+    if (effects === undefined) ours = acting;
+    if (!ours) send({ kind: "deed", by: trusted ? "person" : "page", action, effects });
+  });
+}
+
+/**
+ * Returns the function that carries out a request of the server's.
+ * @param {Records} recorded
+ * @param {Send} send
+ */
+export function start(recorded, send) {
+  records = recorded;
+  records.freeze = history.freeze;
+  for (const message of new Set([...records.console, ...records.errors])) {
+    message.values = message.values.map(history.freeze);
+  }
+  history.watchPasswords();
+  reportOthersActions(send);
+  addEventListener("beforeunload", () => void (leavingSince = performance.now()));
+
+  return async (/** @type {Record<string, any>} */ { command, params, firstRef }) => {
+    continueRefs(firstRef);
+    try {
+      return { value: await commands[command](params), nextRef: continueRefs(0) };
+    } catch (error) {
+      const problem = error instanceof Error ? error.message : String(error);
+      return { problem, nextRef: continueRefs(0) };
+    }
+  };
+}

@@ -1,0 +1,108 @@
+// The commands that read and drive a page, as methods for scripts that tabcap runs.
+
+/** Seconds, or a time with its unit: `"500ms"`. */
+export type Time = number | string;
+
+/** The members of the command's JSON, and its printed form. */
+export interface Reply {
+  text: string;
+  [member: string]: unknown;
+}
+
+interface Common {
+  /** The window, by index or id. */
+  tab?: string | number;
+  timeout?: Time;
+}
+
+interface Selected extends Common {
+  selector?: string;
+  sel?: string;
+}
+
+/** An element, by one of: a ref from a reading, a CSS selector, or the text that it shows. */
+export interface Target extends Selected {
+  ref?: string;
+  text?: string;
+}
+
+interface Output extends Common {
+  /** A file for all of the text. */
+  out?: string;
+  maxLines?: number;
+}
+
+interface Listing extends Output {
+  grep?: string;
+  limit?: number;
+  clear?: boolean;
+}
+
+interface Distance {
+  dx?: number;
+  dy?: number;
+}
+
+type OneOrMore<T> = T | readonly T[];
+
+export interface Page {
+  screen(
+    options?: Output,
+  ): Promise<Reply & { view: string; modal: string | null; focus: string | null }>;
+  snapshot(options?: Output & Selected & { interactive?: boolean }): Promise<Reply>;
+  ui(options?: Output & { scope?: string; all?: boolean }): Promise<Reply>;
+  dom(options?: Output & Selected & { scope?: string }): Promise<Reply>;
+  state(options?: Output & { depth?: number }): Promise<Reply>;
+  state(path: string, options?: Output & { depth?: number }): Promise<Reply>;
+  console(options?: Listing & { level?: OneOrMore<string> }): Promise<Reply>;
+  errors(options?: Listing): Promise<Reply>;
+  network(
+    options?: Listing & { failed?: boolean; method?: string; resource?: string },
+  ): Promise<Reply>;
+  /** A function is sent as its source text, so it sees none of the script's variables. */
+  eval<T = unknown>(code: string | (() => T), options?: Output): Promise<Awaited<T>>;
+  screenshot(
+    options: Target & { out: string; fullPage?: boolean; maxWidth?: number },
+  ): Promise<Reply>;
+
+  click(target: Target & { button?: "left" | "middle" | "right"; count?: number }): Promise<Reply>;
+  hover(target: Target): Promise<Reply>;
+  /** `text` is the field's label. */
+  fill(target: Target & { value: string }): Promise<Reply>;
+  /** `text` is what to type. A bare `delay` is in milliseconds. */
+  type(options: Target & { text: string; delay?: Time }): Promise<Reply>;
+  pressKey(options: Target & { key: string }): Promise<Reply>;
+  press: Page["pressKey"];
+  selectOption(target: Target & { value: OneOrMore<string> }): Promise<Reply>;
+  drag(
+    target: Target & Distance & { toRef?: string; toSelector?: string; toText?: string },
+  ): Promise<Reply>;
+  scroll(options: Target & Distance & { to?: "top" | "bottom" }): Promise<Reply>;
+  upload(files: OneOrMore<string>, target: Target): Promise<Reply>;
+  goto(url: string, options?: Common): Promise<Reply>;
+  reload(options?: Common): Promise<Reply>;
+  /** A bare `timeout` is in milliseconds. Without a target, it is how long to sleep. */
+  waitFor(options: Target & { gone?: boolean }): Promise<Reply>;
+  wait: Page["waitFor"];
+  chain(
+    steps: readonly { type: string; [option: string]: unknown }[],
+    options?: Common,
+  ): Promise<Reply>;
+
+  listWindows(): Promise<Reply>;
+  tabs: Page["listWindows"];
+  selectWindow(options: Common & { index?: number; title?: string; url?: string }): Promise<Reply>;
+  answerDialog(options: {
+    button?: string;
+    text?: string;
+    path?: OneOrMore<string>;
+    cancel?: boolean;
+    clear?: boolean;
+  }): Promise<Reply>;
+  dialogs(): Promise<Reply>;
+}
+
+export const page: Page;
+
+// Only what is marked is exported.
+export {};
