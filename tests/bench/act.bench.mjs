@@ -1,13 +1,11 @@
 // A five-step sign-in to the React sample in one command: "chain" beside agent-browser's "batch".
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
-import path from "node:path";
 import {
+  agentBrowser,
   atMost,
   browserPath,
   inTurns,
   measure,
-  peerPackages,
   ratio,
   reactProject,
   Sandbox,
@@ -35,12 +33,7 @@ const peerPlace = {
   sandbox: new Sandbox(),
   env: { AGENT_BROWSER_EXECUTABLE_PATH: browserPath() },
 };
-// Its native program, without the Node script that would start it.
-const peerProgram = path.join(
-  peerPackages(),
-  `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`,
-);
-chmodSync(peerProgram, 0o755);
+const peerProgram = agentBrowser();
 const ours = (...args) => measure(TABCAP, args, ourPlace);
 const peer = (...args) => measure(peerProgram, args, peerPlace);
 

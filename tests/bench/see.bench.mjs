@@ -1,13 +1,11 @@
 // Commands to an open session: a warm eval, and the snapshot of a page of 5,000 elements.
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
-import path from "node:path";
 import {
+  agentBrowser,
   atMost,
   browserPath,
   inTurns,
   measure,
-  peerPackages,
   ratio,
   Sandbox,
   scratch,
@@ -24,12 +22,9 @@ const server = await serve({
   "/": `<title>Tasks</title><h1>Tasks</h1><ul>${Array.from({ length: ROWS }, row).join("")}</ul>`,
 });
 
-// Its own binary, without the Node script that npm puts in front.
-const binary = `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`;
 const options = { cwd: scratch(), sandbox: new Sandbox() };
 const peerEnv = { AGENT_BROWSER_EXECUTABLE_PATH: browserPath() };
-const peerProgram = path.join(peerPackages(), binary);
-chmodSync(peerProgram, 0o755);
+const peerProgram = agentBrowser();
 
 const ours = (...words) => measure(TABCAP, words, options);
 const peer = (...words) => measure(peerProgram, words, { ...options, env: peerEnv });

@@ -1,6 +1,6 @@
 // The tools that tabcap is compared with, installed under build/bench when first needed.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { ROOT, shared } from "../../e2e/support/index.mjs";
 import { STAY_OFFLINE } from "./measure.mjs";
@@ -42,6 +42,14 @@ export function peerNode() {
 /** The folder whose node_modules holds the packages of tests/bench/package.json. */
 export function peerPackages() {
   return install("peers", readFileSync(path.join(ROOT, "tests/bench/package.json"), "utf8"));
+}
+
+/** agent-browser's native program, without the Node script that npm puts in front of it. */
+export function agentBrowser() {
+  const name = `agent-browser-${process.platform}-${process.arch}`;
+  const program = path.join(peerPackages(), "node_modules/agent-browser/bin", name);
+  chmodSync(program, 0o755);
+  return program;
 }
 
 /**
