@@ -1,6 +1,13 @@
 // The tools that tabcap is compared with, installed under build/bench when first needed.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import path from "node:path";
 import { ROOT, shared } from "../../e2e/support/index.mjs";
 import { STAY_OFFLINE } from "./measure.mjs";
