@@ -14,6 +14,9 @@ make_root() {
         [[ $ID == debian ]] || die "This needs a Debian machine, not $PRETTY_NAME"
         say "Bootstrapping Debian $VERSION_CODENAME in $root"
         debootstrap --variant=minbase "$VERSION_CODENAME" "$root" >/dev/null
+        # As Debian's installer does. The current Chromium comes from there.
+        sed -E 's|/debian (\S+)|/debian-security \1-security|' "$root/etc/apt/sources.list" \
+            >"$root/etc/apt/sources.list.d/security.list"
     fi
     # It reaches the package registries as this machine does.
     cp /etc/hosts /etc/resolv.conf "$root/etc"
