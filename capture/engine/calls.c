@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <string.h>
 
+#include "capture/engine/remote_value.h"
 #include "capture/engine/script_api.h"
 #include "util/json_write.h"
 #include "util/queue.h"
@@ -120,12 +121,10 @@ static void dispatch(void *context)
 static void on_call(void *context, const struct cdp_event *event)
 {
     struct calls *calls = context;
-    char *payload = xstrdup(json_string(event->params, "payload", ""));
-    size_t size = strlen(payload);
+    size_t size = strlen(json_string(event->params, "payload", ""));
     struct call *call = xalloc(sizeof *call);
-    *call = (struct call){calls, json_parse(payload, size),
+    *call = (struct call){calls, remote_parse_payload(event->params),
                           json_number(event->params, "executionContextId", 0)};
-    free(payload);
     if (text_equals(json_string(call->message, "run", ""), calls->run_id))
         queue_push_take(calls->waiting, call, sizeof *call + size);
     else

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "util/mem.h"
 #include "util/text.h"
 
 void remote_value_append(struct buffer *out, const cJSON *value)
@@ -37,4 +38,32 @@ void remote_exception_append_message(struct buffer *out, const cJSON *details)
     const char *stack = strstr(text, "\n    at ");
     buffer_append(out, text, stack ? (size_t)(stack - text) : strlen(text));
     buffer_free(&whole);
+}
+
+bool remote_check_result(const cJSON *result, struct error *err)
+{
+    const cJSON *details = json_get(result, "exceptionDetails");
+    if (!details)
+        return true;
+    struct buffer message = {0};
+    remote_exception_append_message(&message, details);
+    error_set(err, ERROR_SCRIPT, "%s", buffer_text(&message));
+    buffer_free(&message);
+    return false;
+}
+
+void remote_frame_append(struct buffer *out, const cJSON *frame)
+{
+    const char *name = json_string(frame, "functionName", "");
+    buffer_printf(out, "\n    at %s%s%s:%.0f:%.0f%s", name, *name ? " (" : "",
+                  json_string(frame, "url", ""), json_number(frame, "lineNumber", 0) + 1,
+                  json_number(frame, "columnNumber", 0) + 1, *name ? ")" : "");
+}
+
+cJSON *remote_parse_payload(const cJSON *params)
+{
+    char *text = xstrdup(json_string(params, "payload", ""));
+    cJSON *payload = json_parse(text, strlen(text));
+    free(text);
+    return payload;
 }

@@ -35,12 +35,8 @@ static void append_stack(struct buffer *text, const cJSON *stack)
     const cJSON *frames =
         strstr(buffer_text(text), "\n    at ") ? NULL : json_get(stack, "callFrames");
     const cJSON *frame;
-    cJSON_ArrayForEach (frame, frames) {
-        const char *name = json_string(frame, "functionName", "");
-        buffer_printf(text, "\n    at %s%s%s:%.0f:%.0f%s", name, *name ? " (" : "",
-                      json_string(frame, "url", ""), json_number(frame, "lineNumber", 0) + 1,
-                      json_number(frame, "columnNumber", 0) + 1, *name ? ")" : "");
-    }
+    cJSON_ArrayForEach (frame, frames)
+        remote_frame_append(text, frame);
 }
 
 static void add_text_take(struct witness *witness, const struct cdp_event *event, const char *kind,
@@ -81,8 +77,7 @@ static void on_burst(void *context, const struct cdp_event *event)
     if (!text_equals(binding, LOG_BURSTS_OF_PROFILER) &&
         !text_equals(binding, LOG_BURSTS_OF_TRACER))
         return;
-    char *payload = xstrdup(json_string(event->params, "payload", ""));
-    cJSON *lines = json_parse(payload, strlen(payload));
+    cJSON *lines = remote_parse_payload(event->params);
     for (const cJSON *level = cJSON_GetArrayItem(lines, 0);
          cJSON_IsString(level) && cJSON_IsString(level->next); level = level->next->next) {
         find_secrets(witness, level->next->valuestring);
@@ -90,7 +85,6 @@ static void on_burst(void *context, const struct cdp_event *event)
                      level->valuestring, level->next->valuestring);
     }
     cJSON_Delete(lines);
-    free(payload);
 }
 
 static void on_exception(void *context, const struct cdp_event *event)
@@ -146,8 +140,7 @@ static void on_report(void *context, const struct cdp_event *event)
     if (!text_equals(binding, CALLS_BINDING) &&
         !(witness->injection && text_equals(binding, injection_id(witness->injection))))
         return;
-    char *payload = xstrdup(json_string(event->params, "payload", ""));
-    cJSON *report = json_parse(payload, strlen(payload));
+    cJSON *report = remote_parse_payload(event->params);
     const char *kind = json_string(report, "kind", NULL);
     const char *name = json_string(report, "name", "");
     int64_t at_us = time_of(witness, report, "wallMs");
@@ -160,7 +153,6 @@ static void on_report(void *context, const struct cdp_event *event)
     else if (kind)
         witness_take_input(witness, at_us, report);
     cJSON_Delete(report);
-    free(payload);
 }
 
 static struct injection *prepare_documents(const struct witness *witness,

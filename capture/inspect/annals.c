@@ -7,6 +7,7 @@
 
 #include "capture/app/app.h"
 #include "capture/engine/logs.h"
+#include "capture/engine/remote_value.h"
 #include "util/text.h"
 
 #define MAX_TEXT 8000
@@ -96,12 +97,8 @@ static void append_stack(struct buffer *out, const cJSON *stack)
     const cJSON *frames = json_get(stack, "callFrames");
     const cJSON *frame;
     cJSON_ArrayForEach (frame, frames) {
-        const char *name = json_string(frame, "functionName", "");
-        const char *url = json_string(frame, "url", "");
-        if (*url && count++ < MAX_STACK_FRAMES)
-            buffer_printf(out, "\n    at %s%s%s:%.0f:%.0f%s", name, *name ? " (" : "", url,
-                          json_number(frame, "lineNumber", 0) + 1,
-                          json_number(frame, "columnNumber", 0) + 1, *name ? ")" : "");
+        if (*json_string(frame, "url", "") && count++ < MAX_STACK_FRAMES)
+            remote_frame_append(out, frame);
     }
 }
 

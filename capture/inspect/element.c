@@ -124,14 +124,8 @@ bool element_call(const struct element *element, const char *function, const cha
     bool ok = cdp_call(&element->frame.session, wait, &reply, err, "Runtime.callFunctionOn",
                        "{objectId:%s,functionDeclaration:%s,arguments:[{value:%p}],objectGroup:%s,"
                        "returnByValue:true,awaitPromise:true}",
-                       element->object_id, function, argument, element->group);
-    const cJSON *details = json_get(reply, "exceptionDetails");
-    if (details) {
-        struct buffer message = {0};
-        remote_exception_append_message(&message, details);
-        ok = error_set(err, ERROR_SCRIPT, "%s", buffer_text(&message));
-        buffer_free(&message);
-    }
+                       element->object_id, function, argument, element->group) &&
+              remote_check_result(reply, err);
     if (result)
         *result = ok ? reply : NULL;
     if (!result || !ok)

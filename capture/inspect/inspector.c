@@ -49,8 +49,7 @@ static void on_binding(void *context, const struct cdp_event *event)
     struct inspector *inspector = context;
     if (!text_equals(json_string(event->params, "name", ""), ACTION_BINDING))
         return;
-    char *payload = xstrdup(json_string(event->params, "payload", ""));
-    cJSON *report = json_parse(payload, strlen(payload));
+    cJSON *report = remote_parse_payload(event->params);
     const char *action = json_string(report, "action", "");
     const char *effects = json_string(report, "effects", NULL);
     bool driven = !leases_holds(inspector->leases, INPUT_LEASE, NULL);
@@ -62,7 +61,6 @@ static void on_binding(void *context, const struct cdp_event *event)
     else if (!ours)
         annals_add_action(inspector->annals, by, action, NULL);
     cJSON_Delete(report);
-    free(payload);
 }
 
 struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct leases *leases)
@@ -89,19 +87,11 @@ struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct
 static bool call_once(const struct frame *frame, const char *method, const char *argument,
                       struct wait wait, cJSON **result, struct error *err)
 {
-    if (!cdp_call(&frame->session, wait, result, err, "Runtime.callFunctionOn",
-                  "{functionDeclaration:%s,uniqueContextId:%s,arguments:[{value:%s},%p],"
-                  "returnByValue:true,awaitPromise:true}",
-                  CALL, frame->context_id, method, argument))
-        return false;
-    const cJSON *details = json_get(*result, "exceptionDetails");
-    if (!details)
-        return true;
-    struct buffer message = {0};
-    remote_exception_append_message(&message, details);
-    error_set(err, ERROR_SCRIPT, "%s", buffer_text(&message));
-    buffer_free(&message);
-    return false;
+    return cdp_call(&frame->session, wait, result, err, "Runtime.callFunctionOn",
+                    "{functionDeclaration:%s,uniqueContextId:%s,arguments:[{value:%s},%p],"
+                    "returnByValue:true,awaitPromise:true}",
+                    CALL, frame->context_id, method, argument) &&
+           remote_check_result(*result, err);
 }
 
 bool inspector_call(struct inspector *inspector, const struct frame *frame, const char *method,

@@ -20,14 +20,7 @@ static bool evaluate(const struct verb_call *call, const struct frame *top, cons
                        "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", expression,
                        group);
     free(expression);
-    const cJSON *details = json_get(*result, "exceptionDetails");
-    if (details) {
-        struct buffer message = {0};
-        remote_exception_append_message(&message, details);
-        ok = error_set(err, ERROR_SCRIPT, "%s", buffer_text(&message));
-        buffer_free(&message);
-    }
-    return ok;
+    return ok && remote_check_result(*result, err);
 }
 
 /* Appends a Runtime.RemoteObject as `text` for people and as `json`. */

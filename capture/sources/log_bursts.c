@@ -1,7 +1,6 @@
 #include "capture/sources/log_bursts.h"
 
-#include <string.h>
-
+#include "capture/engine/remote_value.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -20,14 +19,12 @@ static void on_burst(void *context, const struct cdp_event *event)
     const struct log_bursts *bursts = context;
     if (!text_equals(json_string(event->params, "name", ""), bursts->binding))
         return;
-    char *payload = xstrdup(json_string(event->params, "payload", ""));
-    cJSON *lines = json_parse(payload, strlen(payload));
+    cJSON *lines = remote_parse_payload(event->params);
     for (const cJSON *type = cJSON_GetArrayItem(lines, 0);
          cJSON_IsString(type) && cJSON_IsString(type->next); type = type->next->next)
         logs_add(bursts->logs, &event->session, type->valuestring, type->next->valuestring,
                  bursts->last_stack);
     cJSON_Delete(lines);
-    free(payload);
 }
 
 void log_bursts_start(struct log_bursts *bursts, const struct capture *capture, const char *binding)
