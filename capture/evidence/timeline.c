@@ -55,11 +55,6 @@ void timeline_add_text(struct timeline *timeline, int64_t at_us, const char *kin
     add_take(timeline, kind, row);
 }
 
-static bool is_mentioned(void *urls, const struct script *script)
-{
-    return intern_find(urls, script->url, strlen(script->url)) != INTERN_NONE;
-}
-
 /* Adds the URL of each "at name (URL:LINE:COLUMN)". */
 static void add_urls(struct intern *urls, const char *stack)
 {
@@ -85,7 +80,7 @@ static void map_target(struct timeline *timeline, const struct page *page,
             add_urls(&urls, rows[i].stack);
     }
     struct script_maps *maps =
-        intern_count(&urls) ? live_maps_collect(page, target, is_mentioned, &urls, wait) : NULL;
+        intern_count(&urls) ? live_maps_collect(page, target, live_maps_among, &urls, wait) : NULL;
     intern_free(&urls);
 
     /* A page that fails in every frame does so with the same few stacks. */
@@ -108,8 +103,7 @@ static void map_target(struct timeline *timeline, const struct page *page,
     }
     free(mapped.items);
     intern_free(&stacks);
-    if (maps)
-        script_maps_free(maps);
+    script_maps_free(maps);
 }
 
 void timeline_map_stacks(struct timeline *timeline, const struct page *page,

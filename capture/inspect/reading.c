@@ -67,11 +67,6 @@ static void write_frame(struct writer *writer, const struct frame *parent, const
     cJSON_Delete(reading);
 }
 
-static bool is_listed(void *urls, const struct script *script)
-{
-    return intern_find(urls, script->url, strlen(script->url)) != INTERN_NONE;
-}
-
 /* The maps of the scripts that the parts have places in; NULL if there are none. */
 static struct script_maps *collect_maps(const struct writer *writer, const struct frame *frame,
                                         const cJSON *parts)
@@ -88,7 +83,8 @@ static struct script_maps *collect_maps(const struct writer *writer, const struc
     struct script_maps *maps = NULL;
     for (size_t i = 0; i < count && intern_count(&urls) && !maps; i++) {
         if (text_equals(targets[i].session.id, frame->session.id))
-            maps = live_maps_collect(writer->page, &targets[i], is_listed, &urls, writer->wait);
+            maps =
+                live_maps_collect(writer->page, &targets[i], live_maps_among, &urls, writer->wait);
     }
     free(targets);
     intern_free(&urls);
@@ -122,8 +118,7 @@ static void write_parts(struct writer *writer, const struct frame *frame, const 
         else if (maps)
             write_place(writer->out, part, maps);
     }
-    if (maps)
-        script_maps_free(maps);
+    script_maps_free(maps);
 }
 
 /* What the top frame lacks may be in another. */

@@ -1,6 +1,9 @@
 #include "capture/sources/live_maps.h"
 
+#include <string.h>
+
 #include "capture/cdp/stream.h"
+#include "util/intern.h"
 #include "util/text.h"
 #include "util/url.h"
 
@@ -29,22 +32,37 @@ static void on_script(void *context, const struct cdp_event *event)
         cJSON_AddItemToArray(collection->scripts, cJSON_Duplicate(event->params, true));
 }
 
-/* Through the browser, which has the page's cookies and may be on another host. */
-static void download(const struct target *target, const struct script *script, struct wait wait,
-                     struct script_maps *maps)
+bool live_maps_among(void *urls, const struct script *script)
 {
-    char *url = url_resolve(script->url, script->source_map_url);
+    return intern_find(urls, script->url, strlen(script->url)) != INTERN_NONE;
+}
+
+bool live_maps_download(const struct target *target, const char *url, struct wait wait,
+                        struct buffer *out)
+{
     cJSON *result;
-    struct buffer text = {0};
     cdp_call(&target->session, wait, &result, NULL, "Network.loadNetworkResource",
              "{frameId:%s,url:%s,options:{disableCache:false,includeCredentials:true}}", target->id,
              url);
     const char *stream = json_string(result, "resource.stream", NULL);
-    if (stream &&
-        stream_read_all(&target->session, stream, SOURCE_MAP_LIMIT_BYTES, wait, &text, NULL))
+    bool ok = stream &&
+              stream_read_all(&target->session, stream, SOURCE_MAP_LIMIT_BYTES, wait, out, NULL);
+    cJSON_Delete(result);
+    return ok;
+}
+
+void live_maps_add(struct script_maps *maps, const struct target *target,
+                   const struct script *script, struct wait wait)
+{
+    if (text_starts_with(script->source_map_url, "data:")) {
+        script_maps_add(maps, script, NULL, 0);
+        return;
+    }
+    char *url = url_resolve(script->url, script->source_map_url);
+    struct buffer text = {0};
+    if (live_maps_download(target, url, wait, &text))
         script_maps_add(maps, script, buffer_text(&text), text.size);
     buffer_free(&text);
-    cJSON_Delete(result);
     free(url);
 }
 
@@ -70,10 +88,7 @@ struct script_maps *live_maps_collect(const struct page *page, const struct targ
     const cJSON *params;
     cJSON_ArrayForEach (params, collection.scripts) {
         struct script script = script_of(params);
-        if (text_starts_with(script.source_map_url, "data:"))
-            script_maps_add(maps, &script, NULL, 0);
-        else
-            download(target, &script, wait, maps);
+        live_maps_add(maps, target, &script, wait);
     }
     cJSON_Delete(collection.scripts);
     return maps;

@@ -6,7 +6,19 @@
 
 typedef bool script_filter(void *context, const struct script *script);
 
+/* A script_filter for the scripts whose URLs are in `urls`, a struct intern. */
+bool live_maps_among(void *urls, const struct script *script);
+
 /* Returns the maps of the scripts that `wanted` picks, in one window or frame. `wanted` runs on the
  * I/O thread. A map that cannot be had in time is left out, so this cannot fail. */
 struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
                                       script_filter *wanted, void *context, struct wait wait);
+
+/* Adds the map that one script names, if it can be had in time. */
+void live_maps_add(struct script_maps *maps, const struct target *target,
+                   const struct script *script, struct wait wait);
+
+/* Appends a script or a map. It comes through the browser, which has the page's cookies and may be
+ * on another host. */
+bool live_maps_download(const struct target *target, const char *url, struct wait wait,
+                        struct buffer *out);

@@ -13,7 +13,7 @@ struct profiled_scripts {
 void profiled_scripts_scan(struct profiled_scripts *scripts, const char *json);
 
 /* Returns the maps that can still be had, which the caller frees. */
-struct script_maps *profiled_scripts_maps(const struct profiled_scripts *scripts,
+struct script_maps *profiled_scripts_maps(struct profiled_scripts *scripts,
                                           const struct page *page);
 
 void profiled_scripts_free(struct profiled_scripts *scripts);
