@@ -11,6 +11,7 @@
 #include "capture/evidence/report.h"
 #include "capture/evidence/string_lists.h"
 #include "capture/evidence/summary.h"
+#include "capture/sources/heap.h"
 #include "encode/video_stills.h"
 #include "util/files.h"
 #include "util/text.h"
@@ -78,8 +79,7 @@ static bool stage_sources(struct evidence *evidence, struct error *err)
         run->record && text_has_extension(run->record, ".webm") ? "video.webm" : "video.mp4";
     const char *trace = run->performance_trace ? "trace.json" : "trace.json.gz";
     const char *heap = run->heap_snapshot;
-    bool raw_heap = heap && (text_has_extension(heap, ".heapsnapshot") ||
-                             text_has_extension(heap, ".heapsnapshot.gz"));
+    bool raw_heap = heap && heap_is_raw_name(heap);
     return (bundle->video = redirect(evidence, &run->record, video, CONTENT_BINARY, err)) &&
            (bundle->screenshot =
                 redirect(evidence, &run->screenshot, "screenshot.png", CONTENT_BINARY, err)) &&

@@ -25,11 +25,6 @@ struct attempt {
 
 typedef bool attempt_body(struct action *action, struct attempt *attempt, struct error *err);
 
-int query_count(struct element_query query)
-{
-    return !!query.ref + !!query.selector + !!query.text;
-}
-
 const cJSON *action_found(const struct action *action, const char *name)
 {
     return json_get(json_get(action->answer, "result.value"), name);

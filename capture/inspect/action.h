@@ -36,9 +36,6 @@ typedef bool action_body(struct action *action, struct error *err);
 /* Takes the input lease, runs `body`, and reports. `name` starts the report's first line. */
 bool action_perform(struct verb_call *call, const char *name, action_body *body, struct error *err);
 
-/* How many of a query's three members are given. */
-int query_count(struct element_query query);
-
 /* Makes `query` the action's element, and has action.js take the step that `request`, a json_write
  * template, describes; again and again while there is an obstacle and patience. */
 bool action_prepare(struct action *action, struct element_query query, struct error *err,

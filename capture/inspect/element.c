@@ -12,6 +12,11 @@
 /* What an error's message has room for. */
 #define MAX_LISTING 1500
 
+int query_count(struct element_query query)
+{
+    return !!query.ref + !!query.selector + !!query.text;
+}
+
 /* Takes "e8" also as "@e8" and "ref=e8". Fails for a number that was never given out. */
 static bool check_ref(struct inspector *inspector, const char **ref, struct error *err)
 {

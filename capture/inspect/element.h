@@ -11,6 +11,9 @@ struct element_query {
     const char *text;     /* a control's name, or else any visible text; a whole match wins */
 };
 
+/* How many of a query's three members are given. */
+int query_count(struct element_query query);
+
 /* Start one as {0}. The page keeps the element alive until element_release. */
 struct element {
     struct frame frame; /* frame.session is the one that knows object_id */

@@ -4,7 +4,6 @@
 #include "capture/inspect/reader_verbs.h"
 #include "capture/sources/screenshot.h"
 #include "util/json_write.h"
-#include "util/text.h"
 
 #define PAINT_PATIENCE_US (500 * MILLISECOND_US)
 /* Keeps a product that should be whole from being rounded up by one. */
@@ -72,16 +71,13 @@ bool read_pixels(struct verb_call *call, struct error *err)
 {
     const struct reader_options *options = call->options;
     const char *path = options->out;
-    int elements = !!options->target.ref + !!options->target.selector + !!options->target.text;
+    int elements = query_count(options->target);
     if (!path)
         return error_set(err, ERROR_USAGE, "screenshot needs --out FILE");
-    if (text_has_extension(path, ".jpg") || text_has_extension(path, ".jpeg") ||
-        text_has_extension(path, ".webp"))
-        return error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png", path);
     if (elements + options->full_page > 1)
         return error_set(err, ERROR_USAGE,
                          "give only one of --full-page, --ref, --selector and --text");
-    struct outfile *out = outfile_open(path, OUTFILE_PLAIN, err);
+    struct outfile *out = screenshot_open_file(path, err);
     struct dimensions size;
     bool ok = out && take(call, elements, out, &size, err) && outfile_finish(out, err);
     outfile_free(out);

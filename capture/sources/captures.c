@@ -1,7 +1,6 @@
 #include "capture/sources/captures.h"
 
 #include "capture/evidence/evidence.h"
-#include "capture/sources/heap.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

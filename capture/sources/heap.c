@@ -135,6 +135,12 @@ struct snapshot {
     struct heap *heap;
 };
 
+bool heap_is_raw_name(const char *path)
+{
+    return text_has_extension(path, ".heapsnapshot") ||
+           text_has_extension(path, ".heapsnapshot.gz");
+}
+
 static const char *snapshot_path(const struct capture *capture)
 {
     return capture->run->heap_snapshot;
@@ -143,8 +149,7 @@ static const char *snapshot_path(const struct capture *capture)
 static bool snapshot_open(void *self, struct capture *capture, const char *path, struct error *err)
 {
     struct snapshot *snapshot = self;
-    bool raw =
-        text_has_extension(path, ".heapsnapshot") || text_has_extension(path, ".heapsnapshot.gz");
+    bool raw = heap_is_raw_name(path);
     if (raw && capture->run->heap_min_retained_bytes)
         return error_set(
             err, ERROR_USAGE,

@@ -6,7 +6,8 @@
 
 #define HEAP_LEASE "the heap profiler"
 
-extern const struct source_type heap_source;
+/* Whether --heap-snapshot with this name asks for Chromium's own format, not the decoded one. */
+bool heap_is_raw_name(const char *path);
 
 /* Collects garbage, takes a snapshot and analyses it. The caller holds HEAP_LEASE. */
 struct heap *heap_capture(const struct cdp_session *window, const struct progress *progress,

@@ -18,6 +18,16 @@
 /* Bands of a multiple of this many CSS pixels meet on a device pixel at the usual scales. */
 #define BAND_STEP 40
 
+struct outfile *screenshot_open_file(const char *path, struct error *err)
+{
+    if (text_has_extension(path, ".jpg") || text_has_extension(path, ".jpeg") ||
+        text_has_extension(path, ".webp")) {
+        error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png", path);
+        return NULL;
+    }
+    return outfile_open(path, OUTFILE_PLAIN, err);
+}
+
 bool screenshot_measure(const struct cdp_session *window, struct wait wait, struct view *view,
                         struct error *err)
 {
@@ -132,10 +142,7 @@ static bool screenshot_open(void *self, struct capture *capture, const char *pat
                             struct error *err)
 {
     struct screenshot *screenshot = self;
-    if (text_has_extension(path, ".jpg") || text_has_extension(path, ".jpeg") ||
-        text_has_extension(path, ".webp"))
-        return error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png", path);
-    *screenshot = (struct screenshot){capture, outfile_open(path, OUTFILE_PLAIN, err)};
+    *screenshot = (struct screenshot){capture, screenshot_open_file(path, err)};
     return screenshot->out;
 }
 

@@ -18,6 +18,9 @@ struct view {
     double scale; /* device pixels to a CSS pixel */
 };
 
+/* Like outfile_open, but refuses a name that promises a picture of another format. */
+struct outfile *screenshot_open_file(const char *path, struct error *err);
+
 bool screenshot_measure(const struct cdp_session *window, struct wait wait, struct view *view,
                         struct error *err);
 

@@ -53,6 +53,7 @@ struct source_type {
     void (*free)(void *self);
 };
 
+extern const struct source_type heap_source;
 extern const struct source_type network_source;
 extern const struct source_type profiler_source;
 extern const struct source_type recorder_source;
