@@ -7,7 +7,6 @@
 #include "capture/sources/captures.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
-#define LAST_PAINT_US (200 * MILLISECOND_US)
 #define NAME_LENGTH 40
 
 struct run {
@@ -80,9 +79,8 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
     int64_t end_us = captures_start_us(run->captures) + run->request->options->duration_us;
     if ((ok || execution->navigated) && clock_now_us() < end_us)
         return watch_until(run, end_us, err) ? end_us : clock_now_us();
-    /* A video should end with what the script did last, which takes the page a frame to show. */
-    if (captures_recording(run->captures) && (ok || err->code == ERROR_SCRIPT))
-        page_await_paint(run->page, LAST_PAINT_US);
+    if (ok || err->code == ERROR_SCRIPT)
+        captures_await_last_paint(run->captures);
     return clock_now_us();
 }
 

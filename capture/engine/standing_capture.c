@@ -3,8 +3,6 @@
 #include "capture/sources/captures.h"
 #include "util/json_write.h"
 
-#define LAST_PAINT_US (200 * MILLISECOND_US)
-
 struct standing_capture {
     char *name;
     struct journal *notes;
@@ -36,8 +34,7 @@ void standing_capture_stop(struct standing_capture *capture)
 {
     if (!capture || !capture->page)
         return;
-    if (captures_recording(capture->captures))
-        page_await_paint(capture->page, LAST_PAINT_US);
+    captures_await_last_paint(capture->captures);
     captures_collect(capture->captures, clock_now_us());
     leases_release_all(&capture->page->leases, capture->name);
     capture->page = NULL;

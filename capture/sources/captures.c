@@ -4,6 +4,8 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
+#define LAST_PAINT_US (200 * MILLISECOND_US)
+
 /* In the order of every step. The screenshot is collected first, to show the page as the script
  * left it, and the recorder starts last, so that the run begins with its first frame. */
 static const struct source_type *const types[] = {
@@ -106,10 +108,12 @@ int64_t captures_start_us(const struct captures *captures)
     return captures->capture.start_us;
 }
 
-bool captures_recording(const struct captures *captures)
+void captures_await_last_paint(struct captures *captures)
 {
-    const struct source *last = &captures->sources[captures->count ? captures->count - 1 : 0];
-    return last->type == &recorder_source && last->started;
+    FOR_EACH_SOURCE (source, captures) {
+        if (source->type == &recorder_source && source->started)
+            page_await_paint(captures->capture.page, LAST_PAINT_US);
+    }
 }
 
 void captures_collect(struct captures *captures, int64_t end_us)
