@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "capture/inspect/action.h"
-#include "capture/inspect/windows.h"
+#include "capture/inspect/dialog_verbs.h"
 #include "util/json_write.h"
 
 #define CHOOSER_PERIOD_US (10 * MILLISECOND_US)

@@ -4,6 +4,8 @@
 
 #include "capture/engine/page.h"
 
+/* A script gets the JSON members as an object, with the text as `text`; but if there is a member
+ * `value`, it gets that alone. */
 struct verb_call {
     struct page *page;
     const void *options; /* the struct of the verb's group, checked; NULL if it has none */
@@ -30,8 +32,8 @@ struct verb {
     bool (*run)(struct verb_call *call, struct error *err);
 };
 
-/* A script gets the JSON members as an object, with the text as `text`; but if there is a member
- * `value`, it gets that alone. */
 extern const struct verb reader_verbs[];
 extern const struct verb action_verbs[];
+extern const struct verb chain_verbs[];
 extern const struct verb window_verbs[];
+extern const struct verb dialog_verbs[];

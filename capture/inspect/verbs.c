@@ -8,7 +8,8 @@
 #include "capture/inspect/windows.h"
 #include "util/text.h"
 
-static const struct verb *const tables[] = {reader_verbs, action_verbs, chain_verbs, window_verbs};
+static const struct verb *const tables[] = {reader_verbs, action_verbs, chain_verbs, window_verbs,
+                                            dialog_verbs};
 
 struct common {
     char *tab;

@@ -7,8 +7,6 @@
 #define VERB_USUAL_US (30 * SECOND_US)
 #define VERB_GRACE_US (10 * SECOND_US)
 
-extern const struct verb chain_verbs[];
-
 /* --tab, and --sel for the verbs that have a --selector. */
 extern const struct option_group verb_common_options;
 

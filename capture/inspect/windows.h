@@ -29,7 +29,3 @@ bool windows_select(struct page *page, const struct target *window, struct wait 
 
 /* The same for an index or an id, as windows_describe gives them. */
 bool windows_select_tab(struct page *page, const char *tab, struct wait wait, struct error *err);
-
-/* Appends a JSON array of the files' absolute paths. Fails if one cannot be read. */
-bool chosen_files_write(struct buffer *json, const char *const *paths, size_t count,
-                        struct error *err);
