@@ -21,7 +21,6 @@
     X(av_frame_free)                   \
     X(av_frame_get_buffer)             \
     X(av_frame_make_writable)          \
-    X(av_frame_unref)                  \
     X(av_free)                         \
     X(av_interleaved_write_frame)      \
     X(av_log_set_level)                \

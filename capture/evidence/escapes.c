@@ -21,17 +21,20 @@ static long read_hex(const char *at, int count)
     return value;
 }
 
-static bool as_byte(struct reading *out, long byte, const char *end)
+static bool as_byte(struct escape_reading *out, long byte, const char *end)
 {
-    *out = (struct reading){{(char)byte}, 1, end};
+    *out = (struct escape_reading){{(char)byte}, 1, end};
     return byte >= 0;
 }
 
-static bool as_character(struct reading *out, long code_point, const char *end)
+static bool as_character(struct escape_reading *out, long code_point, const char *end)
 {
     if (code_point < 0x80 || code_point > 0x10FFFF)
         return code_point < 0x80 && as_byte(out, code_point, end);
-    *out = (struct reading){.size = code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4, end};
+    *out = (struct escape_reading){.size = code_point < 0x800     ? 2
+                                           : code_point < 0x10000 ? 3
+                                                                  : 4,
+                                   end};
     for (size_t i = out->size - 1; i > 0; i--, code_point >>= 6)
         out->bytes[i] = (char)(0x80 | (code_point & 0x3F));
     out->bytes[0] = (char)(0xFF00 >> out->size | code_point);
@@ -40,13 +43,13 @@ static bool as_character(struct reading *out, long code_point, const char *end)
 
 /* Each of these reads what follows the first character of an escape. */
 
-static bool read_percent(const char *at, struct reading *out)
+static bool read_percent(const char *at, struct escape_reading *out)
 {
     long byte = read_hex(at, 2);
     return byte >= 0 && as_byte(out, byte, at + 2);
 }
 
-static bool read_entity(const char *at, struct reading *out)
+static bool read_entity(const char *at, struct escape_reading *out)
 {
     static const struct {
         const char *name;
@@ -66,7 +69,7 @@ static bool read_entity(const char *at, struct reading *out)
     return false;
 }
 
-static bool read_utf16(const char *at, struct reading *out)
+static bool read_utf16(const char *at, struct escape_reading *out)
 {
     long high = read_hex(at, 4);
     if (high < 0xD800 || high > 0xDBFF)
@@ -78,7 +81,7 @@ static bool read_utf16(const char *at, struct reading *out)
            as_character(out, 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00), next + 5);
 }
 
-static bool read_backslash(const char *at, struct reading *out)
+static bool read_backslash(const char *at, struct escape_reading *out)
 {
     static const char letters[] = "nrtbf";
     const char *letter = *at ? strchr(letters, *at) : NULL;
@@ -94,7 +97,7 @@ static bool read_backslash(const char *at, struct reading *out)
     return ispunct((unsigned char)*at) && as_byte(out, *at, at + 1);
 }
 
-static bool read_further(const struct reading *last, struct reading *next)
+static bool read_further(const struct escape_reading *last, struct escape_reading *next)
 {
     switch (last->bytes[0]) {
     case '\\':
@@ -110,10 +113,10 @@ static bool read_further(const struct reading *last, struct reading *next)
     }
 }
 
-size_t escapes_read(const char *at, struct reading readings[ESCAPES_MAX_READINGS])
+size_t escapes_read(const char *at, struct escape_reading readings[ESCAPES_MAX_READINGS])
 {
     size_t count = 1;
-    readings[0] = (struct reading){{*at}, 1, at + 1};
+    readings[0] = (struct escape_reading){{*at}, 1, at + 1};
     while (count < ESCAPES_MAX_READINGS && read_further(&readings[count - 1], &readings[count]))
         count++;
     return count;
@@ -123,7 +126,7 @@ bool escapes_end_at(const char *text, const char *at)
 {
     for (const char *start = at - 2; start >= text && at - start <= (long)strlen("\\u0000");
          start--) {
-        struct reading readings[ESCAPES_MAX_READINGS];
+        struct escape_reading readings[ESCAPES_MAX_READINGS];
         size_t count = escapes_read(start, readings);
         if (readings[count - 1].end == at)
             return true;

@@ -8,7 +8,7 @@
 /* Enough for a quote in JSON in JSON in JSON. */
 #define ESCAPES_MAX_READINGS 10
 
-struct reading {
+struct escape_reading {
     char bytes[4];
     size_t size;
     const char *end; /* of what was read */
@@ -21,7 +21,7 @@ static inline bool escapes_may_start(char byte)
 
 /* Stores the readings of the text at `at`, the literal one first, and returns their number: "%2522"
  * starts with "%", with "%" again, and with a quote. A NUL follows the text. */
-size_t escapes_read(const char *at, struct reading readings[ESCAPES_MAX_READINGS]);
+size_t escapes_read(const char *at, struct escape_reading readings[ESCAPES_MAX_READINGS]);
 
 /* Whether the letter or digit before `at` is the end of an escape, as in "%20" or "\n". */
 bool escapes_end_at(const char *text, const char *at);

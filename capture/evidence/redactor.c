@@ -92,7 +92,8 @@ static size_t lower_bound(const struct scan *scan, const struct trail *trail, in
     return low;
 }
 
-static bool advance(const struct scan *scan, struct trail *trail, const struct reading *reading)
+static bool advance(const struct scan *scan, struct trail *trail,
+                    const struct escape_reading *reading)
 {
     for (size_t i = 0; i < reading->size; i++) {
         unsigned char byte = reading->bytes[i];
@@ -149,7 +150,7 @@ static void follow(struct scan *scan, struct trail trail)
 {
     for (bool alive = true; alive;) {
         consider_all(scan, &trail);
-        struct reading readings[ESCAPES_MAX_READINGS];
+        struct escape_reading readings[ESCAPES_MAX_READINGS];
         size_t count = trail.at < scan->end ? escapes_read(trail.at, readings) : 0;
         const struct trail before = trail;
         alive = false;
