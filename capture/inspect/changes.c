@@ -1,6 +1,7 @@
 #include "capture/inspect/changes.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "capture/inspect/inspector.h"
 #include "util/json_write.h"
@@ -12,7 +13,7 @@
 #define SETTLE_PATIENCE_US (5 * SECOND_US)
 #define POLL_US (2 * MILLISECOND_US)
 #define MAX_TOLD 5
-#define MAX_ERROR_LENGTH 300
+#define MAX_ERROR_BYTES 300
 
 struct changes {
     struct page *page;
@@ -145,9 +146,10 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
 static void describe_error(struct buffer *out, const cJSON *error)
 {
     const char *text = json_string(error, "text", "");
-    size_t length = strcspn(text, "\n");
-    buffer_printf(out, "%.*s%s", length > MAX_ERROR_LENGTH ? MAX_ERROR_LENGTH : (int)length, text,
-                  length > MAX_ERROR_LENGTH || text[length] ? "…" : "");
+    size_t shown = MIN(strcspn(text, "\n"), MAX_ERROR_BYTES);
+    while (shown > 0 && (text[shown] & 0xC0) == 0x80)
+        shown--;
+    buffer_printf(out, "%.*s%s", (int)shown, text, text[shown] ? "…" : "");
 }
 
 /* Appends a line for each of the first records, and all of them as the JSON member `name`. */

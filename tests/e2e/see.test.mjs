@@ -228,6 +228,11 @@ error: broken\nfailed request: GET 500 ${server.url}/slow\n`,
   assert.match(other.effects, /modal: closed "Sure\?"/);
 });
 
+test("an action cuts a long error between characters", async () => {
+  await say("eval", `plain.onclick = () => console.error("!" + "語".repeat(200))`);
+  assert.match(await say("click", "--text", "offer"), /^error: !語{99}…$/m);
+});
+
 test("input that comes from outside the session is a person's", async () => {
   await say("eval", "document.querySelector('dialog').showModal()");
   const { tmp } = options.sandbox;
