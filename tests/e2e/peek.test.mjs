@@ -1,5 +1,6 @@
 // The live endpoints, as curl sees them: real tabs on a project's own dev server.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
@@ -132,7 +133,7 @@ for (const version of VITE_VERSIONS) {
       assert.match(await get("press?key=Enter"), /--- changed ---\nmodal: closed "New to-do"/);
       assert.match(await tab.evaluate("document.body.innerText"), /知识 & more/);
 
-      await get("click?sel=%23new-todo");
+      await get("click", "-d", '{"sel": "#new-todo"}');
       const miss = await answer(422, "click?text=Save&timeout=0");
       assert.match(miss, /^nothing shows "Save"; in reach are:\n {2}textbox "Title"/);
       assert.doesNotMatch(miss, /link/);
@@ -142,6 +143,26 @@ for (const version of VITE_VERSIONS) {
       await get("wait?sel=dialog&gone=1");
       const [, recent] = (await get("click?text=Primes")).split("--- recent actions ---\n");
       assert.match(recent, /person: press Escape.*\n\d+s ago, tabcap: click link "Primes" => view/);
+    });
+
+    test("tells a compile error for as long as it lasts", async () => {
+      const file = path.join(project, "src/style.css");
+      const good = readFileSync(file);
+      writeFileSync(file, '@import "./none.css";');
+      await get("wait?sel=vite-error-overlay");
+      assert.match(await get("screen"), /^Vite's error overlay covers the page/);
+      await get("screenshot?sel=vite-error-overlay");
+      const errors = await get("errors");
+      assert.match(errors, /^\[vite error\] .*none.css/m);
+      assert.doesNotMatch(errors, /page error/);
+      writeFileSync(file, good);
+      await eventually(async () => (await server.curl("/__tabcap/errors")).text === "no errors\n");
+    });
+
+    test("DevTools is told to pass over the recorder", async () => {
+      const { text } = await server.curl("/@vite/client");
+      const map = JSON.parse(Buffer.from(text.split("base64,").at(-1), "base64"));
+      assert.deepEqual(map.x_google_ignoreList, [0]);
     });
 
     test("a chain goes on across a navigation, and tells no password", async () => {

@@ -6,7 +6,7 @@ import { changesPage, runAlone, runChain } from "./actions.mjs";
 import { checkActor, checkCaller } from "./guard.mjs";
 import { takeScreenshot } from "./readings.mjs";
 import { BAD_REQUEST, NO_TAB, NOT_FOUND, Refusal, TOO_LARGE, WRONG_METHOD } from "./refusal.mjs";
-import { ACTIONS, readChain, READINGS, readStep } from "./steps.mjs";
+import { ACTIONS, readChain, READINGS, readMembers, readStep } from "./steps.mjs";
 
 const ROUTE = /^\/__(?:tabcap|aipeek)(?:\/([^?]*?))?\/?(?:\?(.*))?$/;
 const NAMES = [...Object.keys({ ...READINGS, ...ACTIONS }), "chain", "tabs"];
@@ -53,14 +53,13 @@ async function answer({ server, tabs, signal }, request, name, query) {
 
   const body = request.method === "POST" ? await readBody(request) : "";
   const chained = name === "chain";
-  const form = new URLSearchParams(chained ? query : `${query}&${body}`);
-  const { tab: id, ...members } = Object.fromEntries(form);
+  const { tab: id, ...members } = { ...readMembers(query), ...readMembers(chained ? "" : body) };
   const [stray] = chained ? Object.keys(members) : [];
   if (stray) throw new Refusal(BAD_REQUEST, `chain takes tab; not "${stray}"`);
   const steps = chained ? readChain(body) : [readStep(name, members)];
   if (steps.some(changesPage)) checkActor(request);
 
-  const visit = { server, signal, tab: await tabs.pick(id) };
+  const visit = { server, signal, tab: await tabs.pick(id?.toString()) };
   if (chained) return runChain(visit, steps);
   const wantsPng = name === "screenshot" && request.headers.accept === "image/png";
   return (wantsPng ? takeScreenshot : runAlone)(visit, steps[0]);

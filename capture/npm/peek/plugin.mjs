@@ -45,6 +45,17 @@ function recorderScript() {
   return `\n{\n${recorder}\n${start}\n}\n`;
 }
 
+/**
+ * Vite marks a map's source in node_modules as one for DevTools to ignore. Without that, DevTools
+ * would place each of the app's logs and requests in the recorder.
+ * @param {string} file
+ * @param {string} code
+ */
+function lineMap(file, code) {
+  const mappings = `AAAA${";AACA".repeat(code.split("\n").length - 1)}`;
+  return { version: 3, sources: [file], sourcesContent: [code], names: [], mappings };
+}
+
 /** @returns {Plugin} */
 export function peek() {
   const api = {};
@@ -84,7 +95,8 @@ export function peek() {
 
     transform(code, id) {
       if (!isFirst || !hasChannel || !isVitesClient(code, id)) return null;
-      return { code: code + recorderScript(), map: null };
+      const extended = code + recorderScript();
+      return { code: extended, map: lineMap(id, extended) };
     },
   };
 }

@@ -92,16 +92,34 @@ export function readStep(type, members) {
 }
 
 /**
+ * Nothing if it is not JSON. The parser's message would quote the text, which may hold a password.
+ * @param {string} text
+ */
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} text a query, a form or a JSON object
+ * @returns {Record<string, unknown>}
+ */
+export function readMembers(text) {
+  if (!/^\s*{/.test(text)) return Object.fromEntries(new URLSearchParams(text));
+  const members = parsed(text);
+  if (!members) throw bad("the parameters begin with a brace, but are not valid JSON");
+  return members;
+}
+
+/**
  * Checks every step before any is run.
  * @param {string} text
  */
 export function readChain(text) {
-  let list;
-  try {
-    list = JSON.parse(text);
-  } catch {
-    // The parser's message would quote the text, which may hold a password.
-  }
+  const list = parsed(text);
   if (!Array.isArray(list) || list.length === 0 || list.length > MAX_STEPS) {
     throw bad(`a chain is a JSON list of 1 to ${MAX_STEPS} steps, as [{"type": "screen"}]`);
   }

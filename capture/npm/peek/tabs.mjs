@@ -14,6 +14,8 @@ const DONE_MS = 20_000;
 const LISTED_MS = 1000;
 /** How long after a tab has left it is taken to be reloading. */
 const RELOAD_MS = 1500;
+/** How long after a restart of the server its tabs may take to find it. */
+const RECONNECT_MS = 10_000;
 const FORGET_MS = 60_000;
 const KEPT_DEEDS = 5;
 
@@ -144,6 +146,7 @@ function ourMessage(frame) {
 export class Tabs {
   /** @type {Map<string, Tab>} */
   #known = new Map();
+  #startedAtMs = performance.now();
 
   /** @param {Socket} socket one that Vite has accepted */
   listen(socket) {
@@ -193,7 +196,11 @@ export class Tabs {
     }
     const open = await this.#open();
     if (open.length === 1) return open[0];
-    if (open.length === 0) throw new Refusal(NO_TAB, "no tab is open: load the app in a browser");
+    if (open.length === 0) {
+      const isNew = performance.now() - this.#startedAtMs < RECONNECT_MS;
+      const hint = isNew ? ", or try again: the server has only just started" : "";
+      throw new Refusal(NO_TAB, `no tab is open: load the app in a browser${hint}`);
+    }
     const advice = `${open.length} tabs are open: name one with ?tab=ID`;
     throw new Refusal(SEVERAL_TABS, `${advice}\n${await this.list()}`);
   }

@@ -93,6 +93,8 @@ const commands = {
   read(step) {
     const { reading, problem } = face.read({ reader: step.type, options: step, firstRef: 0 });
     if (problem) throw new Error(problem);
+    const isCovered = step.type === "screen" && document.querySelector("vite-error-overlay");
+    if (isCovered) return ["Vite's error overlay covers the page: see errors\n", ...reading.parts];
     if (!reading || !["state", "ui"].includes(step.type)) return reading?.parts ?? null;
     return reading.parts.map((/** @type {unknown} */ part) =>
       typeof part === "string" ? history.withoutPasswords(part) : part,

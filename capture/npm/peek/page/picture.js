@@ -71,6 +71,9 @@ function windowOptions(full) {
  * @param {boolean} full
  */
 export async function draw(element, full) {
+  // A copy of Vite's overlay would run its constructor without the error to show, and throw.
+  const overlay = document.querySelector("vite-error-overlay");
+  if (overlay) overlay.cloneNode = () => document.createElement("div");
   const canvas = await domToCanvas(element, {
     features: { restoreScrollPosition: true },
     fetch: { requestInit: UNRECORDED },

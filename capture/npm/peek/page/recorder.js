@@ -24,6 +24,7 @@
  */
 
 const EVENT = "tabcap:peek";
+const VITE_ERROR = "vite error";
 const KEPT = 1000;
 const LEVELS = /** @type {const} */ (["debug", "error", "info", "log", "warn"]);
 
@@ -46,7 +47,7 @@ function keep(list, record) {
  */
 function noteMessage(level, values) {
   const message = { serial: ++records.serial, level, values: values.map(records.freeze) };
-  if (level !== "page error") keep(records.console, message);
+  if (!level.endsWith(" error")) keep(records.console, message);
   if (level.endsWith("error")) keep(records.errors, message);
 }
 
@@ -66,11 +67,12 @@ function watchConsole() {
   for (const level of LEVELS) {
     const original = console[level];
     console[level] = (...values) => {
-      const isVites = level === "debug" && `${values[0]?.slice?.(0, 6)}` === "[vite]";
+      const isVites = typeof values[0] === "string" && /^\[(vite|hmr)\]/.test(values[0]);
       // Copying a value may run a getter that logs.
-      if (!busy && !isVites) {
+      if (!busy && !(isVites && level === "debug")) {
         busy = true;
-        noteMessage(level === "warn" ? "warning" : level, values);
+        const name = level === "warn" ? "warning" : level;
+        noteMessage(isVites && level === "error" ? VITE_ERROR : name, values);
         busy = false;
       }
       original.apply(console, values);
@@ -91,7 +93,11 @@ function watchErrors(hot) {
   }
   addEventListener("error", onError, { capture: true });
   addEventListener("unhandledrejection", ({ reason }) => noteMessage("page error", [reason]));
-  hot.on("vite:error", (/** @type {any} */ { err }) => noteMessage("vite error", [err.message]));
+  hot.on("vite:error", (/** @type {any} */ { err }) => noteMessage(VITE_ERROR, [err.message]));
+  // As Vite's overlay does, they go with the next edit.
+  hot.on("vite:beforeUpdate", () => {
+    records.errors = records.errors.filter(({ level }) => level !== VITE_ERROR);
+  });
 }
 
 function watchFetch() {
