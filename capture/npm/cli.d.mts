@@ -36,7 +36,7 @@ export interface OpenBrowserOptions extends CommonOptions {
   browserWsEndpoint?: string;
   /** The hosts that its browser reaches through this machine, by default `"<loopback>"`; `""` is none. */
   browserExposeNetwork?: string;
-  /** By default true: Playwright closes the browser on SIGINT, SIGTERM and SIGHUP. */
+  /** By default true: SIGTERM and SIGHUP close it, and SIGINT then also exits with 130. */
   handleSignals?: boolean;
   /** @deprecated Never called: it is vitexec's, for a download that tabcap does not make. */
   log?: LogListener;

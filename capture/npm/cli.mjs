@@ -8,6 +8,7 @@ import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
 import { Engine, failure } from "./engine.mjs";
 import { lend } from "./lent_page.mjs";
 import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs";
+import { closeOnSignals } from "./signals.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {typeof import("./cli.mjs")} Api */
@@ -86,13 +87,22 @@ export async function openPage(options = {}) {
   findBinary();
   const viewport = readViewport(options.viewport || "1280x720");
   const flags = toFlags(options, PAGE_OPTIONS);
-  const browser = await openBrowser(options);
+  const browser = await openBrowser({ ...options, handleSignals: false });
+  /** @type {{ close(): Promise<void> }} */
+  let owner = browser;
+  if (options.handleSignals ?? true) {
+    browser.once(
+      "disconnected",
+      closeOnSignals(() => owner.close()),
+    );
+  }
   try {
     const { touch: hasTouch, deviceScaleFactor } = options;
     const context = await browser.newContext({ viewport, hasTouch, deviceScaleFactor });
     const page = await context.newPage();
     const loan = lend(page, { flags, onLog: options.onLog });
     closeTogether(page, browser, (await loan).engine);
+    owner = page;
     loans.set(page, loan);
     networkTraces.set(page, options.networkTracePath);
     return page;

@@ -252,6 +252,28 @@ describe("a Playwright server", () => {
     assert.deepEqual(lines, ["[log] app started", "[log] before"]);
   });
 
+  test("serves a program, whose Ctrl-C leaves a video with its sound", async () => {
+    const options = { root, browserWsEndpoint: server.wsEndpoint(), viewport: "320x240" };
+    const program = `import { openPage, run } from "tabcap/cli";
+      const [options, code, recordPath] = JSON.parse(process.argv[1]);
+      const onLog = (line) => line === "[log] now" && process.kill(process.pid, "SIGINT");
+      await run(await openPage(options), code, { recordPath, onLog }).catch(() => {});`;
+    const code = `${TONE} console.log("now"); await new Promise(() => {})`;
+    const args = [
+      "--input-type=module",
+      "-e",
+      program,
+      JSON.stringify([options, code, out("cut.mp4")]),
+    ];
+    await support.run(args, {
+      program: process.execPath,
+      cwd: root,
+      env: { TABCAP_BINARY: TABCAP },
+      status: 130,
+    });
+    await assertHasToneAndPage(out("cut.mp4"));
+  });
+
   test("serves the command, which leaves no tab there", async () => {
     const args = ["--browser-ws-endpoint", server.wsEndpoint(), "--viewport", "320x240"];
     const script = `${TONE} console.log(innerWidth)`;
