@@ -7,6 +7,7 @@ import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import * as support from "./support/index.mjs";
+import { startVite } from "./support/dev-server.mjs";
 import { readHar } from "./support/har.mjs";
 import { installPackage } from "./support/package.mjs";
 import { eventually } from "./support/remote.mjs";
@@ -232,6 +233,29 @@ describe("a Playwright server", () => {
     await app.close();
     await assert.rejects(fetch(app.url));
   });
+
+  for (const version of support.VITE_VERSIONS) {
+    test(`lends pages of the caller's Vite ${version}, with the package named vitexec`, async (t) => {
+      const files = {
+        ...APP,
+        "api.mjs": 'export * from "vitexec/cli";',
+        "vite.config.js": `import { vitexec } from "vitexec";
+          export default { base: "/shop/", plugins: [vitexec()] };`,
+      };
+      const project = installPackage(viteProject(files, { version }), { as: "vitexec" });
+      const own = await import(pathToFileURL(path.join(project, "api.mjs")));
+      const [vite, page] = await Promise.all([startVite(project), browser.newPage()]);
+      t.after(() => page.close().finally(vite.close));
+      await page.goto(`${vite.url}/shop/`);
+      const code = `import { keyboard } from "vitexec";
+        import { keys } from "/src/store";
+        await keyboard.press("KeyD");
+        console.log(keys as string[]);`;
+      const lines = [];
+      await own.run(page, code, { onLog: (line) => lines.push(line) });
+      assert.deepEqual(lines, ['[log] ["KeyD:true"]']);
+    });
+  }
 
   test("lends pages of any site, for plain JavaScript", async () => {
     const page = await browser.newPage();
