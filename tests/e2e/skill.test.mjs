@@ -48,6 +48,7 @@ test("the skill's commands run, in their order, and find what is there", async (
   assert.match(looked, /listitem.*Buy milk/s);
   assert.match(scripted, /\[log\] items \["Buy milk","Call Ada"\]/);
   assert.match(summaries, /404.*\/api\/save.*newest/s);
+  assert.equal((await readPng(path.join(cwd, "now.png"))).width, 1280);
   assert.ok((await readPng(path.join(cwd, "sheet.png"))).width > 100);
 
   const [failed, ...answers] = recipes.trim().split("\n").map(JSON.parse);
