@@ -249,6 +249,18 @@ for (const version of VITE_VERSIONS) {
       assert.deepEqual([whole.height, whole.pixel(40, 1020)], [3000, [255, 0, 0]]);
     });
 
+    testOnce("a screenshot does not show a password that the page has revealed", async () => {
+      async function revealed(value) {
+        await tab.evaluate('secret.type = "password"');
+        await get(`fill?sel=%23secret&value=${value}`);
+        await tab.evaluate('secret.type = "text"');
+        return get("screenshot?sel=%23secret", "-H", "Accept: image/png");
+      }
+      const picture = await revealed("iiii");
+      assert.equal(await revealed("WWWW"), picture);
+      assert.notEqual(await revealed("WWWWWW"), picture);
+    });
+
     testOnce("refuses bad requests by their cause, before it acts", async () => {
       const count = { type: "click", text: "Count" };
       assert.match(await answer(404, "scren"), /there is no "scren"; there are .*screen/);
