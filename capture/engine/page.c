@@ -192,9 +192,10 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
     char *before = NULL;
     char *after = NULL;
     bool complete = true;
-    bool ok = (!app->ops->version || app->ops->version(app, wait, &before, err)) &&
-              navigation_go(&window, again ? NULL : url, wait, &complete, err) &&
-              (!app->ops->version || app->ops->version(app, wait, &after, err));
+    bool ok =
+        (!app->ops->version || app->ops->version(app, wait, &before, err)) &&
+        navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err) &&
+        (!app->ops->version || app->ops->version(app, wait, &after, err));
     if (!complete)
         journal_write(page->journal, JOURNAL_NOTE,
                       "the page is still loading something; going on without it");

@@ -13,7 +13,8 @@ static bool navigate(struct action *action, const char *url, struct error *err)
 {
     struct target window = targets_window(action->call->page->targets);
     bool complete;
-    if (!navigation_go(&window, url, action->patience, &complete, err))
+    if (!navigation_go(&window, url, action->call->page->options->url, action->patience, &complete,
+                       err))
         return error_context(err, "opening %s", url ? url : "the page again");
     if (!complete)
         buffer_puts(&action->call->text, "the page is still loading something\n");

@@ -202,8 +202,10 @@ test("beside the user's own dev server", async (t) => {
       "--json",
       "--url",
       url,
-      'import { state } from "/shop/src/state.ts"; console.log(state)',
+      'import { state } from "/shop/src/state.ts"; console.log(state);' +
+        // No tab was open for the edit, so Vite has kept a reload for this one.
+        "await new Promise((done) => setTimeout(done, 300))",
     ]);
-    assert.deepEqual(json.logs, ['[log] {"loads":1}']);
+    assert.deepEqual(json.logs, ['[log] {"loads":2}']);
   });
 });
