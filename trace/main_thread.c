@@ -200,8 +200,26 @@ static int compare_spans(const void *left, const void *right)
     return COMPARE(b->duration_us, a->duration_us);
 }
 
+/* What was still running when the trace ended, such as an endless loop, lasts as long as its thread
+ * is seen to work. */
+static void end_open_spans(const struct walk *walk, struct thread *thread)
+{
+    if (!thread->open_spans.count)
+        return;
+    size_t sample_count = walk->sampled ? walk->sampled->samples.count : 0;
+    double end_us = sample_count ? walk->sampled->samples.items[sample_count - 1].at_us : -INFINITY;
+    struct span *spans = thread->spans.items;
+    for (size_t i = 0; i < thread->spans.count; i++)
+        end_us = fmax(end_us, spans[i].start_us + spans[i].duration_us);
+    while (thread->open_spans.count) {
+        struct span *span = &spans[thread->open_spans.items[--thread->open_spans.count]];
+        span->duration_us = end_us - span->start_us;
+    }
+}
+
 static void walk_thread(struct walk *walk, struct thread *thread)
 {
+    end_open_spans(walk, thread);
     VECTOR_SORT(&thread->spans, compare_spans);
     for (size_t i = 0; i < thread->spans.count; i++) {
         const struct span *span = &thread->spans.items[i];

@@ -60,6 +60,19 @@ const EVENTS = traceOf([
   event("RunTask", "E", 2060),
 ]);
 
+test("a task that outlasts the trace lasts until its thread's last work", async () => {
+  const events = [
+    event("RunTask", "B", 100),
+    span("Layout", 150, 250),
+    span("RunTask", 0, 900, { tid: 12 }),
+  ];
+  const { longTasks } = await summaryOf("trace", saved(traceOf(events)));
+  assert.deepEqual(
+    longTasks.map((task) => [task.durationMs, task.kind]),
+    [[300, "rendering"]],
+  );
+});
+
 test("the figures of a trace", async () => {
   const summary = await summaryOf("trace", saved({ traceEvents: EVENTS }));
   const expected = {
