@@ -8,18 +8,22 @@
 
 #include "util/text.h"
 
-static void write_escape(struct buffer *out, unsigned char byte)
+/* JSON allows DEL and the controls after it as they are, but a terminal would obey them. */
+static bool is_plain(uint32_t code)
 {
-    if (byte == '"' || byte == '\\')
-        buffer_append(out, (char[]){'\\', (char)byte}, 2);
-    else if (byte == '\n')
+    return code >= 0xA0 || (code >= 0x20 && code < 0x7F && code != '"' && code != '\\');
+}
+
+static void write_escape(struct buffer *out, uint32_t code)
+{
+    if (code == '"' || code == '\\')
+        buffer_append(out, (char[]){'\\', (char)code}, 2);
+    else if (code == '\n')
         buffer_puts(out, "\\n");
-    else if (byte == '\t')
+    else if (code == '\t')
         buffer_puts(out, "\\t");
-    else if (byte < 0x80)
-        buffer_printf(out, "\\u%04x", byte);
     else
-        buffer_puts(out, REPLACEMENT_CHARACTER);
+        buffer_printf(out, "\\u%04x", code);
 }
 
 void json_write_string(struct buffer *out, const char *text, size_t size)
@@ -27,17 +31,18 @@ void json_write_string(struct buffer *out, const char *text, size_t size)
     buffer_putc(out, '"');
     size_t written = 0;
     for (size_t at = 0; at < size;) {
-        unsigned char byte = text[at];
-        uint32_t code_point;
-        size_t plain = byte >= 0x80 ? text_decode(text + at, size - at, &code_point)
-                                    : byte >= 0x20 && byte != 0x7F && byte != '"' && byte != '\\';
-        if (plain) {
-            at += plain;
+        uint32_t code = (unsigned char)text[at];
+        size_t length = code < 0x80 ? 1 : text_decode(text + at, size - at, &code);
+        if (length && is_plain(code)) {
+            at += length;
             continue;
         }
         buffer_append(out, text + written, at - written);
-        write_escape(out, byte);
-        written = ++at;
+        if (length)
+            write_escape(out, code);
+        else
+            buffer_puts(out, REPLACEMENT_CHARACTER);
+        written = at += length ? length : 1;
     }
     if (written < size)
         buffer_append(out, text + written, size - written);

@@ -56,11 +56,10 @@ TEST(random_numbers_read_back_exactly)
 TEST(strings_escape_controls_and_replace_bad_bytes)
 {
     struct buffer out = {0};
-    static const char text[] = "\0\n\t\r\x7F\"\\/é😀\xF0\x9Fx";
+    static const char text[] = "\0\n\t\r\x7F\xC2\x9B\"\\/é😀\xF0\x9Fx";
     json_write_string(&out, text, sizeof text - 1);
-    assert_drained(
-        &out, "\"\\u0000\\n\\t\\u000d\\u007f\\\"\\\\/é😀" REPLACEMENT_CHARACTER REPLACEMENT_CHARACTER
-              "x\"");
+    assert_drained(&out, "\"\\u0000\\n\\t\\u000d\\u007f\\u009b\\\"\\\\/é😀" REPLACEMENT_CHARACTER
+                             REPLACEMENT_CHARACTER "x\"");
 }
 
 TEST(random_bytes_become_valid_json_in_valid_utf8)
