@@ -125,7 +125,7 @@ cJSON *session_survey(const struct session_folder *folder, bool all)
         if (fd >= 0)
             cJSON_AddItemToArray(sessions, ask_status(fd));
     }
-    session_sockets_free(&sockets);
+    string_list_free(&sockets);
     return sessions;
 }
 
@@ -164,7 +164,7 @@ static int find_owner(const struct session_folder *folder, const char *session, 
         matches = sockets.count;
         if (matches == 1)
             fd = session_socket_connect(folder, sockets.items[0]);
-        session_sockets_free(&sockets);
+        string_list_free(&sockets);
     } while (fd < 0 && matches <= 1 && wait_sleep(wait, RETRY_US, NULL));
     if (fd < 0 && wait_check((struct wait){INT64_MAX, wait.cancel}, err))
         report_no_match(folder, session, err);

@@ -153,20 +153,13 @@ void session_sockets_list(const struct session_folder *folder, bool all, struct 
     free(prefix);
 }
 
-void session_sockets_free(struct string_list *names)
-{
-    for (size_t i = 0; i < names->count; i++)
-        free(names->items[i]);
-    free(names->items);
-}
-
 static int replace_dead(const struct session_folder *folder, const char *socket_name)
 {
     struct string_list dead = {0};
     find_sockets(folder, "", true, &dead);
     for (size_t i = 0; i < dead.count; i++)
         unlinkat(folder->fd, dead.items[i], 0);
-    session_sockets_free(&dead);
+    string_list_free(&dead);
 
     struct sockaddr_un address = address_of(folder, socket_name);
     int fd = new_socket();

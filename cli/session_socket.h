@@ -20,7 +20,6 @@ char *session_socket_name(const struct session_folder *folder, const char *sessi
 
 /* Appends the names of the live sockets: those of this working directory, or of all. */
 void session_sockets_list(const struct session_folder *folder, bool all, struct string_list *names);
-void session_sockets_free(struct string_list *names);
 
 /* These return a non-blocking descriptor, or -1. */
 int session_socket_listen(const struct session_folder *folder, const char *session,

@@ -125,7 +125,7 @@ static void print_list(const char *title, struct table *table, size_t shown, siz
     print_text("\n%s\n", title);
     table_print(table);
     if (shown < count)
-        print_text("and %zu more (--top 0 lists all)\n", count - shown);
+        print_text("and %zu more (--top 0 shows all)\n", count - shown);
 }
 
 static void print_spans(const char *title, const video_spans *spans, int top)

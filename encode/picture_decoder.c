@@ -1,9 +1,9 @@
 #include "encode/picture_decoder.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "util/mem.h"
+#include "util/thread.h"
 
 /* Xvid's inverse DCT is the quickest on the flat blocks that most of a page is made of. */
 #define DECODER_OPTIONS FRAME_LIMIT_OPTION " err_detect=explode idct=xvid"
@@ -20,8 +20,7 @@ struct picture_decoder {
     AVFrame *frame;
     struct spool_record record; /* the picture in hand */
     enum picture_outcome loaded;
-    pthread_t helper;
-    bool preparing;
+    struct thread helper;
     struct error fault;
 };
 
@@ -121,29 +120,26 @@ static enum picture_outcome load(struct picture_decoder *decoder)
     return decode(decoder, &decoder->fault) ? PICTURE_NEW : PICTURE_BROKEN;
 }
 
-static void *load_ahead(void *context)
+static void load_ahead(void *context)
 {
     struct picture_decoder *decoder = context;
     decoder->loaded = load(decoder);
-    return NULL;
 }
 
 void picture_decoder_prepare(struct picture_decoder *decoder, const struct spool_record *record)
 {
-    if (decoder->preparing)
+    if (decoder->helper.started)
         return;
     decoder->record = *record;
-    decoder->preparing = pthread_create(&decoder->helper, NULL, load_ahead, decoder) == 0;
+    thread_start(&decoder->helper, "tabcap-decode", load_ahead, decoder);
 }
 
 /* Returns whether a picture was being prepared. */
 static bool join_helper(struct picture_decoder *decoder)
 {
-    if (!decoder->preparing)
-        return false;
-    pthread_join(decoder->helper, NULL);
-    decoder->preparing = false;
-    return true;
+    bool preparing = decoder->helper.started;
+    thread_join(&decoder->helper);
+    return preparing;
 }
 
 enum picture_outcome picture_decoder_run(struct picture_decoder *decoder,
@@ -175,7 +171,7 @@ void picture_decoder_free(struct picture_decoder *decoder)
 {
     if (!decoder)
         return;
-    join_helper(decoder);
+    thread_join(&decoder->helper);
     ff->avcodec_free_context(&decoder->jpeg);
     ff->avcodec_free_context(&decoder->png);
     ff->av_packet_free(&decoder->packet);

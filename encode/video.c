@@ -13,6 +13,7 @@
 #include "encode/pacer.h"
 #include "encode/png_writer.h"
 #include "encode/sheet.h"
+#include "util/thread.h"
 
 #define SHEET_MOMENTS 12
 #define SPOOL_BYTES (INT64_C(1) << 30)
@@ -27,12 +28,10 @@ struct video {
     bool keeps_sheet;
     bool finished;
     bool kept_unfinished;
-    pthread_t loader;
-    bool loading;
+    struct thread loader;
 
     /* The worker shares only these and the spool, and takes no lock. */
-    pthread_t worker;
-    bool working;
+    struct thread worker;
     sem_t wake;
     atomic_bool stopping;
     atomic_bool failed; /* set after `failure`, which then never changes */
@@ -52,10 +51,10 @@ struct video {
 };
 
 /* Loads FFmpeg while the browser starts. video_start reports a failure. */
-static void *load(void *unused)
+static void load(void *unused)
 {
+    (void)unused;
     ffmpeg_load(NULL);
-    return unused;
 }
 
 struct video *video_open(const struct video_config *config, struct error *err)
@@ -86,14 +85,13 @@ struct video *video_open(const struct video_config *config, struct error *err)
         video_free(video);
         return NULL;
     }
-    video->loading = pthread_create(&video->loader, NULL, load, NULL) == 0;
+    thread_start(&video->loader, "tabcap-ffmpeg", load, NULL);
     return video;
 }
 
-static void *work(void *context)
+static void work(void *context)
 {
     struct video *video = context;
-    pthread_setname_np(pthread_self(), "tabcap-encode");
     pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
     video->encoder = encoder_new(&video->config, &video->failure);
     bool idle = false;
@@ -103,7 +101,6 @@ static void *work(void *context)
             sem_wait(&video->wake);
     }
     video->failed = video->failure.code != ERROR_NONE;
-    return NULL;
 }
 
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err)
@@ -119,9 +116,8 @@ bool video_start(struct video *video, int width, int height, bool audio, struct 
         return false;
     if (video->keeps_sheet)
         config->storyboard = sheet_storyboard_new(SHEET_MOMENTS, config->size);
-    int status = pthread_create(&video->worker, NULL, work, video);
-    video->working = status == 0;
-    return video->working || error_errno(err, ERROR_SYSTEM, status, "cannot start the encoder");
+    thread_start(&video->worker, "tabcap-encode", work, video);
+    return true;
 }
 
 bool video_takes_sound(const struct video *video)
@@ -203,13 +199,12 @@ bool video_check(const struct video *video, struct error *err)
  * priority gets almost no time. */
 static void stop_worker(struct video *video)
 {
-    if (!video->working)
+    if (!video->worker.started)
         return;
     video->stopping = true;
     sem_post(&video->wake);
-    pthread_setschedparam(video->worker, SCHED_OTHER, &(struct sched_param){0});
-    pthread_join(video->worker, NULL);
-    video->working = false;
+    pthread_setschedparam(video->worker.id, SCHED_OTHER, &(struct sched_param){0});
+    thread_join(&video->worker);
 }
 
 static bool finish_encoding(struct video *video, int64_t duration_us,
@@ -311,8 +306,7 @@ void video_free(struct video *video)
     if (!video)
         return;
     stop_worker(video);
-    if (video->loading)
-        pthread_join(video->loader, NULL);
+    thread_join(&video->loader);
     encoder_free(video->encoder);
     storyboard_free(video->config.storyboard);
     spool_free(video->config.spool);

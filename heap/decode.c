@@ -254,9 +254,9 @@ bool heap_decode(const struct heap *heap, struct outfile *file, uint64_t min_ret
          quote_all(&decoder.strings, heap, NULL, err) &&
          quote_all(&decoder.class_names, heap, &heap->class_names, err) &&
          quote_all(&decoder.node_types, heap, &heap->node_type_names, err) &&
-         quote_all(&decoder.edge_types, heap, &heap->edge_type_names, err) &&
-         write_behind_start(&decoder.writer, file, err);
+         quote_all(&decoder.edge_types, heap, &heap->edge_type_names, err);
     if (ok) {
+        write_behind_start(&decoder.writer, file);
         ok = write_graph(&decoder, err);
         ok = write_behind_end(&decoder.writer, err) && ok;
     }

@@ -29,9 +29,7 @@ struct sentence {
 
 static void append_short(struct buffer *out, const char *text, size_t size)
 {
-    size_t kept = size < MAX_NAME_BYTES ? size : MAX_NAME_BYTES;
-    while (kept && kept < size && (text[kept] & 0xC0) == 0x80)
-        kept--;
+    size_t kept = text_cut(text, size, MAX_NAME_BYTES);
     buffer_append(out, text, kept);
     if (kept < size)
         buffer_puts(out, ELLIPSIS);

@@ -6,32 +6,21 @@ static void take_turn(sem_t *turn)
         continue; /* a signal came */
 }
 
-static void *write_pieces(void *context)
+static void write_pieces(void *context)
 {
     struct write_behind *writer = context;
     for (take_turn(&writer->filled); writer->piece.size; take_turn(&writer->filled)) {
         outfile_drain(writer->file, &writer->piece, &writer->error);
         sem_post(&writer->emptied);
     }
-    return NULL;
 }
 
-static void release(struct write_behind *writer)
-{
-    sem_destroy(&writer->filled);
-    sem_destroy(&writer->emptied);
-    buffer_free(&writer->piece);
-}
-
-bool write_behind_start(struct write_behind *writer, struct outfile *file, struct error *err)
+void write_behind_start(struct write_behind *writer, struct outfile *file)
 {
     *writer = (struct write_behind){.file = file};
     sem_init(&writer->filled, 0, 0);
     sem_init(&writer->emptied, 0, 1);
-    int failure = pthread_create(&writer->thread, NULL, write_pieces, writer);
-    if (failure)
-        release(writer);
-    return !failure || error_errno(err, ERROR_SYSTEM, failure, "cannot start a thread");
+    thread_start(&writer->thread, "tabcap-write", write_pieces, writer);
 }
 
 bool write_behind_send(struct write_behind *writer, struct buffer *piece, struct error *err)
@@ -49,7 +38,9 @@ bool write_behind_end(struct write_behind *writer, struct error *err)
 {
     take_turn(&writer->emptied);
     sem_post(&writer->filled);
-    pthread_join(writer->thread, NULL);
-    release(writer);
+    thread_join(&writer->thread);
+    sem_destroy(&writer->filled);
+    sem_destroy(&writer->emptied);
+    buffer_free(&writer->piece);
     return error_forward(err, &writer->error);
 }

@@ -2,23 +2,23 @@
  * borrowed, and the caller leaves it alone until write_behind_end. */
 #pragma once
 
-#include <pthread.h>
 #include <semaphore.h>
 
 #include "util/outfile.h"
+#include "util/thread.h"
 
 struct write_behind {
     struct outfile *file;
-    pthread_t thread;
+    struct thread thread;
     sem_t filled, emptied; /* say whose turn it is with `piece` and `error` */
     struct buffer piece;   /* an empty one ends the thread */
     struct error error;
 };
 
-bool write_behind_start(struct write_behind *writer, struct outfile *file, struct error *err);
+void write_behind_start(struct write_behind *writer, struct outfile *file);
 
 /* Swaps `piece`, which is not empty, for an empty buffer. Fails if an earlier write did. */
 bool write_behind_send(struct write_behind *writer, struct buffer *piece, struct error *err);
 
-/* Waits for the last piece. Call it after every successful start. */
+/* Waits for the last piece. */
 bool write_behind_end(struct write_behind *writer, struct error *err);

@@ -173,12 +173,8 @@ void option_values_free(struct option_values *values)
     for (const struct option *row = values->group->rows; row->name; row++) {
         if (row->type == OPTION_TEXT || row->type == OPTION_PATH)
             xstrset(field_of(values, row), NULL);
-        if (row->type == OPTION_LIST) {
-            struct string_list *list = field_of(values, row);
-            for (size_t i = 0; i < list->count; i++)
-                free(list->items[i]);
-            free(list->items);
-        }
+        if (row->type == OPTION_LIST)
+            string_list_free(field_of(values, row));
     }
     free(values->fields);
     buffer_free(&values->as_json);

@@ -6,12 +6,7 @@
 
 #include "util/json.h"
 #include "util/mem.h"
-
-struct string_list {
-    char **items;
-    size_t count;
-    size_t capacity;
-};
+#include "util/string_list.h"
 
 struct dimensions {
     int width;

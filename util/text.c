@@ -56,6 +56,15 @@ size_t text_decode(const char *text, size_t size, uint32_t *code_point)
     return length;
 }
 
+size_t text_cut(const char *text, size_t size, size_t limit)
+{
+    if (size <= limit)
+        return size;
+    while (limit > 0 && (text[limit] & 0xC0) == 0x80)
+        limit--;
+    return limit;
+}
+
 static bool is_control(uint32_t c)
 {
     return (c < 0x20 && c != '\n' && c != '\t') || (c >= 0x7F && c < 0xA0);

@@ -19,6 +19,9 @@ bool text_has_extension(const char *path, const char *extension);
  * if the bytes there are not one. `size` is at least 1. */
 size_t text_decode(const char *text, size_t size, uint32_t *code_point);
 
+/* How many of the first `size` bytes fit into `limit` without half a character. */
+size_t text_cut(const char *text, size_t size, size_t limit);
+
 /* Appends valid UTF-8 that a terminal only displays: control characters other than tab and newline
  * become \xNN. */
 void text_append_terminal(struct buffer *out, const char *text, size_t size);

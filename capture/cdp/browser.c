@@ -167,9 +167,7 @@ struct browser *browser_launch(const struct page_options *options, const char *f
         browser_free(browser);
         browser = NULL;
     }
-    for (size_t i = 0; i < argv.count; i++)
-        free(argv.items[i]);
-    free(argv.items);
+    string_list_free(&argv);
     return browser;
 }
 

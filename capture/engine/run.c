@@ -5,6 +5,7 @@
 
 #include "capture/engine/leak_hunt.h"
 #include "capture/sources/captures.h"
+#include "util/text.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
 #define NAME_LENGTH 40
@@ -28,7 +29,7 @@ static char *name_run(const struct user_script *script)
         return xasprintf("the run of %s", script->name);
     const char *code = script->code + strspn(script->code, " \t\r\n");
     size_t length = strcspn(code, "\r\n");
-    return xasprintf("the run of \"%.*s%s\"", (int)MIN(length, NAME_LENGTH), code,
+    return xasprintf("the run of \"%.*s%s\"", (int)text_cut(code, length, NAME_LENGTH), code,
                      length > NAME_LENGTH || code[length] ? "…" : "");
 }
 

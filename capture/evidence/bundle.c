@@ -9,11 +9,11 @@
 #include "capture/evidence/manifest.h"
 #include "capture/evidence/repeat.h"
 #include "capture/evidence/report.h"
-#include "capture/evidence/string_lists.h"
 #include "capture/evidence/summary.h"
 #include "capture/sources/heap.h"
 #include "encode/video_stills.h"
 #include "util/files.h"
+#include "util/string_list.h"
 #include "util/text.h"
 
 #define TIMELINE_FILE_LIMIT_BYTES (16 * TIMELINE_LIMIT_BYTES)
@@ -135,7 +135,7 @@ static void find_secrets(struct evidence *evidence, const struct page_options *p
 static void note_options(struct evidence *evidence, const struct page_options *page)
 {
     struct bundle *bundle = evidence->bundle;
-    strings_free(&bundle->command);
+    string_list_free(&bundle->command);
     bundle->command = (struct string_list){0};
     repeat_command(&evidence->asked, page, &bundle->command);
     if (page && !page->url && !page->attach)
@@ -273,7 +273,7 @@ static bool write_pages(struct evidence *evidence, const cJSON *facts, struct er
     bool ok = files_read(bundle->timeline->clean_path, TIMELINE_FILE_LIMIT_BYTES, &rows, err) &&
               report_write(facts, &names, buffer_text(&rows), bundle->report->raw_path, err) &&
               summary_write(facts, &names, buffer_text(&rows), bundle->summary->raw_path, err);
-    strings_free(&names);
+    string_list_free(&names);
     buffer_free(&rows);
     return ok;
 }
@@ -295,7 +295,7 @@ static bool fill(struct evidence *evidence, struct error *err)
                       evidence->staging.folder.path);
         staging_keep(&evidence->staging);
     }
-    strings_free(&names);
+    string_list_free(&names);
     return ok;
 }
 
@@ -325,8 +325,8 @@ void bundle_free(struct bundle *bundle)
     if (!bundle)
         return;
     destination_free(bundle->destination);
-    strings_free(&bundle->notes);
-    strings_free(&bundle->command);
+    string_list_free(&bundle->notes);
+    string_list_free(&bundle->command);
     free(bundle->root);
     free(bundle->browser);
     free(bundle);

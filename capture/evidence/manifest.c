@@ -5,9 +5,9 @@
 
 #include "capture/evidence/destination.h"
 #include "capture/evidence/file_bytes.h"
-#include "capture/evidence/string_lists.h"
 #include "util/files.h"
 #include "util/json_write.h"
+#include "util/string_list.h"
 #include "util/text.h"
 
 static void write_start(struct buffer *out, int64_t start_us)
@@ -50,11 +50,11 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     json_write(&json, ",durationMs:%.1f,outcome:{ok:%i,errorKind:%s,error:%s},redacted:%i,command:",
                (double)facts->duration_us / MILLISECOND_US, !facts->error,
                facts->error ? error_name(facts->error_code) : NULL, facts->error, facts->redacted);
-    strings_write(&json, facts->command);
+    string_list_write(&json, facts->command);
     json_write(&json, ",quality:");
     write_quality(&json, facts);
     json_write(&json, ",notes:");
-    strings_write(&json, facts->notes);
+    string_list_write(&json, facts->notes);
     json_write(&json, "}");
     bool ok = outfile_save(path, json.data, json.size, err);
     buffer_free(&json);

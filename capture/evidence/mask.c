@@ -1,8 +1,8 @@
 #include "capture/evidence/mask.h"
 
-#include "capture/evidence/string_lists.h"
 #include "util/embed.h"
 #include "util/json_write.h"
+#include "util/string_list.h"
 #include "util/text.h"
 
 EMBED(mask_source, "capture/evidence/mask.js");
@@ -51,7 +51,7 @@ struct injection *mask_start(struct page *page, const struct string_list *select
             return NULL;
     }
     struct buffer settings = {0};
-    strings_write(&settings, selectors);
+    string_list_write(&settings, selectors);
     struct injection *injection = injection_new("tabcap.mask", mask_source, settings.data);
     buffer_free(&settings);
     injection_start(injection, page);

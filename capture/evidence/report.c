@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "capture/evidence/string_lists.h"
 #include "util/embed.h"
 #include "util/json.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
+#include "util/string_list.h"
 
 EMBED(report_html, "capture/evidence/report.html");
 EMBED(report_css, "capture/evidence/report.css");
@@ -29,7 +29,7 @@ bool report_write(const cJSON *facts, const struct string_list *files, const cha
     json_write(&run, "{version:%s,facts:", TABCAP_VERSION);
     json_write_tree(&run, facts);
     json_write(&run, ",files:");
-    strings_write(&run, files);
+    string_list_write(&run, files);
     json_write(&run, "}");
 
     struct buffer page = {0};

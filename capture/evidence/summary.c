@@ -1,7 +1,6 @@
 #include "capture/evidence/summary.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "util/json.h"
 #include "util/outfile.h"
@@ -42,9 +41,7 @@ static void append_block(struct buffer *out, const char *text, int max_lines, si
 {
     for (int line = 0; *text && line < max_lines; line++) {
         size_t length = strcspn(text, "\n");
-        size_t shown = MIN(length, max_bytes);
-        while (shown < length && (text[shown] & 0xC0) == 0x80 && shown > 0)
-            shown--;
+        size_t shown = text_cut(text, length, max_bytes);
         buffer_puts(out, INDENT);
         text_append_terminal(out, text, shown);
         buffer_puts(out, shown < length ? "…\n" : "\n");

@@ -5,10 +5,10 @@
 
 #include "capture/engine/calls.h"
 #include "capture/engine/remote_value.h"
-#include "capture/evidence/string_lists.h"
 #include "capture/sources/log_bursts.h"
 #include "util/embed.h"
 #include "util/json_write.h"
+#include "util/string_list.h"
 #include "util/text.h"
 
 EMBED(witness_source, "capture/evidence/witness.js");
@@ -166,7 +166,7 @@ static struct injection *prepare_documents(const struct witness *witness,
     bool person = witness->page->options->headed || witness->page->options->attach;
     json_write(&settings, "{passwords:%i,input:%i,pointer:%i,masks:", witness->finds_secrets, input,
                witness->cursor && person);
-    strings_write(&settings, masks);
+    string_list_write(&settings, masks);
     json_write(&settings, "}");
     struct injection *injection = injection_new("tabcap.witness", witness_source, settings.data);
     buffer_free(&settings);

@@ -72,9 +72,7 @@ static struct slot *find(struct annals *annals, enum annals_kind kind, const cha
 static void add_text(cJSON *record, const char *name, const char *text, size_t limit)
 {
     size_t size = strlen(text);
-    size_t kept = MIN(size, limit);
-    while (kept > 0 && (text[kept] & 0xC0) == 0x80)
-        kept--;
+    size_t kept = text_cut(text, size, limit);
     char *cut =
         kept < size ? xasprintf("%.*s… (%zu more bytes)", (int)kept, text, size - kept) : NULL;
     cJSON_AddStringToObject(record, name, cut ? cut : text);

@@ -1,7 +1,6 @@
 #include "capture/inspect/changes.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "capture/inspect/inspector.h"
 #include "util/json_write.h"
@@ -146,9 +145,7 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
 static void describe_error(struct buffer *out, const cJSON *error)
 {
     const char *text = json_string(error, "text", "");
-    size_t shown = MIN(strcspn(text, "\n"), MAX_ERROR_BYTES);
-    while (shown > 0 && (text[shown] & 0xC0) == 0x80)
-        shown--;
+    size_t shown = text_cut(text, strcspn(text, "\n"), MAX_ERROR_BYTES);
     buffer_printf(out, "%.*s%s", (int)shown, text, text[shown] ? "…" : "");
 }
 

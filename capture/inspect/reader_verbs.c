@@ -33,9 +33,7 @@ static size_t size_that_fits(const char *text, size_t size, size_t max_lines)
     }
     if (kept <= limit)
         return kept < size ? kept : size;
-    while ((text[limit] & 0xC0) == 0x80)
-        limit--;
-    return limit;
+    return text_cut(text, size, limit);
 }
 
 bool reader_deliver(struct verb_call *call, const struct buffer *text, const char *member,

@@ -207,7 +207,5 @@ void verb_step_free(struct verb_step *step)
 {
     option_values_free(&step->own);
     option_values_free(&step->common);
-    for (size_t i = 0; i < step->operands.count; i++)
-        free(step->operands.items[i]);
-    free(step->operands.items);
+    string_list_free(&step->operands);
 }

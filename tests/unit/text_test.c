@@ -31,6 +31,13 @@ TEST(every_character_decodes_and_no_part_of_one_does)
     }
 }
 
+TEST(a_cut_leaves_no_half_character)
+{
+    static const size_t kept[] = {0, 1, 1, 3, 3, 3, 3, 7, 7};
+    for (size_t limit = 0; limit < sizeof kept / sizeof *kept; limit++)
+        assert_int_equal(text_cut("aé😀", 7, limit), kept[limit]);
+}
+
 TEST(malformed_bytes_do_not_decode)
 {
     const char *overlong[] = {"\xC0\x80", "\xC1\xBF", "\xE0\x9F\xBF", "\xF0\x8F\xBF\xBF"};
@@ -104,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comparisons_take_null_and_short_strings),
         cmocka_unit_test(every_character_decodes_and_no_part_of_one_does),
+        cmocka_unit_test(a_cut_leaves_no_half_character),
         cmocka_unit_test(malformed_bytes_do_not_decode),
         cmocka_unit_test(a_terminal_gets_no_control_but_tab_and_newline),
         cmocka_unit_test(markup_gets_no_tag_quote_or_control),

@@ -1,10 +1,10 @@
-#include "capture/evidence/string_lists.h"
+#include "util/string_list.h"
 
 #include <stdlib.h>
 
 #include "util/json_write.h"
 
-void strings_write(struct buffer *out, const struct string_list *list)
+void string_list_write(struct buffer *out, const struct string_list *list)
 {
     buffer_putc(out, '[');
     for (size_t i = 0; i < list->count; i++) {
@@ -14,7 +14,7 @@ void strings_write(struct buffer *out, const struct string_list *list)
     buffer_putc(out, ']');
 }
 
-void strings_free(struct string_list *list)
+void string_list_free(struct string_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
