@@ -94,7 +94,12 @@ export function readMessages(pipe, receive) {
  */
 export async function openBridge(page) {
   const browser = page.context().browser();
-  if (browser?.browserType().name() !== "chromium") {
+  if (!browser) {
+    throw new TypeError(
+      "tabcap needs a page whose context has a browser(); for a persistent one, update Playwright",
+    );
+  }
+  if (browser.browserType().name() !== "chromium") {
     throw new TypeError("tabcap needs a page of a Chromium browser");
   }
   const root = await browser.newBrowserCDPSession();
