@@ -36,12 +36,25 @@ static void expect_answer(bool answered, struct buffer *json)
     buffer_free(json);
 }
 
-static void find_leaks(const struct heap *first, const struct heap *later)
+/* One file stands for a series: before snapshot `id % LEAK_MIN_SNAPSHOTS`, a node has another id
+ * and no size. `earlier` is a copy of `last`, and is changed. */
+static void find_leaks(struct heap *earlier, const struct heap *last)
 {
     struct leak_finder *finder = leak_finder_new(LEAK_MIN_SNAPSHOTS);
-    bool ok = true;
-    for (int i = 0; ok && i < LEAK_MIN_SNAPSHOTS; i++)
-        ok = leak_finder_add(finder, i ? later : first, NULL);
+    for (unsigned snapshot = 0; snapshot < LEAK_MIN_SNAPSHOTS; snapshot++) {
+        for (uint32_t node = 0; node < last->node_count; node++) {
+            bool exists = last->id[node] % LEAK_MIN_SNAPSHOTS <= snapshot;
+            earlier->id[node] = last->id[node] + (exists ? 0 : (snapshot + 1) << 28);
+            earlier->self_size[node] = exists ? last->self_size[node] : 0;
+        }
+        if (!leak_finder_add(finder, earlier, NULL))
+            break;
+    }
+    struct buffer out = {0};
+    leaks_write_json(&out, leak_finder_result(finder));
+    fuzz_expect_json(&out);
+    leaks_write_text(&out, leak_finder_result(finder));
+    buffer_free(&out);
     leak_finder_free(finder);
 }
 
@@ -59,11 +72,11 @@ void fuzz_one(char *text, size_t size)
 
     struct heap *again = has_unique_ids(heap) ? decode_and_load(heap, size % 2 ? 0 : 100)
                                               : heap_load_file(path, NULL, NULL);
+    expect_answer(heap_diff(heap, again, 0, &json, NULL), &json);
     if (!again->pruned_below_bytes) {
         assert(again->node_count == heap->node_count && again->edge_count == heap->edge_count);
-        find_leaks(heap, again);
+        find_leaks(again, heap);
     }
-    expect_answer(heap_diff(heap, again, 0, &json, NULL), &json);
     heap_free(again);
     heap_free(heap);
 }
