@@ -49,7 +49,7 @@ function inertClientPlugin() {
     name: "tabcap:inert-client",
     enforce: "pre",
     transform(code, id) {
-      if (!id.endsWith("vite/dist/client/client.mjs")) return null;
+      if (!/\/vite[^/]*\/dist\/client\/client\.mjs$/.test(id)) return null;
       return { code: INERT_SOCKET + code, map: null };
     },
   };
