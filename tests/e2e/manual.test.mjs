@@ -15,8 +15,10 @@ const blocks = (page, kind) =>
 const PAGES = ["README.md", ...matches(read("README.md"), /^\| \[.*?\]\((docs\/.*?\.md)\)/gm)];
 const OPTION = /(?<![\w-])--(?:\[no-\]|no-)?([a-z][a-z-]*)/g;
 // Options of other programs.
-const FOREIGN =
-  /^(remote-debugging-port|user-data-dir|lang|cflags|libs|static|checkJs|host|unsafe)$/;
+const FOREIGN = new Set([
+  ...["remote-debugging-port", "user-data-dir", "lang", "sandbox", "autoplay-policy", "mute-audio"],
+  ...["cflags", "libs", "static", "check", "test", "test-name-pattern", "host", "unsafe"],
+]);
 
 /** `{ "heap summary": ["json", "top"] }`, as the command's help has it from the tables. */
 async function optionsByCommand() {
@@ -61,7 +63,7 @@ test("the manual has every command and option, and no other", async () => {
   );
   known.add("help").add("version");
   assert.deepEqual(
-    [...named].filter((name) => !known.has(name) && !FOREIGN.test(name)),
+    [...named].filter((name) => !known.has(name) && !FOREIGN.has(name)),
     [],
   );
 });
