@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,11 @@
 
 #include "util/files.h"
 #include "util/mem.h"
+
+#define BUFFER_BYTES (128 * 1024)
+/* zlib copies only what is smaller than its buffer. Of anything larger it keeps the address, and
+ * after a failed write it reads from there again when it is closed. */
+#define PIECE_BYTES (BUFFER_BYTES / 2)
 
 struct outfile {
     char *path;
@@ -80,7 +86,7 @@ struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct 
     file->stream = gzdopen(fd, flags & OUTFILE_GZIP ? "wb1" : "wbT");
     if (!file->stream)
         abort();
-    gzbuffer(file->stream, 128 * 1024);
+    gzbuffer(file->stream, BUFFER_BYTES);
     return file;
 }
 
@@ -97,8 +103,10 @@ bool outfile_check(const struct outfile *file, struct error *err)
 
 bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct error *err)
 {
-    if (size > 0 && !file->failure.code && gzfwrite(bytes, 1, size, file->stream) != size)
-        fail(file);
+    for (size_t at = 0; at < size && !file->failure.code; at += PIECE_BYTES) {
+        if (!gzwrite(file->stream, (const char *)bytes + at, MIN(size - at, PIECE_BYTES)))
+            fail(file);
+    }
     return error_forward(err, &file->failure);
 }
 

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -136,6 +138,25 @@ TEST(a_full_disk_fails_the_finish)
     }
 }
 
+TEST(bytes_that_did_not_fit_are_not_read_again_when_there_is_room)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    char *bytes = xalloc(1 << 20);
+    struct outfile *file = outfile_open("big", OUTFILE_PLAIN, NULL);
+
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max});
+    bool written = outfile_write(file, bytes, 1 << 20, NULL);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    free(bytes);
+
+    assert_false(written);
+    assert_false(outfile_finish(file, NULL));
+    outfile_free(file);
+    assert_int_equal(count_files("*"), 0);
+}
+
 /* Saves "new" to /dev/stdout while that is `fd`, which it closes. */
 static bool save_to_standard_output(int fd)
 {
@@ -178,6 +199,7 @@ int main(void)
         test_in_scratch_folder(a_new_file_follows_the_umask_and_a_replaced_one_stays_private),
         test_in_scratch_folder(a_bad_path_fails_at_once),
         test_in_scratch_folder(a_full_disk_fails_the_finish),
+        test_in_scratch_folder(bytes_that_did_not_fit_are_not_read_again_when_there_is_room),
         test_in_scratch_folder(standard_output_that_appends_to_a_file_keeps_its_contents),
         test_in_scratch_folder(standard_output_may_be_a_socket),
     };
