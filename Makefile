@@ -122,17 +122,20 @@ demo:
 
 # Tests and benchmarks
 
-# The end-to-end tests of the main paths, which run a second time under the sanitizers.
+# The end-to-end tests that run under ASan and UBSan. Recording runs without them too, at full speed.
 SANITIZED_E2E := input record static-server heap trace profile har-summary video-commands \
                  trace-capture network evidence session faults
+PLAIN_TOO     := record
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))
 
+e2e_files = $(1:%=tests/e2e/%.test.mjs)
+
 UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(call picked,tests/unit/%_test.c))
 E2E_TESTS  = $(call picked,tests/e2e/%.test.mjs)
 BENCHMARKS = $(call picked,tests/bench/%.bench.mjs)
-SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined
+SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS="-O1 -g1"
 # Overlapping runs use no encoder or reader, so ThreadSanitizer's build borrows those.
 SANITIZED_THREADS = BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS="-O1 -g1" LENDER=$(BUILD) \
                     BORROWED="encode/% heap/% trace/%"
@@ -142,15 +145,17 @@ SANITIZED_THREADS = BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS="-O1 -g1" LENDER=
 test:
 	$(if $(UNIT_TESTS)$(E2E_TESTS),,$(error no test is named "$(ONLY)"))
 	@.ci/install test
-	@$(MAKE) unit-tests
-	@$(MAKE) unit-tests $(SANITIZED)
-	@$(MAKE) e2e-tests
-	@$(MAKE) e2e-tests $(SANITIZED) \
-	    E2E_TESTS="$(filter $(SANITIZED_E2E:%=tests/e2e/%.test.mjs),$(E2E_TESTS))"
-	@$(MAKE) e2e-tests $(SANITIZED_THREADS) E2E_TESTS="$(filter %/overlap.test.mjs,$(E2E_TESTS))"
+	@$(MAKE) --output-sync unit-tests
+	@$(MAKE) --output-sync unit-tests $(SANITIZED)
+	@$(MAKE) e2e-tests \
+	    E2E_TESTS="$(filter-out $(call e2e_files,$(filter-out $(PLAIN_TOO),$(SANITIZED_E2E))),$(E2E_TESTS))"
+	@$(MAKE) e2e-tests $(SANITIZED) E2E_TESTS="$(filter $(call e2e_files,$(SANITIZED_E2E)),$(E2E_TESTS))"
+	@$(MAKE) e2e-tests $(SANITIZED_THREADS) E2E_TESTS="$(filter $(call e2e_files,overlap),$(E2E_TESTS))"
 
-unit-tests: $(UNIT_TESTS)
-	@for test in $^; do echo "$$test"; timeout 300 "$$test" || exit; done
+unit-tests: $(UNIT_TESTS:%=%.run)
+
+$(BUILD)/unit/%.run: $(BUILD)/unit/%
+	timeout 300 $<
 
 # One file at a time: recordings need the machine to themselves.
 e2e-tests: $(if $(E2E_TESTS),$(if $(SANITIZE),$(BUILD)/tabcap,all))

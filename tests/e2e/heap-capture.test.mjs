@@ -54,11 +54,8 @@ test("--heap-min-retained prunes, and is refused for a raw file", async () => {
 
 test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", async () => {
   const cwd = reactProject();
-  const { json } = await run(["--path", "/leaks", "--find-leaks", "--json", "leak.ts"], {
-    cwd,
-    status: 1,
-    timeoutMs: 120_000,
-  });
+  const args = ["--path", "/leaks", "--find-leaks", "--leak-repetitions", "3", "--json", "leak.ts"];
+  const { json } = await run(args, { cwd, status: 1, timeoutMs: 120_000 });
   assert.equal(json.errorKind, "check");
   const [array, listener, dom, ...more] = json.leaks;
   assert.deepEqual(more, []);

@@ -1,6 +1,7 @@
 // The manual against the command. Examples run in a copy of samples/react, in the README's order.
 // A "console" block also shows some of its output. A block marked "sh elsewhere" needs another
-// machine, a screen or a privilege, so only its options are checked.
+// machine, a screen or a privilege, so only its options are checked. heap.test.mjs checks the answers
+// of those marked "sh recipe".
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
