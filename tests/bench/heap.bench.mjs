@@ -99,7 +99,7 @@ async function compareCaptures() {
     rmSync(file);
     return figures;
   };
-  const { decoded, raw } = await inTurns(1, {
+  const { decoded, raw } = await inTurns(3, {
     decoded: captureAs("heap.json"),
     raw: captureAs("raw.heapsnapshot"),
   });
