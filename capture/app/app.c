@@ -120,6 +120,11 @@ char *app_route_url(const struct app *app, const char *route)
     return xasprintf("%s%s", app->url, route);
 }
 
+bool app_url_is_ours(const char *url)
+{
+    return strstr(url, APP_RESERVED_PATH) || strstr(url, SCRIPT_URL_MARK);
+}
+
 void app_free(struct app *app)
 {
     if (!app)

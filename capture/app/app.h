@@ -45,6 +45,9 @@ struct app *app_start(const struct page_options *options, const char *folder,
 /* The URL of a route such as "/scene?level=2", below Vite's `base`. The caller frees it. */
 char *app_route_url(const struct app *app, const char *route);
 
+/* Whether a request is for a run's script or another module of ours, and so not the app's. */
+bool app_url_is_ours(const char *url);
+
 /* Accepts NULL. */
 void app_free(struct app *app);
 

@@ -176,7 +176,7 @@ static void on_request(void *context, const struct cdp_event *event)
     if (json_get(params, "redirectResponse"))
         update_request(context, event, "redirectResponse.status", true);
     if (text_starts_with(url, "data:") || text_ends_with(url, "/favicon.ico") ||
-        strstr(url, APP_RESERVED_PATH))
+        app_url_is_ours(url))
         return;
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));

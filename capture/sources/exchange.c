@@ -192,8 +192,7 @@ static void write_hop(const struct exchange *exchange, const struct hop_view *vi
 static bool is_traffic(const struct hop *hop)
 {
     const char *url = json_string(hop->sent, "request.url", "");
-    return (text_starts_with(url, "http") || text_starts_with(url, "ws")) &&
-           !strstr(url, APP_RESERVED_PATH) && !strstr(url, SCRIPT_URL_MARK);
+    return (text_starts_with(url, "http") || text_starts_with(url, "ws")) && !app_url_is_ours(url);
 }
 
 void exchange_write(const struct exchange *exchange, const struct cdp_session *window,

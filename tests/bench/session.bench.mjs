@@ -21,7 +21,8 @@ import {
 } from "./support/index.mjs";
 
 const APP = { "index.html": "<title>Warm</title>" };
-const WARM_UP = 200;
+/** Fills the history that `tabcap console` reads, which keeps 1,000 lines. */
+const WARM_UP = 1000;
 const RUNS = 1000;
 
 /** Timed by a shell, since Node takes longer to start a process than a run lasts. */

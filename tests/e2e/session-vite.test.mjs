@@ -50,6 +50,12 @@ for (const version of VITE_VERSIONS) {
       assert.deepEqual(await session.logs(script), ["[log] true"]);
     });
 
+    test("the list of requests has the app's, and none for a script", async () => {
+      const { stdout } = await session.runOk(["network"]);
+      assert.match(stdout, /src\/lazy\.js/);
+      assert.doesNotMatch(stdout, /tabcap/);
+    });
+
     test("a package that is missing fails its run only", async () => {
       const { stderr } = await session.run(["run", "app", `import "absent"`], { status: 1 });
       assert.match(stderr, /absent/);
