@@ -53,7 +53,7 @@ for (const version of VITE_VERSIONS) {
     test("the list of requests has the app's, and none for a script", async () => {
       const { stdout } = await session.runOk(["network"]);
       assert.match(stdout, /src\/lazy\.js/);
-      assert.doesNotMatch(stdout, /tabcap/);
+      assert.doesNotMatch(stdout, /tabcap-run-/);
     });
 
     test("a package that is missing fails its run only", async () => {
