@@ -1,5 +1,7 @@
 #include "capture/options.h"
 
+#include "heap/leaks.h"
+
 #define PAGE(field) offsetof(struct page_options, field)
 #define RUN(field) offsetof(struct run_options, field)
 #define SHARED(field) offsetof(struct shared_options, field)
@@ -63,7 +65,8 @@ static const struct option run_rows[] = {
     {"find-leaks", OPTION_FLAG, RUN(find_leaks),
      .help = "repeat the script and report what grows every time; exits 1 on a leak"},
     {"leak-repetitions", OPTION_INTEGER, RUN(leak_repetitions), "N",
-     "how often --find-leaks repeats the script after its warm-up", "7", .min = 3, .max = 64},
+     "how often --find-leaks repeats the script after its warm-up", "7", .min = LEAK_MIN_SNAPSHOTS,
+     .max = LEAK_MAX_SNAPSHOTS},
     {"capture-load", OPTION_FLAG, RUN(capture_load),
      .help = "start capturing before the page loads, not after"},
     {0},

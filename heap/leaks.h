@@ -25,7 +25,8 @@
 
 #include "heap/heap.h"
 
-#define LEAK_MIN_SNAPSHOTS 3
+/* Three intervals outlast a double buffer, such as the last two renders that React keeps. */
+#define LEAK_MIN_SNAPSHOTS 4
 #define LEAK_ADVISED_SNAPSHOTS 7
 #define LEAK_MAX_SNAPSHOTS 64
 

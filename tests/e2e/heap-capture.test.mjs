@@ -54,7 +54,7 @@ test("--heap-min-retained prunes, and is refused for a raw file", async () => {
 
 test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", async () => {
   const cwd = reactProject();
-  const args = ["--path", "/leaks", "--find-leaks", "--leak-repetitions", "3", "--json", "leak.ts"];
+  const args = ["--path", "/leaks", "--find-leaks", "--leak-repetitions", "4", "--json", "leak.ts"];
   const { json } = await run(args, { cwd, status: 1, timeoutMs: 120_000 });
   assert.equal(json.errorKind, "check");
   const [array, listener, dom, ...more] = json.leaks;
@@ -92,7 +92,7 @@ test("--find-leaks prints its verdict for people", async () => {
   });
   const script =
     'import { mouse } from "tabcap"; const own = new Array(9999).fill({}); await mouse.click(); console.log({ own: own.length }); buy(); buy();';
-  const { stdout, stderr } = await run(["--find-leaks", "--leak-repetitions", "3", script], {
+  const { stdout, stderr } = await run(["--find-leaks", "--leak-repetitions", "4", script], {
     cwd,
     status: 1,
   });

@@ -5,8 +5,7 @@
 #include "util/json_write.h"
 
 enum {
-    MAX_NODES = 512,
-    SNAPSHOTS = LEAK_ADVISED_SNAPSHOTS
+    MAX_NODES = 512
 };
 enum {
     ROOT = 1,
@@ -88,10 +87,10 @@ static bool read_chunk(void *context, char *bytes, size_t capacity, size_t *size
 /* Adds to a bare page what it holds after so many repetitions. */
 typedef void scene(struct model *model, int repetitions);
 
-static void assert_verdict(scene *build, const char *expected)
+static void assert_verdict_after(int snapshots, scene *build, const char *expected)
 {
-    struct leak_finder *finder = leak_finder_new(SNAPSHOTS);
-    for (int i = 0; i < SNAPSHOTS; i++) {
+    struct leak_finder *finder = leak_finder_new(snapshots);
+    for (int i = 0; i < snapshots; i++) {
         struct model *model = xalloc(sizeof *model);
         string_of(model, "");
         add(model, ROOT, NODE_SYNTHETIC, "", 0);
@@ -121,6 +120,11 @@ static void assert_verdict(scene *build, const char *expected)
         leaks_write_text(&verdict, leak_finder_result(finder));
     assert_drained(&verdict, expected);
     leak_finder_free(finder);
+}
+
+static void assert_verdict(scene *build, const char *expected)
+{
+    assert_verdict_after(LEAK_ADVISED_SNAPSHOTS, build, expected);
 }
 
 /* Takes two ids. */
@@ -158,6 +162,22 @@ static void cache_that_fills(struct model *model, int repetitions)
 TEST(growth_that_stops_is_no_leak)
 {
     assert_verdict(cache_that_fills, "no leak in 7 repetitions\n");
+}
+
+/* Items leak elsewhere, so their number rises each time. */
+static void last_two_renders(struct model *model, int repetitions)
+{
+    add_items(model, "items", FREE_ID, 0, repetitions);
+    int view = join(model, GLOBAL, EDGE_PROPERTY, "view", add(model, 100, NODE_NATIVE, "<div>", 8));
+    join(model, view, EDGE_PROPERTY, "alternate", add_item(model, 100 + 2 * repetitions));
+    join(model, view, EDGE_PROPERTY, "current", add_item(model, 102 + 2 * repetitions));
+}
+
+TEST(a_double_buffer_is_no_leak_in_the_fewest_repetitions)
+{
+    assert_verdict_after(LEAK_MIN_SNAPSHOTS, last_two_renders,
+                         "1 leak in 4 repetitions\n\nItem: +1, +32 B each repetition\n"
+                         "  kept by  Window.items → Array[2] → Item\n  holds    (string)\n");
 }
 
 static void listeners(struct model *model, int repetitions)
@@ -268,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_growing_array_is_one_leak_and_a_full_cache_none),
         cmocka_unit_test(growth_that_stops_is_no_leak),
+        cmocka_unit_test(a_double_buffer_is_no_leak_in_the_fewest_repetitions),
         cmocka_unit_test(a_listener_and_what_it_holds_are_one_leak),
         cmocka_unit_test(a_map_of_numbers_is_judged_by_its_capacity),
         cmocka_unit_test(a_module_variable_is_named),
