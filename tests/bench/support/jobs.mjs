@@ -26,11 +26,18 @@ export function withTabcap({ url, expression, record, screenshot, size = [1280, 
   ]);
 }
 
-export function withPuppeteer(job) {
-  return measureJob(peerNode(), [
-    path.join(ROOT, "tests/bench/support/puppeteer-job.mjs"),
-    JSON.stringify({ ...job, packages: peerPackages(), browserPath: browserPath() }),
-  ]);
+/** Chromium now and then crashes as Puppeteer stops a recording. That turn is taken again. */
+export async function withPuppeteer(job, retries = 2) {
+  try {
+    return await measureJob(peerNode(), [
+      path.join(ROOT, "tests/bench/support/puppeteer-job.mjs"),
+      JSON.stringify({ ...job, packages: peerPackages(), browserPath: browserPath() }),
+    ]);
+  } catch (error) {
+    if (!retries || !error.message.includes("TargetCloseError")) throw error;
+    console.log("Puppeteer lost its browser; it gets another turn.");
+    return withPuppeteer(job, retries - 1);
+  }
 }
 
 /** Serves tests/pages/clock.html at "/", and any `more` routes. */
