@@ -1,5 +1,9 @@
 #include "heap/write_behind.h"
 
+/* Reusing so much of the page cache is cheaper than taking gigabytes of it, above all in a virtual
+ * machine. */
+#define CACHED_BYTES ((size_t)64 << 20)
+
 static void take_turn(sem_t *turn)
 {
     while (sem_wait(turn) != 0)
@@ -9,8 +13,14 @@ static void take_turn(sem_t *turn)
 static void write_pieces(void *context)
 {
     struct write_behind *writer = context;
+    size_t cached_bytes = 0;
     for (take_turn(&writer->filled); writer->piece.size; take_turn(&writer->filled)) {
+        cached_bytes += writer->piece.size;
         outfile_drain(writer->file, &writer->piece, &writer->error);
+        if (cached_bytes >= CACHED_BYTES) {
+            outfile_release_cache(writer->file);
+            cached_bytes = 0;
+        }
         sem_post(&writer->emptied);
     }
 }

@@ -24,6 +24,7 @@ struct outfile {
     char *target;    /* `path` with links resolved: what the rename replaces */
     char *temporary; /* NULL when writing directly, and once renamed */
     gzFile stream;
+    int fd; /* the stream's */
     struct error failure;
     atomic_bool failed; /* set after `failure`, which then never changes */
 };
@@ -75,15 +76,15 @@ struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct 
 {
     struct outfile *file = xalloc(sizeof *file);
     file->path = xstrdup(path);
-    int fd = open_descriptor(file);
-    if (fd < 0) {
+    file->fd = open_descriptor(file);
+    if (file->fd < 0) {
         error_errno(err, errno == ENOSPC ? ERROR_SYSTEM : ERROR_USAGE, errno, "cannot write %s",
                     path);
         outfile_free(file);
         return NULL;
     }
     /* "T" is zlib's mode for no compression; level 1 keeps up with a browser's output. */
-    file->stream = gzdopen(fd, flags & OUTFILE_GZIP ? "wb1" : "wbT");
+    file->stream = gzdopen(file->fd, flags & OUTFILE_GZIP ? "wb1" : "wbT");
     if (!file->stream)
         abort();
     gzbuffer(file->stream, BUFFER_BYTES);
@@ -115,6 +116,11 @@ bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *e
     bool written = outfile_write(file, pending->data, pending->size, err);
     buffer_truncate(pending, 0);
     return written;
+}
+
+void outfile_release_cache(const struct outfile *file)
+{
+    posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 const char *outfile_path(const struct outfile *file)

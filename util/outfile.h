@@ -21,6 +21,10 @@ bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct 
 /* Writes what `pending` holds and empties it. */
 bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *err);
 
+/* Sends what the kernel has cached of the file on its way to the disk, and frees what has arrived
+ * there. A slow disk can make it wait. */
+void outfile_release_cache(const struct outfile *file);
+
 /* Fails if a write has. Any thread. */
 bool outfile_check(const struct outfile *file, struct error *err);
 
