@@ -340,6 +340,18 @@ void cdp_detach(const struct cdp_session *session)
 
 /* The I/O thread */
 
+/* Comes after the listeners, so that a caller that this wakes finds the page gone everywhere. */
+static void fail_detached(struct cdp *cdp, char *text, size_t size)
+{
+    cJSON *message = json_parse(text, size);
+    const char *id = json_string(message, "params.sessionId", "");
+    pthread_mutex_lock(&cdp->lock);
+    if (*id)
+        fail_requests(cdp, id, "the page was closed");
+    pthread_mutex_unlock(&cdp->lock);
+    cJSON_Delete(message);
+}
+
 static void on_message(void *context, char *message, size_t size)
 {
     struct cdp *cdp = context;
@@ -349,6 +361,8 @@ static void on_message(void *context, char *message, size_t size)
     if (!envelope.id) {
         struct cdp_session session = cdp_session(cdp, envelope.session_id);
         dispatch(&session, envelope.method, message, size);
+        if (text_equals(envelope.method, "Target.detachedFromTarget"))
+            fail_detached(cdp, message, size);
         return;
     }
     pthread_mutex_lock(&cdp->lock);
@@ -375,10 +389,10 @@ static void on_target_changed(void *context, const struct cdp_event *event)
         if (text_equals(cdp->crashed.items[i].id, id))
             cdp->crashed.items[i] = cdp->crashed.items[--cdp->crashed.count];
     }
-    if (crashed)
+    if (crashed) {
         VECTOR_PUSH(&cdp->crashed, event->session);
-    if (!text_equals(event->method, "Inspector.targetReloadedAfterCrash"))
-        fail_requests(cdp, id, crashed ? CRASHED : "the page was closed");
+        fail_requests(cdp, id, CRASHED);
+    }
     pthread_mutex_unlock(&cdp->lock);
 }
 

@@ -122,6 +122,26 @@ TEST(a_crash_a_detach_a_cancel_and_a_disconnect_end_the_wait)
     peer_close(&peer);
 }
 
+static void note_slowly(void *noted, const struct cdp_event *event)
+{
+    (void)event;
+    wait_sleep(PATIENT, 50 * MILLISECOND_US, NULL);
+    atomic_store((atomic_bool *)noted, true);
+}
+
+TEST(listeners_know_of_a_detach_before_its_calls_fail)
+{
+    static const struct cdp_handler handlers[] = {{"Target.detachedFromTarget", note_slowly}, {0}};
+    struct peer peer = open_peer(state);
+    atomic_bool noted = false;
+    cdp_listen(peer.cdp, NULL, handlers, &noted);
+    struct cdp_request *request = cdp_begin(&peer.page, "A.call", "{}");
+    peer_say(&peer, "{'method':'Target.detachedFromTarget','params':{'sessionId':'P'}}");
+    assert_failure(request, PATIENT, ERROR_BROWSER, "the page was closed");
+    assert_true(atomic_load(&noted));
+    peer_close(&peer);
+}
+
 TEST(what_is_no_reply_answers_nothing)
 {
     static const char *const messages[] = {
@@ -293,6 +313,7 @@ int main(void)
         over_both(a_refusal_or_a_malformed_reply_fails_only_its_call),
         over_both(a_listener_hears_its_own_session_in_order),
         over_both(a_crash_a_detach_a_cancel_and_a_disconnect_end_the_wait),
+        over_both(listeners_know_of_a_detach_before_its_calls_fail),
         over_both(what_is_no_reply_answers_nothing),
         over_both(a_reply_that_is_nested_too_deeply_fails_only_its_call),
         over_both(a_huge_reply_arrives_whole_and_so_does_the_next),
