@@ -14,7 +14,7 @@
 struct request {
     char *id;
     char *url;
-    bool refused; /* its status has been logged */
+    double status; /* 0 until the response comes */
 };
 
 struct requests {
@@ -79,12 +79,18 @@ static void on_response(void *context, const struct cdp_event *event)
     struct requests *requests = context;
     struct request *request = find(requests, event);
     double status = json_number(event->params, "response.status", 0);
+    if (request)
+        request->status = status;
     if (!request || status < 400)
         return;
-    request->refused = true;
     char *type = xasprintf("http %.0f", status);
     logs_add(requests->logs, &event->session, type, request->url, NULL);
     free(type);
+}
+
+bool requests_broke_off(double status, const char *reason)
+{
+    return reason && !(status > 0 && text_equals(reason, "net::ERR_ABORTED"));
 }
 
 static void on_end(void *context, const struct cdp_event *event)
@@ -92,7 +98,7 @@ static void on_end(void *context, const struct cdp_event *event)
     struct requests *requests = context;
     struct request *request = find(requests, event);
     const char *reason = json_string(event->params, "errorText", NULL);
-    if (request && reason && !request->refused) {
+    if (request && request->status < 400 && requests_broke_off(request->status, reason)) {
         char *text =
             xasprintf("%s %s", request->url,
                       *reason ? reason : json_string(event->params, "blockedReason", "blocked"));

@@ -8,6 +8,7 @@
 #include "capture/app/app.h"
 #include "capture/engine/logs.h"
 #include "capture/engine/remote_value.h"
+#include "capture/engine/requests.h"
 #include "util/text.h"
 
 #define MAX_TEXT 8000
@@ -197,10 +198,8 @@ static void on_end(void *context, const struct cdp_event *event)
 
 bool annals_request_failed(const cJSON *request)
 {
-    /* A response whose body nobody reads, such as a 204, ends as aborted. */
     double status = json_number(request, "status", 0);
-    const char *failure = json_string(request, "failure", NULL);
-    return status >= 400 || (failure && !(status > 0 && text_equals(failure, "net::ERR_ABORTED")));
+    return status >= 400 || requests_broke_off(status, json_string(request, "failure", NULL));
 }
 
 void annals_describe_request(struct buffer *out, const cJSON *request)

@@ -50,6 +50,25 @@ test("logs stream in vitexec's format, with objects as they were when logged", a
   }
 });
 
+test("a response that nobody reads is no failure, and one that breaks off is", async () => {
+  const site = await serve({
+    "/": "",
+    "/empty": { status: 204 },
+    "/cut": (request, response) => {
+      response.writeHead(200, { "content-length": 100 });
+      response.write("a start", () => response.socket.end());
+    },
+  });
+  const script = `await fetch("/empty");
+    await (await fetch("/cut")).text().catch(() => {});
+    await (await fetch("/")).text();`;
+  const { stdout } = await runOk(["--url", site.url, script]);
+  assert.deepEqual(lines(stdout), [
+    "logs:",
+    `[request failed] ${site.url}/cut net::ERR_CONTENT_LENGTH_MISMATCH`,
+  ]);
+});
+
 test("a file under ./vitexec, saved with a BOM and CRLF, shares the app's modules", async () => {
   const cwd = scratch({
     "site/index.html": '<script type="module">import { state } from "./app.js"; state.n++</script>',
