@@ -112,6 +112,11 @@ static void read_members(struct entry *entry, struct json_reader *reader)
     }
 }
 
+bool har_broke_off(double status, const char *reason)
+{
+    return reason && !(status > 0 && text_equals(reason, "net::ERR_ABORTED"));
+}
+
 /* Takes what it needs of the entry's texts. */
 static struct har_request finish_request(struct entry *entry)
 {
@@ -126,8 +131,8 @@ static struct har_request finish_request(struct entry *entry)
                                           : type_of_mime(buffer_text(&entry->mime_type)));
     request.start_ms = parse_time_ms(buffer_text(&entry->started));
     request.status = request.status < 0 ? 0 : request.status;
-    request.failed =
-        request.status >= 400 || (!request.unfinished && (request.error || !request.status));
+    bool lost = !request.status || har_broke_off(request.status, request.error);
+    request.failed = request.status >= 400 || (lost && !request.unfinished);
     if (request.transfer_bytes < 0)
         request.transfer_bytes = fmax(entry->headers_bytes, 0) + fmax(entry->body_bytes, 0);
     return request;

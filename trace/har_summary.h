@@ -53,3 +53,7 @@ void har_summary_free(struct har_summary *summary);
 /* The first step of har_summarize: fills `requests` and `cut_short`. */
 bool har_read_requests(struct har_summary *summary, const char *path,
                        const struct progress *progress, struct error *err);
+
+/* Whether the `reason` that Chromium gives for a request's end, if any, is a failure. A response
+ * whose body nobody reads, such as a 204, ends as aborted, and is none. */
+bool har_broke_off(double status, const char *reason);

@@ -4,6 +4,7 @@
 
 #include "capture/app/app.h"
 #include "capture/cdp/targets.h"
+#include "trace/har_summary.h"
 #include "util/text.h"
 
 /* Requests of a page that has gone never finish, so the oldest make way. */
@@ -88,17 +89,12 @@ static void on_response(void *context, const struct cdp_event *event)
     free(type);
 }
 
-bool requests_broke_off(double status, const char *reason)
-{
-    return reason && !(status > 0 && text_equals(reason, "net::ERR_ABORTED"));
-}
-
 static void on_end(void *context, const struct cdp_event *event)
 {
     struct requests *requests = context;
     struct request *request = find(requests, event);
     const char *reason = json_string(event->params, "errorText", NULL);
-    if (request && request->status < 400 && requests_broke_off(request->status, reason)) {
+    if (request && request->status < 400 && har_broke_off(request->status, reason)) {
         char *text =
             xasprintf("%s %s", request->url,
                       *reason ? reason : json_string(event->params, "blockedReason", "blocked"));

@@ -12,9 +12,5 @@ struct requests *requests_new(struct cdp *cdp, struct logs *logs);
  * edit; NULL if it has no other than `url`. The caller frees it. */
 char *requests_module_url(struct requests *requests, const char *url);
 
-/* Whether the `reason` that Chromium gives for a request's end, if any, is a failure. A response
- * whose body nobody reads, such as a 204, ends as aborted, and is none. */
-bool requests_broke_off(double status, const char *reason);
-
 /* Accepts NULL. */
 void requests_free(struct requests *requests);

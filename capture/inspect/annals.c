@@ -8,7 +8,7 @@
 #include "capture/app/app.h"
 #include "capture/engine/logs.h"
 #include "capture/engine/remote_value.h"
-#include "capture/engine/requests.h"
+#include "trace/har_summary.h"
 #include "util/text.h"
 
 #define MAX_TEXT 8000
@@ -199,7 +199,7 @@ static void on_end(void *context, const struct cdp_event *event)
 bool annals_request_failed(const cJSON *request)
 {
     double status = json_number(request, "status", 0);
-    return status >= 400 || requests_broke_off(status, json_string(request, "failure", NULL));
+    return status >= 400 || har_broke_off(status, json_string(request, "failure", NULL));
 }
 
 void annals_describe_request(struct buffer *out, const cJSON *request)

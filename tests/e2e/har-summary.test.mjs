@@ -66,6 +66,17 @@ test("totals, failures and rankings", async () => {
   );
 });
 
+test("a response that the page left unread is no failure", async () => {
+  const ended = (status, _error) => entry("http://app.test/", 1, { status, _error });
+  const entries = [
+    ended(204, "net::ERR_ABORTED"),
+    ended(0, "net::ERR_ABORTED"),
+    ended(200, "net::ERR_CONNECTION_RESET"),
+  ];
+  const { failures } = await summaryOf("har", saved({ log: { entries } }));
+  assert.deepEqual(failures.map((request) => request.status).sort(), [0, 200]);
+});
+
 test("the text report, and a budget on it", async () => {
   const file = saved({ log: { entries } });
   const { stdout, stderr } = await run(["har", "summary", file, "--budget", "failedCount=0"], {
