@@ -17,7 +17,11 @@ static void place(struct picture_queue *queue, const struct spool_record *record
 {
     int64_t slot = pacer_place(&queue->pacer, record->at_us);
     if (slot == PACER_TOO_LATE) {
-        queue->late_count++;
+        /* Of the pictures from before the start, only the latest would have shown anyway. */
+        if (queue->pacer.last_at_us <= 0)
+            queue->skipped_count++;
+        else
+            queue->late_count++;
         return;
     }
     slot = MIN(slot, last_slot);
