@@ -1,5 +1,5 @@
+#include "cli/analysis_report.h"
 #include "cli/budget.h"
-#include "cli/recording_report.h"
 #include "trace/har_summary.h"
 #include "util/json_write.h"
 
@@ -123,7 +123,7 @@ static bool run_summary(const struct invocation *call, struct error *err)
     struct har_summary summary = {0};
     bool ok = budget_validate(call, err) && har_summarize(&summary, path, &call->progress, err);
     if (ok) {
-        report_warn((struct recording_gaps){.cut_short = summary.cut_short}, path);
+        report_warn((struct trace_file_gaps){.cut_short = summary.cut_short}, path);
         struct buffer json = {0};
         write_summary(&json, report, &summary);
         if (!report->json)

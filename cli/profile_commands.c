@@ -1,8 +1,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/analysis_diff.h"
 #include "cli/budget.h"
-#include "cli/recording_diff.h"
 #include "trace/flame.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
@@ -28,7 +28,7 @@ static const struct option_group flame_options = {
 };
 
 struct loaded {
-    struct recording *recording;
+    struct trace_file *trace;
     struct cpu_profile profile;
 };
 
@@ -40,10 +40,10 @@ static bool load(struct loaded *loaded, const struct invocation *call, size_t op
                  struct error *err)
 {
     const char *path = call->operands.items[operand];
-    loaded->recording = report_read(call, operand, err);
-    if (!loaded->recording || !cpu_profile_build(&loaded->profile, loaded->recording, err))
+    loaded->trace = report_read(call, operand, err);
+    if (!loaded->trace || !cpu_profile_build(&loaded->profile, loaded->trace, err))
         return false;
-    report_warn(recording_gaps(loaded->recording), path);
+    report_warn(trace_file_gaps(loaded->trace), path);
     return loaded->profile.threads.count ||
            error_set(err, ERROR_INPUT,
                      "%s holds no JavaScript samples; a trace needs the category "
@@ -54,7 +54,7 @@ static bool load(struct loaded *loaded, const struct invocation *call, size_t op
 static void unload(struct loaded *loaded)
 {
     cpu_profile_free(&loaded->profile);
-    recording_free(loaded->recording);
+    trace_file_free(loaded->trace);
 }
 
 static struct profile_figures figures_of(const struct cpu_profile *profile)
@@ -81,7 +81,7 @@ static void write_summary(struct buffer *json, const struct report *report,
     figures_write(json, figures.all, COUNT_OF(figures.all));
     json_write(json, ",sampleCount:%zu,threadCount:%zu,functionCount:%zu", profile->sample_count,
                profile->threads.count, profile->hottest.count);
-    report_write_gaps(json, recording_gaps(loaded->recording));
+    report_write_gaps(json, trace_file_gaps(loaded->trace));
     json_write(json, ",functions:[");
     for (size_t i = 0; i < report_rows(report, profile->hottest.count); i++) {
         const struct profile_function *function =
@@ -220,8 +220,8 @@ static bool run_diff(const struct invocation *call, struct error *err)
     if (ok) {
         struct profile_figures was = figures_of(&before.profile), is = figures_of(&after.profile);
         report_diff(invocation_options(call, &report_options),
-                    (struct diff_side){before.recording, &before.profile, was.all},
-                    (struct diff_side){after.recording, &after.profile, is.all}, COUNT_OF(was.all));
+                    (struct diff_side){before.trace, &before.profile, was.all},
+                    (struct diff_side){after.trace, &after.profile, is.all}, COUNT_OF(was.all));
     }
     unload(&before);
     unload(&after);

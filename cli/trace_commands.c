@@ -1,26 +1,26 @@
+#include "cli/analysis_diff.h"
 #include "cli/budget.h"
-#include "cli/recording_diff.h"
 #include "cli/trace_report.h"
 
 struct loaded {
-    struct recording *recording;
+    struct trace_file *trace;
     struct trace_summary summary;
 };
 
 static bool load(struct loaded *loaded, const struct invocation *call, size_t operand,
                  struct error *err)
 {
-    loaded->recording = report_read(call, operand, err);
-    if (!loaded->recording || !trace_summarize(&loaded->summary, loaded->recording, err))
+    loaded->trace = report_read(call, operand, err);
+    if (!loaded->trace || !trace_summarize(&loaded->summary, loaded->trace, err))
         return false;
-    report_warn(recording_gaps(loaded->recording), call->operands.items[operand]);
+    report_warn(trace_file_gaps(loaded->trace), call->operands.items[operand]);
     return true;
 }
 
 static void unload(struct loaded *loaded)
 {
     trace_summary_free(&loaded->summary);
-    recording_free(loaded->recording);
+    trace_file_free(loaded->trace);
 }
 
 static bool run_summary(const struct invocation *call, struct error *err)
@@ -30,7 +30,7 @@ static bool run_summary(const struct invocation *call, struct error *err)
     bool ok = budget_validate(call, err) && load(&loaded, call, 0, err);
     if (ok) {
         struct buffer json = {0};
-        trace_report_write(&json, report, &loaded.summary, loaded.recording);
+        trace_report_write(&json, report, &loaded.summary, loaded.trace);
         if (!report->json)
             trace_report_print(report, &loaded.summary);
         ok = budget_finish(call, &json, err);
@@ -47,8 +47,8 @@ static bool run_diff(const struct invocation *call, struct error *err)
         struct trace_figures was = trace_figures(&before.summary),
                              is = trace_figures(&after.summary);
         report_diff(invocation_options(call, &report_options),
-                    (struct diff_side){before.recording, &before.summary.profile, was.all},
-                    (struct diff_side){after.recording, &after.summary.profile, is.all},
+                    (struct diff_side){before.trace, &before.summary.profile, was.all},
+                    (struct diff_side){after.trace, &after.summary.profile, is.all},
                     COUNT_OF(was.all));
     }
     unload(&before);

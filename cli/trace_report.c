@@ -100,12 +100,12 @@ static void write_user_timing(struct buffer *json, const struct report *report,
 }
 
 void trace_report_write(struct buffer *json, const struct report *report,
-                        const struct trace_summary *summary, const struct recording *recording)
+                        const struct trace_summary *summary, const struct trace_file *trace)
 {
     struct trace_figures figures = trace_figures(summary);
     json_write(json, "{schemaVersion:%d,url:%s", REPORT_SCHEMA_VERSION, summary->url);
     figures_write(json, figures.all, COUNT_OF(figures.all));
-    report_write_gaps(json, recording_gaps(recording));
+    report_write_gaps(json, trace_file_gaps(trace));
     json_write(json, ",lcpElement:%s", summary->lcp_element);
     write_interaction(json, summary);
     write_main_thread(json, report, summary);

@@ -3,13 +3,13 @@
 #include <math.h>
 
 #include "trace/profile_totals.h"
-#include "trace/recording_data.h"
 #include "trace/sort.h"
+#include "trace/trace_file_data.h"
 #include "util/text.h"
 
 struct builder {
     struct cpu_profile *profile;
-    struct recording *recording;
+    struct trace_file *trace;
     struct intern function_keys, node_keys;
     uint32_t *function_by_frame; /* plus one; 0 until it is resolved */
 };
@@ -50,10 +50,10 @@ static uint32_t add_function(struct builder *builder, struct original_frame fram
 static uint32_t function_of(struct builder *builder, uint32_t frame_number)
 {
     if (!builder->function_by_frame[frame_number]) {
-        struct recording *recording = builder->recording;
-        struct call_frame frame = call_frames_get(&recording->frames, frame_number);
+        struct trace_file *trace = builder->trace;
+        struct call_frame frame = call_frames_get(&trace->frames, frame_number);
         builder->function_by_frame[frame_number] =
-            1 + add_function(builder, script_maps_resolve_function(recording->maps, &frame));
+            1 + add_function(builder, script_maps_resolve_function(trace->maps, &frame));
     }
     return builder->function_by_frame[frame_number] - 1;
 }
@@ -189,37 +189,37 @@ static bool add_sampling(struct builder *builder, const struct sampling *samplin
 /* A thread has two samplings when a CPU profile was taken during the trace. */
 static bool add_page_samplings(struct builder *builder, struct error *err)
 {
-    const struct recording *recording = builder->recording;
-    const struct sampling **chosen = xalloc((recording->threads.count + 1) * sizeof *chosen);
-    for (size_t i = 0; i < recording->samplings.count; i++) {
-        const struct sampling *sampling = &recording->samplings.items[i];
-        if (!sampling->has_thread || !recording->threads.items[sampling->thread].in_page)
+    const struct trace_file *trace = builder->trace;
+    const struct sampling **chosen = xalloc((trace->threads.count + 1) * sizeof *chosen);
+    for (size_t i = 0; i < trace->samplings.count; i++) {
+        const struct sampling *sampling = &trace->samplings.items[i];
+        if (!sampling->has_thread || !trace->threads.items[sampling->thread].in_page)
             continue;
         if (!chosen[sampling->thread] || chosen[sampling->thread]->priority < sampling->priority)
             chosen[sampling->thread] = sampling;
     }
     bool ok = true;
-    for (size_t i = 0; ok && i < recording->threads.count; i++)
+    for (size_t i = 0; ok && i < trace->threads.count; i++)
         ok = !chosen[i] || add_sampling(builder, chosen[i], err);
     free(chosen);
     return ok;
 }
 
-bool cpu_profile_build(struct cpu_profile *profile, struct recording *recording, struct error *err)
+bool cpu_profile_build(struct cpu_profile *profile, struct trace_file *trace, struct error *err)
 {
     *profile = (struct cpu_profile){0};
-    struct builder builder = {.profile = profile, .recording = recording};
+    struct builder builder = {.profile = profile, .trace = trace};
     builder.function_by_frame =
-        xalloc((intern_count(&recording->frames.keys) + 1) * sizeof *builder.function_by_frame);
+        xalloc((intern_count(&trace->frames.keys) + 1) * sizeof *builder.function_by_frame);
     struct original_frame root = {"(root)", "", .owner = OWNER_BROWSER};
     add_node(&builder, PROFILE_NONE, add_function(&builder, root));
-    bool ok = recording->is_trace ? add_page_samplings(&builder, err)
-                                  : add_sampling(&builder, &recording->samplings.items[0], err);
+    bool ok = trace->is_trace ? add_page_samplings(&builder, err)
+                              : add_sampling(&builder, &trace->samplings.items[0], err);
     intern_free(&builder.function_keys);
     intern_free(&builder.node_keys);
     free(builder.function_by_frame);
     if (!ok)
-        return error_context(err, "cannot read %s", recording->path);
+        return error_context(err, "cannot read %s", trace->path);
     profile_add_up(profile);
     return true;
 }

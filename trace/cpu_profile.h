@@ -1,10 +1,10 @@
-/* A recording's JavaScript samples as a call tree of original functions. It borrows strings from
- * the recording, which must outlive it. Read-only once built. */
+/* A file's JavaScript samples as a call tree of original functions. It borrows strings from
+ * the file, which must outlive it. Read-only once built. */
 #pragma once
 
 #include <stdint.h>
 
-#include "trace/recording.h"
+#include "trace/trace_file.h"
 #include "util/mem.h"
 
 #define PROFILE_NONE UINT32_MAX
@@ -43,7 +43,7 @@ struct profile_sample {
 };
 
 struct profile_thread {
-    uint32_t thread;                       /* in the recording */
+    uint32_t thread;                       /* in the trace */
     VECTOR(struct profile_sample) samples; /* by time; the last only marks the end */
 };
 
@@ -60,7 +60,7 @@ struct cpu_profile {
 
 /* Of a trace, it takes the page's threads, workers too. It has no threads if there are no samples.
  */
-bool cpu_profile_build(struct cpu_profile *profile, struct recording *recording, struct error *err);
+bool cpu_profile_build(struct cpu_profile *profile, struct trace_file *trace, struct error *err);
 
 /* The first sample that ends after `at_us`. */
 size_t profile_thread_seek(const struct profile_thread *thread, double at_us);

@@ -2,13 +2,13 @@
  * one means, share. */
 #pragma once
 
-#include "trace/recording_data.h"
+#include "trace/trace_file_data.h"
 
 struct event_rule;
 
 /* The event being read. Its buffers are reused for the next one. */
 struct event {
-    struct recording *recording;
+    struct trace_file *trace;
     struct json_reader *reader;
     const struct event_rule *rule;
 
@@ -39,7 +39,7 @@ extern const struct event_rule event_rules[];
 /* For a mark or a measure, whose name the page chose. */
 void event_keep_user_timing(struct event *event);
 
-/* The index of the event's thread in the recording. */
+/* The index of the event's thread in the trace. */
 uint32_t event_thread(struct event *event);
 
 /* The number in `table` of the event's process and id. */

@@ -10,8 +10,8 @@ uint32_t event_thread(struct event *event)
     const int ids[] = {event->pid, event->tid};
     uint32_t number = intern_add(&event->thread_ids, ids, sizeof ids);
     struct thread fresh = {.pid = event->pid, .tid = event->tid};
-    if (number == event->recording->threads.count)
-        VECTOR_PUSH(&event->recording->threads, fresh);
+    if (number == event->trace->threads.count)
+        VECTOR_PUSH(&event->trace->threads, fresh);
     return number;
 }
 
@@ -67,14 +67,14 @@ static void read_members(struct event *event)
 
 static void widen_bounds(const struct event *event)
 {
-    struct recording *recording = event->recording;
+    struct trace_file *trace = event->trace;
     bool timed =
         event->phase == 'X' || event->phase == 'I' || event->phase == 'B' || event->phase == 'E';
     /* Histogram events carry times from long before the trace. */
     if (!timed || event->at_us == 0 || text_ends_with(event->name.data, "::UMA"))
         return;
-    recording->start_us = MIN(recording->start_us, event->at_us);
-    recording->end_us = MAX(recording->end_us, event->at_us + event->duration_us);
+    trace->start_us = MIN(trace->start_us, event->at_us);
+    trace->end_us = MAX(trace->end_us, event->at_us + event->duration_us);
 }
 
 static void keep_event(struct event *event, const struct intern *rule_names)
@@ -105,16 +105,16 @@ static void free_event(struct event *event)
     frame_fields_free(&event->fields);
 }
 
-bool recording_read_events(struct recording *recording, struct json_reader *reader)
+bool trace_file_read_events(struct trace_file *trace, struct json_reader *reader)
 {
-    if (recording->is_trace)
+    if (trace->is_trace)
         json_reader_fail(reader, "it has a second list of trace events");
     struct intern rule_names = {0};
     for (const struct event_rule *rule = event_rules; rule->name; rule++)
         intern_add(&rule_names, rule->name, strlen(rule->name));
-    struct event event = {.recording = recording, .reader = reader};
-    recording->is_trace = true;
-    recording->start_us = INFINITY;
+    struct event event = {.trace = trace, .reader = reader};
+    trace->is_trace = true;
+    trace->start_us = INFINITY;
 
     bool whole = true;
     json_enter_array(reader);
@@ -125,14 +125,14 @@ bool recording_read_events(struct recording *recording, struct json_reader *read
         whole = json_reader_check(reader, NULL);
         if (!whole || !event.phase)
             continue;
-        recording->event_count++;
+        trace->event_count++;
         widen_bounds(&event);
         keep_event(&event, &rule_names);
     }
     if (event.tracing_started_us > 0)
-        recording->start_us = event.tracing_started_us;
-    recording->start_us = isinf(recording->start_us) ? 0 : recording->start_us;
-    recording->end_us = MAX(recording->start_us, recording->end_us);
+        trace->start_us = event.tracing_started_us;
+    trace->start_us = isinf(trace->start_us) ? 0 : trace->start_us;
+    trace->end_us = MAX(trace->start_us, trace->end_us);
     intern_free(&rule_names);
     free_event(&event);
     return whole;

@@ -10,7 +10,7 @@
 
 static uint32_t keep_string(struct event *event, const char *text)
 {
-    return intern_add(&event->recording->strings, text, strlen(text));
+    return intern_add(&event->trace->strings, text, strlen(text));
 }
 
 static uint32_t keep_member(struct event *event, const cJSON *object, const char *path)
@@ -39,13 +39,13 @@ static uint32_t read_span_frame(struct event *event, enum span_role role)
     json_reader_free(args);
     if (!found || !event->fields.url.size)
         return NO_FRAME;
-    return call_frames_add(&event->recording->frames, &event->fields, 1);
+    return call_frames_add(&event->trace->frames, &event->fields, 1);
 }
 
 static void add_span(struct event *event, enum work_kind kind, enum span_role role)
 {
     uint32_t number = event_thread(event);
-    struct thread *thread = &event->recording->threads.items[number];
+    struct thread *thread = &event->trace->threads.items[number];
     if (event->phase == 'E' && thread->open_spans.count) {
         struct span *span =
             &thread->spans.items[thread->open_spans.items[--thread->open_spans.count]];
@@ -67,15 +67,15 @@ static void keep_span(struct event *event)
 
 static void keep_samples(struct event *event)
 {
-    struct recording *recording = event->recording;
+    struct trace_file *trace = event->trace;
     uint32_t number = event_id_number(event, &event->sampling_ids);
-    if (number == recording->samplings.count)
-        VECTOR_PUSH(&recording->samplings, (struct sampling){0});
-    struct sampling *sampling = &recording->samplings.items[number];
+    if (number == trace->samplings.count)
+        VECTOR_PUSH(&trace->samplings, (struct sampling){0});
+    struct sampling *sampling = &trace->samplings.items[number];
     struct json_reader *args = open_args(event);
     if (field_seek(args, "data") && field_object(args)) {
         for (struct json_text key; json_next_key(args, &key);)
-            sampling_read_member(sampling, &recording->frames, args, key);
+            sampling_read_member(sampling, &trace->frames, args, key);
     }
     if (event->args.size && !json_reader_check(args, NULL))
         json_reader_fail(event->reader, "cannot read the samples of the event that ends");
@@ -92,7 +92,7 @@ static void keep_samples(struct event *event)
 static void keep_thread_name(struct event *event, const cJSON *args)
 {
     uint32_t number = event_thread(event);
-    event->recording->threads.items[number].is_renderer_main =
+    event->trace->threads.items[number].is_renderer_main =
         text_equals(json_string(args, "name", NULL), "CrRendererMain");
 }
 
@@ -100,7 +100,7 @@ static void keep_frame_process(struct event *event, const cJSON *frame)
 {
     double pid = json_number(frame, "processId", event->pid);
     if (frame && fabs(pid) < INT32_MAX)
-        FIELD_PUSH(event->reader, &event->recording->frame_processes,
+        FIELD_PUSH(event->reader, &event->trace->frame_processes,
                    (struct frame_process){keep_member(event, frame, "frame"), (int)pid});
 }
 
@@ -127,8 +127,8 @@ static void keep_tracing_start(struct event *event, const cJSON *args)
         if (found || !is_main_frame(frame))
             continue;
         found = json_bool(frame, "isInPrimaryMainFrame");
-        event->recording->main_frame = keep_member(event, frame, "frame");
-        event->recording->main_url = keep_member(event, frame, "url");
+        event->trace->main_frame = keep_member(event, frame, "frame");
+        event->trace->main_url = keep_member(event, frame, "url");
     }
 }
 
@@ -139,13 +139,13 @@ static void keep_navigation(struct event *event, const cJSON *args)
                                     keep_member(event, args, "data.navigationId"),
                                     keep_member(event, args, "data.documentLoaderURL"), soft};
     if (soft || navigation.url)
-        FIELD_PUSH(event->reader, &event->recording->navigations, navigation);
+        FIELD_PUSH(event->reader, &event->trace->navigations, navigation);
 }
 
 static void keep_paint(struct event *event, const cJSON *args)
 {
     bool first = text_equals(event->rule->name, "firstContentfulPaint");
-    FIELD_PUSH(event->reader, &event->recording->paints,
+    FIELD_PUSH(event->reader, &event->trace->paints,
                (struct paint){event->at_us, keep_member(event, args, "data.navigationId"),
                               keep_member(event, args, "data.nodeName"),
                               first ? 0 : json_number(args, "data.candidateIndex", 1)});
@@ -155,7 +155,7 @@ static void keep_shift(struct event *event, const cJSON *args)
 {
     double score = json_number(args, "data.weighted_score_delta", 0);
     if (!json_bool(args, "data.had_recent_input"))
-        FIELD_PUSH(event->reader, &event->recording->shifts,
+        FIELD_PUSH(event->reader, &event->trace->shifts,
                    (struct layout_shift){event->at_us, score});
 }
 
@@ -163,7 +163,7 @@ static struct async_edge async_edge(struct event *event)
 {
     buffer_puts(&event->id, buffer_text(&event->name));
     return (struct async_edge){.at_us = event->at_us,
-                               .order = event->recording->event_count,
+                               .order = event->trace->event_count,
                                .key = event_id_number(event, &event->async_keys),
                                .thread = event_thread(event),
                                .is_begin = event->phase == 'b'};
@@ -180,20 +180,20 @@ static void keep_input(struct event *event, const cJSON *args)
     edge.handlers_end_us = (json_number(data, "processingEnd", input_ms) - input_ms) * 1000;
     bool counts = edge.interaction_id != 0 && json_number(data, "duration", 1) >= 1;
     if (event->phase == 'e' || (edge.is_begin && counts))
-        FIELD_PUSH(event->reader, &event->recording->interaction_edges, edge);
+        FIELD_PUSH(event->reader, &event->trace->interaction_edges, edge);
 }
 
 void event_keep_user_timing(struct event *event)
 {
-    struct recording *recording = event->recording;
+    struct trace_file *trace = event->trace;
     uint32_t name = keep_string(event, buffer_text(&event->name));
     if (strchr("IiR", event->phase)) {
-        FIELD_PUSH(event->reader, &recording->marks,
+        FIELD_PUSH(event->reader, &trace->marks,
                    (struct mark){event->at_us, event_thread(event), name});
     } else if (event->phase == 'b' || event->phase == 'e') {
         struct async_edge edge = async_edge(event);
         edge.name = name;
-        FIELD_PUSH(event->reader, &recording->measure_edges, edge);
+        FIELD_PUSH(event->reader, &trace->measure_edges, edge);
     }
 }
 
@@ -209,7 +209,7 @@ static void keep_frame_step(struct event *event, const cJSON *args)
     bool numbered = step.step == STEP_BEGIN || step.step == STEP_DROP ||
                     text_equals(event->rule->name, "Commit");
     if ((!numbered || !isnan(step.subject)) && (step.step != STEP_DRAW || event->phase == 'I'))
-        FIELD_PUSH(event->reader, &event->recording->frame_events, step);
+        FIELD_PUSH(event->reader, &event->trace->frame_events, step);
 }
 
 static void keep_main_change(struct event *event)

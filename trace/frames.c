@@ -66,11 +66,11 @@ static void draw_frame(struct frame_model *model, const struct frame_event *even
     model->main_committed = false;
 }
 
-static void take_step(struct frame_model *model, const struct recording *recording,
+static void take_step(struct frame_model *model, const struct trace_file *trace,
                       const struct frame_event *event)
 {
-    bool on_main = recording->threads.items[event->thread].is_page_main;
-    if (event->step == STEP_SET_LAYER_TREE && event->subject == recording->main_frame)
+    bool on_main = trace->threads.items[event->thread].is_page_main;
+    if (event->step == STEP_SET_LAYER_TREE && event->subject == trace->main_frame)
         model->layer_tree = event->layer_tree;
     model->main_changed |= event->step == STEP_MAIN_CHANGE && on_main;
     if (event->layer_tree != model->layer_tree)
@@ -93,12 +93,12 @@ static int compare_events(const void *left, const void *right)
     return COMPARE(a->at_us, b->at_us);
 }
 
-void summarize_frames(struct trace_summary *summary, struct recording *recording)
+void summarize_frames(struct trace_summary *summary, struct trace_file *trace)
 {
-    VECTOR_SORT(&recording->frame_events, compare_events);
+    VECTOR_SORT(&trace->frame_events, compare_events);
     struct frame_model model = {.summary = summary, .layer_tree = NAN};
-    for (size_t i = 0; i < recording->frame_events.count; i++)
-        take_step(&model, recording, &recording->frame_events.items[i]);
+    for (size_t i = 0; i < trace->frame_events.count; i++)
+        take_step(&model, trace, &trace->frame_events.items[i]);
     intern_free(&model.sequence_numbers);
     free(model.queue_index.items);
     free(model.queue.items);

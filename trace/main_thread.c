@@ -18,7 +18,7 @@ struct open_span {
 
 struct walk {
     struct trace_summary *summary;
-    struct recording *recording;
+    struct trace_file *trace;
     const struct profile_thread *sampled; /* NULL if the thread has no samples */
     VECTOR(struct open_span) open;
     double *function_us;               /* scratch, all zero between tasks */
@@ -75,10 +75,10 @@ static bool blame_by_samples(struct walk *walk, struct long_task *task)
 
 static struct original_frame resolve(const struct walk *walk, const struct span *span)
 {
-    struct call_frame frame = call_frames_get(&walk->recording->frames, span->frame);
-    struct original_frame original =
-        span->role == SPAN_SCRIPT ? script_maps_resolve_function(walk->recording->maps, &frame)
-                                  : script_maps_resolve(walk->recording->maps, &frame);
+    struct call_frame frame = call_frames_get(&walk->trace->frames, span->frame);
+    struct original_frame original = span->role == SPAN_SCRIPT
+                                         ? script_maps_resolve_function(walk->trace->maps, &frame)
+                                         : script_maps_resolve(walk->trace->maps, &frame);
     if (!*original.function_name)
         original.function_name = "(anonymous)";
     return original;
@@ -110,21 +110,21 @@ static bool comes_before(const struct call_frame *a, const struct call_frame *b)
 }
 
 /* A map gives a function's original name only at its head, which the sampler may have seen. */
-static const char *sampled_name(struct recording *recording, const struct call_frame *statement)
+static const char *sampled_name(struct trace_file *trace, const struct call_frame *statement)
 {
     struct call_frame head = {.line = -1};
-    for (size_t i = 0; i < recording->samplings.count; i++) {
-        const struct sampling *sampling = &recording->samplings.items[i];
+    for (size_t i = 0; i < trace->samplings.count; i++) {
+        const struct sampling *sampling = &trace->samplings.items[i];
         for (size_t n = 0; n < sampling->nodes.count; n++) {
             struct call_frame frame =
-                call_frames_get(&recording->frames, sampling->nodes.items[n].frame);
+                call_frames_get(&trace->frames, sampling->nodes.items[n].frame);
             if (comes_before(&head, &frame) && comes_before(&frame, statement) &&
                 text_equals(frame.function_name, statement->function_name) &&
                 text_equals(frame.url, statement->url))
                 head = frame;
         }
     }
-    return head.url ? script_maps_resolve_function(recording->maps, &head).function_name : "";
+    return head.url ? script_maps_resolve_function(trace->maps, &head).function_name : "";
 }
 
 static struct original_frame layout_place(struct walk *walk, const struct span *span)
@@ -140,8 +140,8 @@ static struct original_frame layout_place(struct walk *walk, const struct span *
     struct original_frame *place = &walk->statements[span->frame];
     if (!place->file) {
         *place = resolve(walk, span);
-        struct call_frame frame = call_frames_get(&walk->recording->frames, span->frame);
-        const char *name = place->mapped ? sampled_name(walk->recording, &frame) : "";
+        struct call_frame frame = call_frames_get(&walk->trace->frames, span->frame);
+        const char *name = place->mapped ? sampled_name(walk->trace, &frame) : "";
         place->function_name = *name ? name : place->function_name;
     }
     return *place;
@@ -259,20 +259,20 @@ static void leave_unmeasured(struct trace_summary *summary)
         summary->work_us[kind] = NAN;
 }
 
-void summarize_main_thread(struct trace_summary *summary, struct recording *recording)
+void summarize_main_thread(struct trace_summary *summary, struct trace_file *trace)
 {
     const struct cpu_profile *profile = &summary->profile;
-    struct walk walk = {.summary = summary, .recording = recording};
+    struct walk walk = {.summary = summary, .trace = trace};
     walk.function_us = xalloc(profile->functions.count * sizeof *walk.function_us);
-    walk.statements = xalloc((intern_count(&recording->frames.keys) + 1) * sizeof *walk.statements);
+    walk.statements = xalloc((intern_count(&trace->frames.keys) + 1) * sizeof *walk.statements);
     size_t next_sampled = 0; /* both lists are in the order of the threads */
-    for (uint32_t i = 0; i < recording->threads.count; i++) {
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
         bool sampled = next_sampled < profile->threads.count &&
                        profile->threads.items[next_sampled].thread == i;
         walk.sampled = sampled ? &profile->threads.items[next_sampled++] : NULL;
-        summary->has_main_thread |= recording->threads.items[i].is_page_main;
-        if (recording->threads.items[i].is_page_main)
-            walk_thread(&walk, &recording->threads.items[i]);
+        summary->has_main_thread |= trace->threads.items[i].is_page_main;
+        if (trace->threads.items[i].is_page_main)
+            walk_thread(&walk, &trace->threads.items[i]);
     }
     if (!summary->has_main_thread)
         leave_unmeasured(summary);

@@ -25,20 +25,20 @@ static int compare_shifts(const void *left, const void *right)
 }
 
 /* Leaves the main frame's navigations, each once, by time. */
-static void keep_main_navigations(struct recording *recording)
+static void keep_main_navigations(struct trace_file *trace)
 {
     struct intern ids = {0};
     size_t kept = 0;
-    for (size_t i = 0; i < recording->navigations.count; i++) {
-        struct navigation navigation = recording->navigations.items[i];
+    for (size_t i = 0; i < trace->navigations.count; i++) {
+        struct navigation navigation = trace->navigations.items[i];
         uint32_t known = intern_count(&ids);
         bool repeated = intern_add(&ids, &navigation.id, sizeof navigation.id) < known;
-        if (navigation.soft || (!repeated && navigation.frame == recording->main_frame))
-            recording->navigations.items[kept++] = navigation;
+        if (navigation.soft || (!repeated && navigation.frame == trace->main_frame))
+            trace->navigations.items[kept++] = navigation;
     }
-    recording->navigations.count = kept;
+    trace->navigations.count = kept;
     intern_free(&ids);
-    VECTOR_SORT(&recording->navigations, compare_navigations);
+    VECTOR_SORT(&trace->navigations, compare_navigations);
 }
 
 static int completeness(struct load load)
@@ -46,11 +46,11 @@ static int completeness(struct load load)
     return load.largest ? 2 : load.first != NULL;
 }
 
-static struct load find_last_load(const struct recording *recording)
+static struct load find_last_load(const struct trace_file *trace)
 {
-    struct load *by_id = xalloc(intern_count(&recording->strings) * sizeof *by_id);
-    for (size_t i = 0; i < recording->paints.count; i++) {
-        const struct paint *paint = &recording->paints.items[i];
+    struct load *by_id = xalloc(intern_count(&trace->strings) * sizeof *by_id);
+    for (size_t i = 0; i < trace->paints.count; i++) {
+        const struct paint *paint = &trace->paints.items[i];
         struct load *load = &by_id[paint->navigation_id];
         if (paint->candidate_index == 0)
             load->first = paint;
@@ -58,8 +58,8 @@ static struct load find_last_load(const struct recording *recording)
             load->largest = paint;
     }
     struct load last = {0};
-    for (size_t i = 0; i < recording->navigations.count; i++) {
-        const struct navigation *navigation = &recording->navigations.items[i];
+    for (size_t i = 0; i < trace->navigations.count; i++) {
+        const struct navigation *navigation = &trace->navigations.items[i];
         if (!navigation->soft && completeness(by_id[navigation->id]) >= completeness(last)) {
             last = by_id[navigation->id];
             last.navigation = navigation;
@@ -70,16 +70,16 @@ static struct load find_last_load(const struct recording *recording)
 }
 
 /* The largest sum of shifts in a window, which a gap, its length or a navigation ends. */
-static double cumulative_layout_shift(struct recording *recording)
+static double cumulative_layout_shift(struct trace_file *trace)
 {
-    VECTOR_SORT(&recording->shifts, compare_shifts);
+    VECTOR_SORT(&trace->shifts, compare_shifts);
     double largest = 0, sum = 0, window_start_us = -INFINITY, previous_us = -INFINITY;
     size_t passed = 0;
-    for (size_t i = 0; i < recording->shifts.count; i++) {
-        struct layout_shift shift = recording->shifts.items[i];
+    for (size_t i = 0; i < trace->shifts.count; i++) {
+        struct layout_shift shift = trace->shifts.items[i];
         size_t passed_before = passed;
-        while (passed < recording->navigations.count &&
-               recording->navigations.items[passed].at_us < shift.at_us)
+        while (passed < trace->navigations.count &&
+               trace->navigations.items[passed].at_us < shift.at_us)
             passed++;
         if (passed != passed_before || shift.at_us - previous_us > SHIFT_GAP_US ||
             shift.at_us - window_start_us > SHIFT_WINDOW_US) {
@@ -93,16 +93,16 @@ static double cumulative_layout_shift(struct recording *recording)
     return largest;
 }
 
-void summarize_page_load(struct trace_summary *summary, struct recording *recording)
+void summarize_page_load(struct trace_summary *summary, struct trace_file *trace)
 {
-    keep_main_navigations(recording);
-    struct load load = find_last_load(recording);
-    uint32_t url = load.navigation ? load.navigation->url : recording->main_url;
-    summary->url = url ? recording_string(recording, url) : NULL;
+    keep_main_navigations(trace);
+    struct load load = find_last_load(trace);
+    uint32_t url = load.navigation ? load.navigation->url : trace->main_url;
+    summary->url = url ? trace_file_string(trace, url) : NULL;
     double start_us = load.navigation ? load.navigation->at_us : NAN;
     summary->fcp_us = load.first ? load.first->at_us - start_us : NAN;
     summary->lcp_us = load.largest ? load.largest->at_us - start_us : NAN;
     if (load.largest && load.largest->element)
-        summary->lcp_element = recording_string(recording, load.largest->element);
-    summary->cls = cumulative_layout_shift(recording);
+        summary->lcp_element = trace_file_string(trace, load.largest->element);
+    summary->cls = cumulative_layout_shift(trace);
 }

@@ -46,7 +46,7 @@ static double duration_us(const struct pair *pair)
 }
 
 /* One click is several events that a single paint answers, so their handlers count together. */
-static struct interaction describe(const struct recording *recording, const struct pairs *pairs,
+static struct interaction describe(const struct trace_file *trace, const struct pairs *pairs,
                                    const struct pair *worst)
 {
     double start_us = worst->begin->at_us;
@@ -65,7 +65,7 @@ static struct interaction describe(const struct recording *recording, const stru
     }
     last_us = fmin(last_us, worst->end_us);
     return (struct interaction){
-        .type = recording_string(recording, type),
+        .type = trace_file_string(trace, type),
         .start_us = start_us,
         .duration_us = duration_us(worst),
         .input_delay_us = first_us - start_us,
@@ -74,9 +74,9 @@ static struct interaction describe(const struct recording *recording, const stru
     };
 }
 
-static void summarize_interactions(struct trace_summary *summary, struct recording *recording)
+static void summarize_interactions(struct trace_summary *summary, struct trace_file *trace)
 {
-    struct pairs pairs = pair_edges(&recording->interaction_edges);
+    struct pairs pairs = pair_edges(&trace->interaction_edges);
     struct intern ids = {0};
     const struct pair *worst = NULL;
     for (size_t i = 0; i < pairs.count; i++) {
@@ -87,7 +87,7 @@ static void summarize_interactions(struct trace_summary *summary, struct recordi
     }
     summary->interaction_count = intern_count(&ids);
     summary->worst_interaction =
-        worst ? describe(recording, &pairs, worst) : (struct interaction){.duration_us = NAN};
+        worst ? describe(trace, &pairs, worst) : (struct interaction){.duration_us = NAN};
     intern_free(&ids);
     free(pairs.items);
 }
@@ -99,21 +99,20 @@ static int compare_timings(const void *left, const void *right)
                                             : COMPARE(a->start_us, b->start_us);
 }
 
-static void summarize_user_timing(struct trace_summary *summary, struct recording *recording)
+static void summarize_user_timing(struct trace_summary *summary, struct trace_file *trace)
 {
-    for (size_t i = 0; i < recording->marks.count; i++) {
-        const struct mark *mark = &recording->marks.items[i];
-        if (recording->threads.items[mark->thread].in_page)
-            VECTOR_PUSH(
-                &summary->marks,
-                (struct user_timing){recording_string(recording, mark->name), mark->at_us, 0});
+    for (size_t i = 0; i < trace->marks.count; i++) {
+        const struct mark *mark = &trace->marks.items[i];
+        if (trace->threads.items[mark->thread].in_page)
+            VECTOR_PUSH(&summary->marks,
+                        (struct user_timing){trace_file_string(trace, mark->name), mark->at_us, 0});
     }
-    struct pairs pairs = pair_edges(&recording->measure_edges);
+    struct pairs pairs = pair_edges(&trace->measure_edges);
     for (size_t i = 0; i < pairs.count; i++) {
         const struct async_edge *begin = pairs.items[i].begin;
-        if (recording->threads.items[begin->thread].in_page)
+        if (trace->threads.items[begin->thread].in_page)
             VECTOR_PUSH(&summary->measures,
-                        (struct user_timing){recording_string(recording, begin->name), begin->at_us,
+                        (struct user_timing){trace_file_string(trace, begin->name), begin->at_us,
                                              duration_us(&pairs.items[i])});
     }
     free(pairs.items);
@@ -121,8 +120,8 @@ static void summarize_user_timing(struct trace_summary *summary, struct recordin
     VECTOR_SORT(&summary->measures, compare_timings);
 }
 
-void summarize_timings(struct trace_summary *summary, struct recording *recording)
+void summarize_timings(struct trace_summary *summary, struct trace_file *trace)
 {
-    summarize_interactions(summary, recording);
-    summarize_user_timing(summary, recording);
+    summarize_interactions(summary, trace);
+    summarize_user_timing(summary, trace);
 }

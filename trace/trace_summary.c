@@ -9,20 +9,20 @@ const char *work_kind_name(enum work_kind kind)
     return names[kind];
 }
 
-bool trace_summarize(struct trace_summary *summary, struct recording *recording, struct error *err)
+bool trace_summarize(struct trace_summary *summary, struct trace_file *trace, struct error *err)
 {
-    *summary = (struct trace_summary){.start_us = recording->start_us,
-                                      .duration_us = recording->end_us - recording->start_us};
-    if (!recording->is_trace)
+    *summary = (struct trace_summary){.start_us = trace->start_us,
+                                      .duration_us = trace->end_us - trace->start_us};
+    if (!trace->is_trace)
         return error_set(err, ERROR_INPUT,
                          "%s is a CPU profile, not a trace: use \"tabcap profile summary\"",
-                         recording->path);
-    if (!cpu_profile_build(&summary->profile, recording, err))
+                         trace->path);
+    if (!cpu_profile_build(&summary->profile, trace, err))
         return false;
-    summarize_page_load(summary, recording);
-    summarize_timings(summary, recording);
-    summarize_main_thread(summary, recording);
-    summarize_frames(summary, recording);
+    summarize_page_load(summary, trace);
+    summarize_timings(summary, trace);
+    summarize_main_thread(summary, trace);
+    summarize_frames(summary, trace);
     return true;
 }
 

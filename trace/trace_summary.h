@@ -1,13 +1,13 @@
 /* What a trace says about its page, with the figures that DevTools' Performance panel shows.
  *
- *     struct recording *recording = recording_read(path, (struct recording_options){0}, err);
+ *     struct trace_file *trace = trace_file_read(path, (struct trace_file_options){0}, err);
  *     struct trace_summary summary = {0};
- *     if (recording && trace_summarize(&summary, recording, err))
+ *     if (trace && trace_summarize(&summary, trace, err))
  *         ...
  *     trace_summary_free(&summary);
- *     recording_free(recording);
+ *     trace_file_free(trace);
  *
- * The summary borrows strings from the recording. `start_us` fields are the trace's own timestamps,
+ * The summary borrows strings from the trace. `start_us` fields are the trace's own timestamps,
  * which are the browser's CLOCK_MONOTONIC. A time that the trace does not give is NaN. */
 #pragma once
 
@@ -82,6 +82,6 @@ struct trace_summary {
 /* "scripting", "gc", "rendering", "painting", "loading" or "other". */
 const char *work_kind_name(enum work_kind kind);
 
-/* Fails for a recording that is not a trace. Free the summary either way. */
-bool trace_summarize(struct trace_summary *summary, struct recording *recording, struct error *err);
+/* Fails for a CPU profile. Free the summary either way. */
+bool trace_summarize(struct trace_summary *summary, struct trace_file *trace, struct error *err);
 void trace_summary_free(struct trace_summary *summary);

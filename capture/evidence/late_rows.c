@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "trace/har_summary.h"
-#include "trace/recording.h"
+#include "trace/trace_file.h"
 #include "trace/trace_summary.h"
 #include "util/files.h"
 #include "util/json_write.h"
@@ -66,14 +66,14 @@ static void add_long_task(struct timeline *timeline, const struct long_task *tas
 bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path, const char *root,
                              int64_t until_us, struct error *err)
 {
-    struct recording *recording = recording_read(trace_path, (struct recording_options){0}, err);
+    struct trace_file *trace = trace_file_read(trace_path, (struct trace_file_options){0}, err);
     struct trace_summary summary = {0};
-    bool ok = recording && trace_summarize(&summary, recording, err);
+    bool ok = trace && trace_summarize(&summary, trace, err);
     for (size_t i = 0; ok && i < summary.long_tasks.count; i++) {
         if (summary.long_tasks.items[i].start_us < (double)until_us)
             add_long_task(timeline, &summary.long_tasks.items[i], root);
     }
     trace_summary_free(&summary);
-    recording_free(recording);
+    trace_file_free(trace);
     return ok;
 }

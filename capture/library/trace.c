@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "capture/library/common.h"
-#include "trace/recording_data.h"
+#include "trace/trace_file_data.h"
 #include "trace/trace_summary.h"
 
 struct tabcap_trace {
-    struct recording *recording;
+    struct trace_file *file;
     struct trace_summary summary; /* of a profile, only `profile` is filled */
 };
 
@@ -16,12 +16,11 @@ tabcap_trace *tabcap_trace_read(const char *path, const char *source_maps,
     struct error err = {0};
     struct progress progress = {.cancel = library_cancel(options)};
     tabcap_trace *trace = xalloc(sizeof *trace);
-    trace->recording =
-        recording_read(path, (struct recording_options){source_maps, &progress}, &err);
-    if (trace->recording && trace->recording->is_trace)
-        trace_summarize(&trace->summary, trace->recording, &err);
-    else if (trace->recording)
-        cpu_profile_build(&trace->summary.profile, trace->recording, &err);
+    trace->file = trace_file_read(path, (struct trace_file_options){source_maps, &progress}, &err);
+    if (trace->file && trace->file->is_trace)
+        trace_summarize(&trace->summary, trace->file, &err);
+    else if (trace->file)
+        cpu_profile_build(&trace->summary.profile, trace->file, &err);
     if (library_report(&err, error))
         return trace;
     tabcap_trace_free(trace);
@@ -31,7 +30,7 @@ tabcap_trace *tabcap_trace_read(const char *path, const char *source_maps,
 double tabcap_trace_figure(const tabcap_trace *trace, tabcap_figure figure)
 {
     const struct trace_summary *summary = &trace->summary;
-    if (!trace->recording->is_trace)
+    if (!trace->file->is_trace)
         return figure == TABCAP_FIGURE_DURATION_MS ? summary->profile.duration_us / 1000 : NAN;
     const struct interaction *worst = &summary->worst_interaction;
     const double values[] = {
@@ -82,6 +81,6 @@ void tabcap_trace_free(tabcap_trace *trace)
     if (!trace)
         return;
     trace_summary_free(&trace->summary);
-    recording_free(trace->recording);
+    trace_file_free(trace->file);
     free(trace);
 }

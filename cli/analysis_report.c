@@ -1,4 +1,4 @@
-#include "cli/recording_report.h"
+#include "cli/analysis_report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,11 +17,11 @@ const struct option_group source_map_options = {
         },
 };
 
-struct recording *report_read(const struct invocation *call, size_t operand, struct error *err)
+struct trace_file *report_read(const struct invocation *call, size_t operand, struct error *err)
 {
     char *const *folder = invocation_options(call, &source_map_options);
-    return recording_read(call->operands.items[operand],
-                          (struct recording_options){*folder, &call->progress}, err);
+    return trace_file_read(call->operands.items[operand],
+                           (struct trace_file_options){*folder, &call->progress}, err);
 }
 
 size_t report_rows(const struct report *report, size_t count)
@@ -40,7 +40,7 @@ struct short_text report_ms(double time_us)
     return figure_text((struct figure){"Ms", .value = time_us / 1000});
 }
 
-void report_warn(struct recording_gaps gaps, const char *path)
+void report_warn(struct trace_file_gaps gaps, const char *path)
 {
     const char *name = files_input_name(path);
     if (gaps.cut_short)
@@ -53,7 +53,7 @@ void report_warn(struct recording_gaps gaps, const char *path)
         print_note("warning: %s", gaps.map_problem);
 }
 
-void report_write_gaps(struct buffer *json, struct recording_gaps gaps)
+void report_write_gaps(struct buffer *json, struct trace_file_gaps gaps)
 {
     json_write(json, ",cutShort:%i,dataLoss:%i", gaps.cut_short, gaps.data_lost);
 }

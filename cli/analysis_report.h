@@ -13,7 +13,7 @@
 extern const struct option_group source_map_options;
 
 /* Reads the file that operand number `operand` names. */
-struct recording *report_read(const struct invocation *call, size_t operand, struct error *err);
+struct trace_file *report_read(const struct invocation *call, size_t operand, struct error *err);
 
 /* How many of `count` rows --top allows. */
 size_t report_rows(const struct report *report, size_t count);
@@ -24,11 +24,11 @@ void report_print_rest(const struct report *report, size_t count);
 /* "12.3 ms", or "-" for NaN. */
 struct short_text report_ms(double time_us);
 
-/* Warns on standard error of whatever the recording lacks. */
-void report_warn(struct recording_gaps gaps, const char *path);
+/* Warns on standard error of whatever the trace lacks. */
+void report_warn(struct trace_file_gaps gaps, const char *path);
 
 /* Appends the members cutShort and dataLoss. */
-void report_write_gaps(struct buffer *json, struct recording_gaps gaps);
+void report_write_gaps(struct buffer *json, struct trace_file_gaps gaps);
 
 /* Appends the members `name_key`, file, line, column and owner, with null for what is unknown. */
 void report_write_frame(struct buffer *json, const char *name_key,

@@ -1,4 +1,4 @@
-#include "cli/recording_diff.h"
+#include "cli/analysis_diff.h"
 
 #include "trace/profile_diff.h"
 #include "util/json_write.h"
@@ -97,9 +97,9 @@ void report_diff(const struct report *report, struct diff_side before, struct di
         print_changes(report, before.profile, after.profile);
         return;
     }
-    struct recording_gaps gaps = recording_gaps(before.recording);
-    gaps.cut_short |= recording_gaps(after.recording).cut_short;
-    gaps.data_lost |= recording_gaps(after.recording).data_lost;
+    struct trace_file_gaps gaps = trace_file_gaps(before.trace);
+    gaps.cut_short |= trace_file_gaps(after.trace).cut_short;
+    gaps.data_lost |= trace_file_gaps(after.trace).data_lost;
     struct buffer json = {0};
     json_write(&json, "{schemaVersion:%d", REPORT_SCHEMA_VERSION);
     report_write_gaps(&json, gaps);

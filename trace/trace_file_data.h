@@ -1,9 +1,9 @@
-/* The inside of a recording, for trace/ alone. The reader fills it in the file's order; texts are
+/* The inside of a trace_file, for trace/ alone. The reader fills it in the file's order; texts are
  * numbers in `strings`, and times are on the trace's clock. */
 #pragma once
 
-#include "trace/recording.h"
 #include "trace/sampling.h"
+#include "trace/trace_file.h"
 #include "trace/trace_summary.h"
 
 /* A stretch of work on a thread. Spans nest. */
@@ -93,7 +93,7 @@ struct frame_event {
     enum frame_step step;
 };
 
-struct recording {
+struct trace_file {
     char *path;
     bool is_trace;
     bool cut_short, data_lost;
@@ -115,10 +115,10 @@ struct recording {
     VECTOR(struct frame_event) frame_events;
 };
 
-static inline const char *recording_string(const struct recording *recording, uint32_t number)
+static inline const char *trace_file_string(const struct trace_file *trace, uint32_t number)
 {
-    return intern_key(&recording->strings, number, NULL);
+    return intern_key(&trace->strings, number, NULL);
 }
 
 /* Reads the array of trace events. Returns false if the input ended inside an event. */
-bool recording_read_events(struct recording *recording, struct json_reader *reader);
+bool trace_file_read_events(struct trace_file *trace, struct json_reader *reader);

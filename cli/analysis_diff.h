@@ -2,10 +2,10 @@
  * self time changed. */
 #pragma once
 
-#include "cli/recording_report.h"
+#include "cli/analysis_report.h"
 
 struct diff_side {
-    const struct recording *recording;
+    const struct trace_file *trace;
     const struct cpu_profile *profile;
     const struct figure *figures; /* the same ones on both sides */
 };
