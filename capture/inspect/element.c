@@ -73,7 +73,8 @@ bool element_seek(struct page *page, struct element_query query, struct wait wai
     if (query.ref && !check_ref(page->inspector, &query.ref, err))
         return false;
     struct buffer json = {0};
-    json_write(&json, "{ref:%s,selector:%s,text:%s}", query.ref, query.selector, query.text);
+    json_write(&json, "{ref:%s,selector:%s,text:%s,waitId:%lld}", query.ref, query.selector,
+               query.text, (long long)query.wait_id);
     cJSON *match;
     bool ok = search(page->inspector, json.data, wait, &element->frame, &match, err) &&
               (!match || hold(element, match, wait, err));

@@ -4,11 +4,14 @@
 #include "capture/engine/page.h"
 #include "capture/inspect/frames.h"
 
-/* Exactly one is set. Of several matches, one in reach wins: visible, and not behind a modal. */
+/* Exactly one of the three texts is set. Of several matches, one in reach wins: visible, and not
+ * behind a modal. */
 struct element_query {
     const char *ref;      /* "e8" */
     const char *selector; /* CSS; it may match an element that is hidden */
     const char *text;     /* a control's name, or else any visible text; a whole match wins */
+    /* Not 0 in a wait, and the same in all its searches: the page may repeat a recent answer. */
+    int64_t wait_id;
 };
 
 /* How many of a query's three members are given. */

@@ -15,9 +15,10 @@
 #define REFS_OF_LOST_READING 1000000
 
 /* Gives 0 where the readers are missing. */
-#define CALL                                                            \
-    "async function (method, argument) { const readers = " READERS "; " \
-    "return readers ? { value: await readers[method](argument) } : 0; }"
+#define CALL                                                             \
+    "async function (method, argument) { const readers = " READERS "; "  \
+    "return readers ? { value: await readers[method](argument) } : 0; }" \
+    "\n//# sourceURL=tabcap://call.js\n"
 
 /* Without `first`, only if the page has been read before. */
 static void install(struct inspector *inspector, const struct cdp_session *session,

@@ -1,4 +1,6 @@
 /* Going to a page, and waiting for something in one. */
+#include <sys/param.h>
+
 #include "capture/engine/navigation.h"
 #include "capture/inspect/action.h"
 #include "capture/inspect/changes.h"
@@ -7,7 +9,8 @@
 #include "util/text.h"
 #include "util/url.h"
 
-#define LOOK_AGAIN_US (5 * MILLISECOND_US)
+#define SHORTEST_PAUSE_US (5 * MILLISECOND_US)
+#define LONGEST_PAUSE_US (40 * MILLISECOND_US)
 
 static bool navigate(struct action *action, const char *url, struct error *err)
 {
@@ -54,13 +57,16 @@ bool act_reload(struct action *action, struct error *err)
 
 /* wait-for */
 
-static bool look(struct verb_call *call, bool *shown, struct buffer *line, struct error *err)
+static bool look(struct verb_call *call, int64_t wait_id, bool *shown, struct buffer *line,
+                 struct error *err)
 {
     const struct action_options *options = call->options;
     struct element element = {0};
     struct error failure = {0};
     bool found = false;
-    element_seek(call->page, options->target, call->wait, &element, &found, &failure);
+    struct element_query query = options->target;
+    query.wait_id = wait_id;
+    element_seek(call->page, query, call->wait, &element, &found, &failure);
     *shown = found && element.visible;
     if (*shown && !options->gone)
         buffer_printf(line, "wait-for %s", element.label);
@@ -86,13 +92,19 @@ static bool await_target(struct verb_call *call, struct buffer *line, struct err
     const struct action_options *options = call->options;
     int64_t limit_us = options->timeout_us ? options->timeout_us : VERB_USUAL_US;
     struct wait patience = wait_within(call->wait, limit_us);
-    for (bool shown; look(call, &shown, line, err);) {
+    int64_t start_us = clock_now_us();
+    bool last_look = false;
+    for (bool shown; look(call, last_look ? 0 : start_us, &shown, line, err);) {
         if (!shown && options->gone)
             buffer_puts(line, "wait-for: gone");
         if (shown != options->gone)
             return true;
-        if (!wait_sleep(patience, LOOK_AGAIN_US, NULL))
-            return wait_check(call->wait, err) && give_up(call, limit_us, err);
+        if (last_look)
+            return give_up(call, limit_us, err);
+        int64_t pause_us = MAX((clock_now_us() - start_us) / 10, SHORTEST_PAUSE_US);
+        last_look = !wait_sleep(patience, MIN(pause_us, LONGEST_PAUSE_US), NULL);
+        if (!wait_check(call->wait, err))
+            break;
     }
     return false;
 }

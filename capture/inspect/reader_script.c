@@ -15,6 +15,7 @@ EMBED(situation_module, "capture/npm/readers/situation.js");
 EMBED(snapshot_module, "capture/npm/readers/snapshot.js");
 EMBED(screen_module, "capture/npm/readers/screen.js");
 EMBED(find_module, "capture/npm/readers/find.js");
+EMBED(waiting_module, "capture/npm/readers/waiting.js");
 EMBED(values_module, "capture/npm/readers/values.js");
 EMBED(stores_module, "capture/npm/readers/stores.js");
 EMBED(fibers_module, "capture/npm/readers/fibers.js");
@@ -25,10 +26,10 @@ EMBED(readers_module, "capture/npm/readers/readers.js");
 
 /* Each comes after those that it imports. They share one scope, so no two declare the same name. */
 static const char *const modules[] = {
-    tree_module,       secrets_module,   refs_module,     roles_module,
-    outline_module,    situation_module, snapshot_module, screen_module,
-    find_module,       values_module,    stores_module,   fibers_module,
-    components_module, dom_module,       changes_module,  readers_module,
+    tree_module,      secrets_module,  refs_module,   roles_module,      outline_module,
+    situation_module, snapshot_module, screen_module, find_module,       waiting_module,
+    values_module,    stores_module,   fibers_module, components_module, dom_module,
+    changes_module,   readers_module,
 };
 
 static void append_without_imports(struct buffer *out, const char *source)

@@ -30,7 +30,7 @@ const squeezed = (text) => (text ?? "").replace(/\s+/g, "").toLowerCase();
 function addTextMatches(parent, sought, matches) {
   const before = matches.length;
   for (const child of parent.children) {
-    if (isRendered(child) && squeezed(child.textContent).includes(sought)) {
+    if (squeezed(child.textContent).includes(sought) && isRendered(child)) {
       addTextMatches(child, sought, matches);
     }
   }
@@ -43,12 +43,37 @@ function addTextMatches(parent, sought, matches) {
 }
 
 /**
+ * Whether each word of the text is in the page, shown or not. This takes a small part of the time
+ * that naming every control does, and settles most searches for what is not there yet.
+ * @param {string} text
+ */
+function hasEveryWord(text) {
+  const attributes = ["aria-label", "alt", "label", "placeholder", "title"];
+  const selector = `input, ${attributes.map((name) => `[${name}]`)}`;
+  const pieces = [];
+  for (const root of allRoots()) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode());) {
+      const tag = node.parentElement?.localName;
+      if (tag !== "script" && tag !== "style") pieces.push(node.nodeValue);
+    }
+    for (const element of root.querySelectorAll(selector)) {
+      pieces.push(...attributes.map((name) => element.getAttribute(name)));
+      if (element instanceof HTMLInputElement) pieces.push(element.type, element.value);
+    }
+  }
+  const all = squeezed(pieces.join(""));
+  return (text.match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => all.includes(squeezed(word)));
+}
+
+/**
  * @param {string} text
  * @param {Element[]} reach
  */
 function textMatches(text, reach) {
   const sought = squeezed(text);
   if (!sought) throw new Error("the text to look for is empty");
+  if (!hasEveryWord(text)) return [];
   /** @type {Match[]} */
   const matches = controlsIn(outline(reach))
     .filter(({ name }) => squeezed(name).includes(sought))

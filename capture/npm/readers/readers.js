@@ -4,7 +4,6 @@
 import { differences, nextTask, quiet, watchActions } from "./changes.js";
 import { ui } from "./components.js";
 import { dom } from "./dom.js";
-import { find } from "./find.js";
 import { useListenerLookup } from "./outline.js";
 import { continueRefs, elementOf } from "./refs.js";
 import { describe } from "./roles.js";
@@ -13,9 +12,10 @@ import { situation } from "./situation.js";
 import { snapshot } from "./snapshot.js";
 import { state } from "./stores.js";
 import { boundedCopy } from "./values.js";
+import { findWhileWaiting } from "./waiting.js";
 
 /** @type {Record<string, (options: any) => any>} */
-const READERS = { controls, dom, find, screen, snapshot, state, ui };
+const READERS = { controls, dom, find: findWhileWaiting, screen, snapshot, state, ui };
 const EVAL_BOUNDS = { depth: 64, items: Infinity, length: Infinity, values: 1e6 };
 
 /**
