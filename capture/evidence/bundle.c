@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "capture/evidence/destination.h"
-#include "capture/evidence/late_rows.h"
 #include "capture/evidence/manifest.h"
-#include "capture/evidence/repeat.h"
+#include "capture/evidence/repeat_command.h"
 #include "capture/evidence/report.h"
 #include "capture/evidence/summary.h"
+#include "capture/evidence/timeline_import.h"
 #include "capture/sources/heap.h"
 #include "encode/video_stills.h"
 #include "util/files.h"

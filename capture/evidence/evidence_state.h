@@ -1,9 +1,9 @@
 /* What evidence.c and bundle.c share. */
 #pragma once
 
+#include "capture/evidence/event_collector.h"
 #include "capture/evidence/evidence.h"
 #include "capture/evidence/staging.h"
-#include "capture/evidence/witness.h"
 
 struct evidence {
     struct capture *capture;

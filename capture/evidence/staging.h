@@ -2,7 +2,7 @@
  * name that the user gave. Start one as {0}. One thread at a time. */
 #pragma once
 
-#include "capture/evidence/redact_file.h"
+#include "capture/redact/redact_file.h"
 #include "util/mem.h"
 #include "util/tempdir.h"
 

@@ -1,8 +1,8 @@
 /* Finding secrets in text, and masking them. The first line is a secret, which must not survive. */
 #include "tests/fuzz/fuzz.h"
 
-#include "capture/evidence/patterns.h"
-#include "capture/evidence/redact_file.h"
+#include "capture/redact/patterns.h"
+#include "capture/redact/redact_file.h"
 
 void fuzz_one(char *text, size_t size)
 {

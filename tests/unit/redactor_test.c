@@ -1,4 +1,4 @@
-#include "capture/evidence/redact_file.h"
+#include "capture/redact/redact_file.h"
 #include "tests/unit/unit.h"
 #include "util/base64.h"
 #include "util/infile.h"

@@ -1,4 +1,4 @@
-#include "capture/evidence/patterns.h"
+#include "capture/redact/patterns.h"
 
 #include <ctype.h>
 #include <string.h>

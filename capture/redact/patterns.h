@@ -2,7 +2,7 @@
  * neighbours. How short a value is decides where it counts as the secret. */
 #pragma once
 
-#include "capture/evidence/secrets.h"
+#include "capture/redact/secrets.h"
 
 /* From this size on, a value is the secret wherever it occurs. */
 #define PATTERN_LONG_BYTES 8

@@ -4,8 +4,8 @@
 
 #include "capture/evidence/cursor.h"
 #include "capture/evidence/injection.h"
-#include "capture/evidence/secrets.h"
 #include "capture/evidence/timeline.h"
+#include "capture/redact/secrets.h"
 
 #define WITNESS_MAX_MARKS 10000
 

@@ -1,4 +1,4 @@
-#include "capture/evidence/repeat.h"
+#include "capture/evidence/repeat_command.h"
 
 #include <string.h>
 

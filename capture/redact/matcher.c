@@ -1,10 +1,10 @@
-#include "capture/evidence/redactor.h"
+#include "capture/redact/matcher.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "capture/evidence/escapes.h"
-#include "capture/evidence/patterns.h"
+#include "capture/redact/escapes.h"
+#include "capture/redact/patterns.h"
 #include "util/text.h"
 
 /* V8 and the inspector cut long strings, so this much of a secret's beginning counts as all. */

@@ -1,7 +1,7 @@
 /* Keys and the pointer, for the timeline and the video. */
 #include <string.h>
 
-#include "capture/evidence/witness.h"
+#include "capture/evidence/event_collector.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

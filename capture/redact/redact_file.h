@@ -2,7 +2,7 @@
  * longest string, and stays valid: nothing changes but the insides of strings. Any thread. */
 #pragma once
 
-#include "capture/evidence/redactor.h"
+#include "capture/redact/matcher.h"
 #include "util/outfile.h"
 
 enum content {

@@ -1,7 +1,7 @@
 /* The secrets that only a live page shows: the HAR is written without its credentials. */
 #include <string.h>
 
-#include "capture/evidence/witness.h"
+#include "capture/evidence/event_collector.h"
 #include "util/text.h"
 
 #define COOKIES_WAIT_US (2 * SECOND_US)

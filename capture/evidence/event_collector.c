@@ -1,4 +1,4 @@
-#include "capture/evidence/witness.h"
+#include "capture/evidence/event_collector.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #include "util/string_list.h"
 #include "util/text.h"
 
-EMBED(witness_source, "capture/evidence/witness.js");
+EMBED(witness_source, "capture/evidence/event_collector.js");
 
 #define DATE_STEP_US (2 * MILLISECOND_US)
 

@@ -1,4 +1,4 @@
-#include "capture/evidence/secrets.h"
+#include "capture/redact/secrets.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "capture/evidence/escapes.h"
+#include "capture/redact/escapes.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "capture/evidence/late_rows.h"
+#include "capture/evidence/timeline_import.h"
 
 #include <string.h>
 

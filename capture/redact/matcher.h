@@ -2,7 +2,7 @@
  * Once made, any number of threads may use it. */
 #pragma once
 
-#include "capture/evidence/secrets.h"
+#include "capture/redact/secrets.h"
 
 struct redactor;
 
