@@ -155,7 +155,7 @@
   };
 
   /**
-   * Tells witness.c of a moment, at once and with no answer.
+   * Tells event_collector.c of a moment, at once and with no answer.
    * @param {object} message
    */
   function report(message) {

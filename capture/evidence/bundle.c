@@ -106,7 +106,7 @@ static const char *script_file_name(const struct user_script *script)
 /* The bundle repeats the script and the options. */
 static void find_secrets(struct evidence *evidence, const struct page_options *page)
 {
-    struct secrets *secrets = &evidence->witness.secrets;
+    struct secrets *secrets = &evidence->collector.secrets;
     const struct user_script *script = evidence->asked.script;
     if (script)
         secrets_find_in_text(secrets, script->code, strlen(script->code));
@@ -140,7 +140,7 @@ static void note_options(struct evidence *evidence, const struct page_options *p
     repeat_command(&evidence->asked, page, &bundle->command);
     if (page && !page->url && !page->attach)
         xstrset(&bundle->root, page->root ? page->root : ".");
-    if (evidence->witness.finds_secrets)
+    if (evidence->collector.finds_secrets)
         find_secrets(evidence, page);
 }
 
@@ -226,8 +226,8 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
 {
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
-    struct timeline *timeline = &evidence->witness.timeline;
-    int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->witness.threw_us : 0;
+    struct timeline *timeline = &evidence->collector.timeline;
+    int64_t threw_us = outcome->code == ERROR_SCRIPT ? evidence->collector.threw_us : 0;
     int64_t end_us = threw_us ? threw_us : capture->end_us;
     struct error failure = {0};
     if (is_written(evidence->har))
@@ -253,8 +253,8 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
         .duration_us = capture->end_us - start_time(capture),
         .error_code = outcome->code,
         .error = outcome_text(capture, outcome),
-        .redacted = evidence->witness.finds_secrets,
-        .timeline = &evidence->witness.timeline,
+        .redacted = evidence->collector.finds_secrets,
+        .timeline = &evidence->collector.timeline,
         .command = &bundle->command,
         .notes = &bundle->notes,
         .artifacts = artifacts,
@@ -288,8 +288,8 @@ static bool fill(struct evidence *evidence, struct error *err)
     if (ok)
         journal_write(evidence->capture->journal, JOURNAL_NOTE, "saved %s: %zu files, %s",
                       evidence->run.evidence, names.count,
-                      evidence->witness.finds_secrets ? "with known secrets masked"
-                                                      : "NOT redacted");
+                      evidence->collector.finds_secrets ? "with known secrets masked"
+                                                        : "NOT redacted");
     if (!ok) {
         journal_write(evidence->capture->journal, JOURNAL_NOTE, "the bundle is left in %s",
                       evidence->staging.folder.path);

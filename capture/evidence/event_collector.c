@@ -11,22 +11,22 @@
 #include "util/string_list.h"
 #include "util/text.h"
 
-EMBED(witness_source, "capture/evidence/event_collector.js");
+EMBED(event_collector_source, "capture/evidence/event_collector.js");
 
 #define DATE_STEP_US (2 * MILLISECOND_US)
 
-static int64_t time_of(struct witness *witness, const cJSON *message, const char *member)
+static int64_t time_of(struct event_collector *collector, const cJSON *message, const char *member)
 {
-    int64_t at_us = timeline_time_of(&witness->timeline, json_number(message, member, NAN));
+    int64_t at_us = timeline_time_of(&collector->timeline, json_number(message, member, NAN));
     /* Date.now() is rounded down, and the console's stamps are not. */
-    bool seems_earlier = at_us < witness->last_us && witness->last_us - at_us < DATE_STEP_US;
-    return seems_earlier ? witness->last_us : (witness->last_us = at_us);
+    bool seems_earlier = at_us < collector->last_us && collector->last_us - at_us < DATE_STEP_US;
+    return seems_earlier ? collector->last_us : (collector->last_us = at_us);
 }
 
-static void find_secrets(struct witness *witness, const char *text)
+static void find_secrets(struct event_collector *collector, const char *text)
 {
-    if (witness->finds_secrets)
-        secrets_find_in_text(&witness->secrets, text, strlen(text));
+    if (collector->finds_secrets)
+        secrets_find_in_text(&collector->secrets, text, strlen(text));
 }
 
 /* Gives a text that has no stack of its own that of the place where it was logged or thrown. */
@@ -39,12 +39,12 @@ static void append_stack(struct buffer *text, const cJSON *stack)
         remote_frame_append(text, frame);
 }
 
-static void add_text_take(struct witness *witness, const struct cdp_event *event, const char *kind,
-                          const char *more, struct buffer *text)
+static void add_text_take(struct event_collector *collector, const struct cdp_event *event,
+                          const char *kind, const char *more, struct buffer *text)
 {
-    find_secrets(witness, buffer_text(text));
-    timeline_add_text(&witness->timeline, time_of(witness, event->params, "timestamp"), kind, more,
-                      buffer_text(text), &event->session);
+    find_secrets(collector, buffer_text(text));
+    timeline_add_text(&collector->timeline, time_of(collector, event->params, "timestamp"), kind,
+                      more, buffer_text(text), &event->session);
     buffer_free(text);
 }
 
@@ -72,7 +72,7 @@ static void on_console(void *context, const struct cdp_event *event)
 /* Another run that profiles the page has lines sent in bursts, as levels and texts in turn. */
 static void on_burst(void *context, const struct cdp_event *event)
 {
-    struct witness *witness = context;
+    struct event_collector *collector = context;
     const char *binding = json_string(event->params, "name", "");
     if (!text_equals(binding, LOG_BURSTS_OF_PROFILER) &&
         !text_equals(binding, LOG_BURSTS_OF_TRACER))
@@ -80,8 +80,8 @@ static void on_burst(void *context, const struct cdp_event *event)
     cJSON *lines = remote_parse_payload(event->params);
     for (const cJSON *level = cJSON_GetArrayItem(lines, 0);
          cJSON_IsString(level) && cJSON_IsString(level->next); level = level->next->next) {
-        find_secrets(witness, level->next->valuestring);
-        timeline_add(&witness->timeline, clock_now_us(), "console", "level:%s,text:%s",
+        find_secrets(collector, level->next->valuestring);
+        timeline_add(&collector->timeline, clock_now_us(), "console", "level:%s,text:%s",
                      level->valuestring, level->next->valuestring);
     }
     cJSON_Delete(lines);
@@ -96,11 +96,11 @@ static void on_exception(void *context, const struct cdp_event *event)
     add_text_take(context, event, "error", "", &text);
 }
 
-static void add_navigation_take(struct witness *witness, char *url, bool same_document)
+static void add_navigation_take(struct event_collector *collector, char *url, bool same_document)
 {
-    find_secrets(witness, url);
-    witness_end_typing(witness);
-    timeline_add(&witness->timeline, clock_now_us(), "navigation", "url:%s,sameDocument:%i", url,
+    find_secrets(collector, url);
+    event_collector_end_typing(collector);
+    timeline_add(&collector->timeline, clock_now_us(), "navigation", "url:%s,sameDocument:%i", url,
                  same_document);
     free(url);
 }
@@ -117,67 +117,69 @@ static void on_navigation(void *context, const struct cdp_event *event)
 
 static void on_route(void *context, const struct cdp_event *event)
 {
-    struct witness *witness = context;
-    struct target window = targets_window(witness->page->targets);
+    struct event_collector *collector = context;
+    struct target window = targets_window(collector->page->targets);
     if (text_equals(json_string(event->params, "frameId", NULL), window.id))
-        add_navigation_take(witness, xstrdup(json_string(event->params, "url", "")), true);
+        add_navigation_take(collector, xstrdup(json_string(event->params, "url", "")), true);
 }
 
-static void take_mark(struct witness *witness, int64_t at_us, const char *name)
+static void take_mark(struct event_collector *collector, int64_t at_us, const char *name)
 {
-    find_secrets(witness, name);
-    if (witness->marks.count < WITNESS_MAX_MARKS)
-        VECTOR_PUSH(&witness->marks, (struct mark){at_us, xstrdup(name)});
-    if (witness->keeps_timeline)
-        timeline_add(&witness->timeline, at_us, "mark", "name:%s", name);
+    find_secrets(collector, name);
+    if (collector->marks.count < EVENT_COLLECTOR_MAX_MARKS)
+        VECTOR_PUSH(&collector->marks, (struct mark){at_us, xstrdup(name)});
+    if (collector->keeps_timeline)
+        timeline_add(&collector->timeline, at_us, "mark", "name:%s", name);
 }
 
-/* Both witness.js and runtime.js report in objects with a `kind` and a `wallMs`. */
+/* Both event_collector.js and runtime.js report in objects with a `kind` and a `wallMs`. */
 static void on_report(void *context, const struct cdp_event *event)
 {
-    struct witness *witness = context;
+    struct event_collector *collector = context;
     const char *binding = json_string(event->params, "name", "");
     if (!text_equals(binding, CALLS_BINDING) &&
-        !(witness->injection && text_equals(binding, injection_id(witness->injection))))
+        !(collector->injection && text_equals(binding, injection_id(collector->injection))))
         return;
     cJSON *report = remote_parse_payload(event->params);
     const char *kind = json_string(report, "kind", NULL);
     const char *name = json_string(report, "name", "");
-    int64_t at_us = time_of(witness, report, "wallMs");
+    int64_t at_us = time_of(collector, report, "wallMs");
     if (text_equals(kind, "mark"))
-        take_mark(witness, at_us, name);
+        take_mark(collector, at_us, name);
     else if (text_equals(kind, "threw"))
-        witness->threw_us = at_us;
+        collector->threw_us = at_us;
     else if (text_equals(kind, "password"))
-        witness_take_password(witness, name, json_string(report, "value", ""));
+        event_collector_take_password(collector, name, json_string(report, "value", ""));
     else if (kind)
-        witness_take_input(witness, at_us, report);
+        event_collector_take_input(collector, at_us, report);
     cJSON_Delete(report);
 }
 
-static struct injection *prepare_documents(const struct witness *witness,
+static struct injection *prepare_documents(const struct event_collector *collector,
                                            const struct string_list *masks)
 {
-    bool input = witness->keeps_timeline || witness->cursor;
-    if (!input && !witness->finds_secrets)
+    bool input = collector->keeps_timeline || collector->cursor;
+    if (!input && !collector->finds_secrets)
         return NULL;
     struct buffer settings = {0};
     /* Only in a window that shows can a person move the pointer. */
-    bool person = witness->page->options->headed || witness->page->options->attach;
-    json_write(&settings, "{passwords:%i,input:%i,pointer:%i,masks:", witness->finds_secrets, input,
-               witness->cursor && person);
+    bool person = collector->page->options->headed || collector->page->options->attach;
+    json_write(&settings, "{passwords:%i,input:%i,pointer:%i,masks:", collector->finds_secrets,
+               input, collector->cursor && person);
     string_list_write(&settings, masks);
     json_write(&settings, "}");
-    struct injection *injection = injection_new("tabcap.witness", witness_source, settings.data);
+    struct injection *injection =
+        injection_new("tabcap.events", event_collector_source, settings.data);
     buffer_free(&settings);
     return injection;
 }
 
-void witness_start(struct witness *witness, struct page *page, const struct string_list *masks)
+void event_collector_start(struct event_collector *collector, struct page *page,
+                           const struct string_list *masks)
 {
     static const struct cdp_handler always[] = {
         {"Runtime.bindingCalled", on_report},
-        {INPUT_SENT, witness_on_input_sent},
+        {INPUT_SENT, event_collector_on_input_sent},
         {0},
     };
     static const struct cdp_handler for_timeline[] = {
@@ -186,50 +188,50 @@ void witness_start(struct witness *witness, struct page *page, const struct stri
         {"Page.navigatedWithinDocument", on_route}, {0},
     };
     static const struct cdp_handler for_secrets[] = {
-        {"Network.requestWillBeSent", witness_on_headers},
-        {"Network.requestWillBeSentExtraInfo", witness_on_headers},
-        {"Network.responseReceived", witness_on_headers},
-        {"Network.responseReceivedExtraInfo", witness_on_headers},
-        {"Network.webSocketWillSendHandshakeRequest", witness_on_headers},
-        {"Network.webSocketHandshakeResponseReceived", witness_on_headers},
+        {"Network.requestWillBeSent", event_collector_on_headers},
+        {"Network.requestWillBeSentExtraInfo", event_collector_on_headers},
+        {"Network.responseReceived", event_collector_on_headers},
+        {"Network.responseReceivedExtraInfo", event_collector_on_headers},
+        {"Network.webSocketWillSendHandshakeRequest", event_collector_on_headers},
+        {"Network.webSocketHandshakeResponseReceived", event_collector_on_headers},
         {0},
     };
-    witness->page = page;
-    witness->timeline.epoch_us = browser_clock_wall_arrival_us(&page->clock, 0);
-    witness->injection = prepare_documents(witness, masks);
-    cdp_listen(page->cdp, NULL, always, witness);
-    if (witness->keeps_timeline)
-        cdp_listen(page->cdp, NULL, for_timeline, witness);
-    if (witness->finds_secrets)
-        cdp_listen(page->cdp, NULL, for_secrets, witness);
-    if (witness->injection)
-        injection_start(witness->injection, page);
+    collector->page = page;
+    collector->timeline.epoch_us = browser_clock_wall_arrival_us(&page->clock, 0);
+    collector->injection = prepare_documents(collector, masks);
+    cdp_listen(page->cdp, NULL, always, collector);
+    if (collector->keeps_timeline)
+        cdp_listen(page->cdp, NULL, for_timeline, collector);
+    if (collector->finds_secrets)
+        cdp_listen(page->cdp, NULL, for_secrets, collector);
+    if (collector->injection)
+        injection_start(collector->injection, page);
 }
 
-void witness_stop(struct witness *witness)
+void event_collector_stop(struct event_collector *collector)
 {
-    if (!witness->page)
+    if (!collector->page)
         return;
     /* As they leave, the documents report what their password fields hold. */
-    if (witness->injection)
-        injection_stop(witness->injection);
-    cdp_unlisten(witness->page->cdp, witness);
-    witness_end_typing(witness);
-    witness_take_password(witness, "", "");
-    if (witness->finds_secrets)
-        witness_read_cookies(witness);
-    witness->page = NULL;
+    if (collector->injection)
+        injection_stop(collector->injection);
+    cdp_unlisten(collector->page->cdp, collector);
+    event_collector_end_typing(collector);
+    event_collector_take_password(collector, "", "");
+    if (collector->finds_secrets)
+        event_collector_read_cookies(collector);
+    collector->page = NULL;
 }
 
-void witness_free(struct witness *witness)
+void event_collector_free(struct event_collector *collector)
 {
-    for (size_t i = 0; i < witness->marks.count; i++)
-        free(witness->marks.items[i].name);
-    free(witness->marks.items);
-    free(witness->password.name);
-    free(witness->password.value);
-    injection_free(witness->injection);
-    cursor_free(witness->cursor);
-    secrets_free(&witness->secrets);
-    timeline_free(&witness->timeline);
+    for (size_t i = 0; i < collector->marks.count; i++)
+        free(collector->marks.items[i].name);
+    free(collector->marks.items);
+    free(collector->password.name);
+    free(collector->password.value);
+    injection_free(collector->injection);
+    cursor_free(collector->cursor);
+    secrets_free(&collector->secrets);
+    timeline_free(&collector->timeline);
 }

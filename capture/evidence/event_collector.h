@@ -1,5 +1,6 @@
 /* Listens to a page, and keeps what its options ask for. Fill in the first three fields and leave
- * the rest zero. From witness_start to witness_stop the fields belong to its handlers. */
+ * the rest zero. From event_collector_start to event_collector_stop the fields belong to its
+ * handlers. */
 #pragma once
 
 #include "capture/evidence/cursor.h"
@@ -7,14 +8,14 @@
 #include "capture/evidence/timeline.h"
 #include "capture/redact/secrets.h"
 
-#define WITNESS_MAX_MARKS 10000
+#define EVENT_COLLECTOR_MAX_MARKS 10000
 
 struct mark {
     int64_t at_us;
     char *name;
 };
 
-struct witness {
+struct event_collector {
     bool finds_secrets;
     bool keeps_timeline;
     struct cursor *cursor; /* may be NULL */
@@ -40,19 +41,22 @@ struct witness {
 };
 
 /* Keys that go into an element of `masks` are as secret as those of a password. */
-void witness_start(struct witness *witness, struct page *page, const struct string_list *masks);
+void event_collector_start(struct event_collector *collector, struct page *page,
+                           const struct string_list *masks);
 
 /* Does nothing unless it was started. */
-void witness_stop(struct witness *witness);
+void event_collector_stop(struct event_collector *collector);
 
-void witness_free(struct witness *witness);
+void event_collector_free(struct event_collector *collector);
 
-/* witness_input.c: takes a report of witness.js on a key, a click or the like. */
-void witness_take_input(struct witness *witness, int64_t at_us, const cJSON *report);
-void witness_end_typing(struct witness *witness);
-void witness_on_input_sent(void *context, const struct cdp_event *event);
+/* event_collector_input.c: takes a report of event_collector.js on a key, a click or the like. */
+void event_collector_take_input(struct event_collector *collector, int64_t at_us,
+                                const cJSON *report);
+void event_collector_end_typing(struct event_collector *collector);
+void event_collector_on_input_sent(void *context, const struct cdp_event *event);
 
-/* witness_secrets.c */
-void witness_take_password(struct witness *witness, const char *name, const char *value);
-void witness_on_headers(void *context, const struct cdp_event *event);
-void witness_read_cookies(struct witness *witness);
+/* secret_watcher.c */
+void event_collector_take_password(struct event_collector *collector, const char *name,
+                                   const char *value);
+void event_collector_on_headers(void *context, const struct cdp_event *event);
+void event_collector_read_cookies(struct event_collector *collector);

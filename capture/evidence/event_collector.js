@@ -1,7 +1,7 @@
-// Reports to witness.c what only a document knows: the values of its password fields, and where each
+// Reports to event_collector.c what only a document knows: the values of its password fields, and where each
 // key and click went. A key that goes into a password field or a masked element is never named.
 (() => {
-  const KEY = Symbol.for("tabcap.witness");
+  const KEY = Symbol.for("tabcap.events");
   const scope = /** @type {any} */ (globalThis);
   if (scope[KEY]) return;
 
@@ -193,4 +193,4 @@
 
   Object.defineProperty(scope, KEY, { value: configure });
 })();
-//# sourceURL=tabcap://witness.js
+//# sourceURL=tabcap://event_collector.js

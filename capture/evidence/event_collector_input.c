@@ -8,61 +8,63 @@
 #define MAX_TYPED_BYTES ((size_t)1 << 20)
 
 /* Text that is typed into one field makes one row, in which a secret can be found. */
-void witness_end_typing(struct witness *witness)
+void event_collector_end_typing(struct event_collector *collector)
 {
-    if (witness->typing.target)
-        timeline_add(&witness->timeline, witness->typing.at_us, "input",
-                     "action:'type',target:%s,text:%s", witness->typing.target,
-                     witness->typing.text.size ? witness->typing.text.data : REDACTED);
-    xstrset(&witness->typing.target, NULL);
-    buffer_free(&witness->typing.text);
+    if (collector->typing.target)
+        timeline_add(&collector->timeline, collector->typing.at_us, "input",
+                     "action:'type',target:%s,text:%s", collector->typing.target,
+                     collector->typing.text.size ? collector->typing.text.data : REDACTED);
+    xstrset(&collector->typing.target, NULL);
+    buffer_free(&collector->typing.text);
 }
 
-static void add_typed(struct witness *witness, int64_t at_us, const char *target, const char *text)
+static void add_typed(struct event_collector *collector, int64_t at_us, const char *target,
+                      const char *text)
 {
-    if (!text_equals(witness->typing.target, target) ||
-        witness->typing.text.size > MAX_TYPED_BYTES) {
-        witness_end_typing(witness);
-        witness->typing.at_us = at_us;
-        witness->typing.target = xstrdup(target);
+    if (!text_equals(collector->typing.target, target) ||
+        collector->typing.text.size > MAX_TYPED_BYTES) {
+        event_collector_end_typing(collector);
+        collector->typing.at_us = at_us;
+        collector->typing.target = xstrdup(target);
     }
-    buffer_puts(&witness->typing.text, text);
+    buffer_puts(&collector->typing.text, text);
 }
 
-static void take_key(struct witness *witness, int64_t at_us, const cJSON *report, bool down)
+static void take_key(struct event_collector *collector, int64_t at_us, const cJSON *report,
+                     bool down)
 {
     const char *key = json_string(report, "key", ""); /* a secret one has no name */
     const char *target = json_string(report, "target", "");
     bool editing = json_bool(report, "editing");
-    cursor_add_key(witness->cursor, at_us, key, down);
-    if (!witness->keeps_timeline ||
+    cursor_add_key(collector->cursor, at_us, key, down);
+    if (!collector->keeps_timeline ||
         (editing && (!down || text_equals(key, "Shift") || text_equals(key, "AltGraph"))))
         return;
     if (!*key || (editing && json_bool(report, "isText"))) {
-        add_typed(witness, at_us, target, key);
+        add_typed(collector, at_us, target, key);
     } else if (down) {
-        witness_end_typing(witness);
-        timeline_add(&witness->timeline, at_us, "input", "action:'keyDown',key:%s,target:%s", key,
+        event_collector_end_typing(collector);
+        timeline_add(&collector->timeline, at_us, "input", "action:'keyDown',key:%s,target:%s", key,
                      target);
     } else {
-        timeline_add(&witness->timeline, at_us, "input", "action:'keyUp',key:%s", key);
+        timeline_add(&collector->timeline, at_us, "input", "action:'keyUp',key:%s", key);
     }
 }
 
-static void take_action(struct witness *witness, int64_t at_us, const cJSON *report)
+static void take_action(struct event_collector *collector, int64_t at_us, const cJSON *report)
 {
     struct buffer place = {0};
     if (json_get(report, "x"))
         json_write(&place, ",x:%f,y:%f", json_number(report, "x", 0), json_number(report, "y", 0));
-    witness_end_typing(witness);
-    timeline_add(&witness->timeline, at_us, "input", "action:%s,target:%s%p",
+    event_collector_end_typing(collector);
+    timeline_add(&collector->timeline, at_us, "input", "action:%s,target:%s%p",
                  json_string(report, "action", ""), json_string(report, "target", ""),
                  buffer_text(&place));
     buffer_free(&place);
 }
 
 /* `type` is that of a pointer event, or of the protocol's mouse or touch event. */
-static void draw_pointer(struct witness *witness, int64_t at_us, const char *type,
+static void draw_pointer(struct event_collector *collector, int64_t at_us, const char *type,
                          const cJSON *place)
 {
     static const char *const names[][3] = {
@@ -70,30 +72,31 @@ static void draw_pointer(struct witness *witness, int64_t at_us, const char *typ
         [VIDEO_POINTER_PRESS] = {"pointerdown", "mousePressed", "touchStart"},
         [VIDEO_POINTER_RELEASE] = {"pointerup", "mouseReleased", "touchEnd"},
     };
-    witness->pointer.x = json_number(place, "x", witness->pointer.x);
-    witness->pointer.y = json_number(place, "y", witness->pointer.y);
+    collector->pointer.x = json_number(place, "x", collector->pointer.x);
+    collector->pointer.y = json_number(place, "y", collector->pointer.y);
     for (size_t action = 0; action < COUNT_OF(names); action++) {
         for (size_t i = 0; i < COUNT_OF(names[action]); i++) {
             if (text_equals(type, names[action][i]))
-                cursor_add_pointer(witness->cursor, at_us, action, witness->pointer.x,
-                                   witness->pointer.y);
+                cursor_add_pointer(collector->cursor, at_us, action, collector->pointer.x,
+                                   collector->pointer.y);
         }
     }
 }
 
-void witness_take_input(struct witness *witness, int64_t at_us, const cJSON *report)
+void event_collector_take_input(struct event_collector *collector, int64_t at_us,
+                                const cJSON *report)
 {
     const char *kind = json_string(report, "kind", "");
     if (text_starts_with(kind, "key"))
-        take_key(witness, at_us, report, text_equals(kind, "keyDown"));
+        take_key(collector, at_us, report, text_equals(kind, "keyDown"));
     else if (text_equals(kind, "pointer"))
-        draw_pointer(witness, at_us, json_string(report, "type", ""), report);
-    else if (witness->keeps_timeline)
-        take_action(witness, at_us, report);
+        draw_pointer(collector, at_us, json_string(report, "type", ""), report);
+    else if (collector->keeps_timeline)
+        take_action(collector, at_us, report);
 }
 
 /* Our own pointer is taken from here, where its place is known also over a frame. */
-void witness_on_input_sent(void *context, const struct cdp_event *event)
+void event_collector_on_input_sent(void *context, const struct cdp_event *event)
 {
     const cJSON *finger = cJSON_GetArrayItem(json_get(event->params, "touchPoints"), 0);
     draw_pointer(context, clock_now_us(), json_string(event->params, "type", ""),

@@ -23,7 +23,7 @@ static bool read_secret_variables(struct evidence *evidence, struct error *err)
         char *trimmed = xstrdup(value + strspn(value, " \t\r\n"));
         for (size_t end = strlen(trimmed); end > 0 && strchr(" \t\r\n", trimmed[end - 1]);)
             trimmed[--end] = '\0';
-        secrets_add(&evidence->witness.secrets,
+        secrets_add(&evidence->collector.secrets,
                     (struct secret){names->items[i], trimmed, SECRET_CERTAIN});
         free(trimmed);
     }
@@ -45,16 +45,16 @@ struct evidence *evidence_open(struct capture *capture, struct error *err)
     struct evidence *evidence = xalloc(sizeof *evidence);
     *evidence = (struct evidence){capture, *capture, *capture->run, *capture->shared};
     struct run_options *run = &evidence->run;
-    struct witness *witness = &evidence->witness;
-    witness->keeps_timeline = run->evidence;
-    witness->finds_secrets =
+    struct event_collector *collector = &evidence->collector;
+    collector->keeps_timeline = run->evidence;
+    collector->finds_secrets =
         evidence->shared.redact && (run->evidence || evidence->shared.network_trace);
     if (run->evidence || (run->record && run->record_cursor))
-        witness->cursor = cursor_new();
-    bool ok = !witness->finds_secrets || read_secret_variables(evidence, err);
+        collector->cursor = cursor_new();
+    bool ok = !collector->finds_secrets || read_secret_variables(evidence, err);
     if (ok && run->evidence)
         ok = bundle_open(evidence, err);
-    else if (ok && witness->finds_secrets)
+    else if (ok && collector->finds_secrets)
         ok = stage_lone_har(evidence, err);
     if (!ok) {
         evidence_free(evidence);
@@ -76,33 +76,33 @@ bool evidence_start(struct evidence *evidence, struct wait wait, struct error *e
         bundle_start(evidence);
     if (run->masks.count && !(evidence->mask = mask_start(page, &run->masks, wait, err)))
         return false;
-    if (run->record || evidence->witness.finds_secrets)
-        witness_start(&evidence->witness, page, &run->masks);
+    if (run->record || evidence->collector.finds_secrets)
+        event_collector_start(&evidence->collector, page, &run->masks);
     return true;
 }
 
 void evidence_collect(struct evidence *evidence)
 {
     const struct capture *capture = evidence->capture;
-    witness_stop(&evidence->witness);
-    if (evidence->witness.cursor)
-        cursor_stop(evidence->witness.cursor);
+    event_collector_stop(&evidence->collector);
+    if (evidence->event_collector.cursor)
+        cursor_stop(evidence->event_collector.cursor);
     if (evidence->mask)
         injection_stop(evidence->mask);
     injection_free(evidence->mask);
     evidence->mask = NULL;
     if (evidence->bundle && capture->page)
-        timeline_map_stacks(&evidence->witness.timeline, capture->page,
+        timeline_map_stacks(&evidence->collector.timeline, capture->page,
                             capture->script ? capture->script->name : "script");
 }
 
 /* The last secrets are in the HAR, which has to be finished by now. */
 static const struct redactor *final_redactor(struct evidence *evidence)
 {
-    struct secrets *secrets = &evidence->witness.secrets;
+    struct secrets *secrets = &evidence->collector.secrets;
     if (evidence->redactor)
         return evidence->redactor;
-    if (evidence->witness.finds_secrets && files_is_regular(evidence->har->raw_path))
+    if (evidence->collector.finds_secrets && files_is_regular(evidence->har->raw_path))
         har_find_secrets(evidence->har->raw_path, secrets, &evidence->redactor_failure);
     if (secrets->overflowed)
         error_record(&evidence->redactor_failure, ERROR_CHECK, 0,
@@ -115,15 +115,15 @@ static const struct redactor *final_redactor(struct evidence *evidence)
 
 void evidence_begin_video(struct evidence *evidence, struct video *video)
 {
-    if (evidence->witness.cursor)
-        cursor_start(evidence->witness.cursor, video, evidence->capture->start_us);
+    if (evidence->event_collector.cursor)
+        cursor_start(evidence->event_collector.cursor, video, evidence->capture->start_us);
 }
 
 void evidence_end_video(struct evidence *evidence, struct video *video)
 {
     struct buffer masked = {0};
-    for (size_t i = 0; i < evidence->witness.marks.count; i++) {
-        const struct mark *mark = &evidence->witness.marks.items[i];
+    for (size_t i = 0; i < evidence->collector.marks.count; i++) {
+        const struct mark *mark = &evidence->collector.marks.items[i];
         bool secret = redactor_mask(final_redactor(evidence), mark->name, strlen(mark->name),
                                     REDACT_ALL, &masked);
         video_add_chapter(video, mark->at_us - evidence->capture->start_us,
@@ -267,7 +267,7 @@ void evidence_free(struct evidence *evidence)
 {
     if (!evidence)
         return;
-    witness_free(&evidence->witness);
+    event_collector_free(&evidence->collector);
     redactor_free(evidence->redactor);
     staging_free(&evidence->staging);
     bundle_free(evidence->bundle);

@@ -11,7 +11,7 @@ struct evidence {
     struct run_options run;
     struct shared_options shared;
     bool started;
-    struct witness witness;
+    struct event_collector collector;
     struct injection *mask;
     struct staging staging;
     struct staged_file *har;
