@@ -85,8 +85,8 @@ void evidence_collect(struct evidence *evidence)
 {
     const struct capture *capture = evidence->capture;
     event_collector_stop(&evidence->collector);
-    if (evidence->event_collector.cursor)
-        cursor_stop(evidence->event_collector.cursor);
+    if (evidence->collector.cursor)
+        cursor_stop(evidence->collector.cursor);
     if (evidence->mask)
         injection_stop(evidence->mask);
     injection_free(evidence->mask);
@@ -115,8 +115,8 @@ static const struct redactor *final_redactor(struct evidence *evidence)
 
 void evidence_begin_video(struct evidence *evidence, struct video *video)
 {
-    if (evidence->event_collector.cursor)
-        cursor_start(evidence->event_collector.cursor, video, evidence->capture->start_us);
+    if (evidence->collector.cursor)
+        cursor_start(evidence->collector.cursor, video, evidence->capture->start_us);
 }
 
 void evidence_end_video(struct evidence *evidence, struct video *video)
