@@ -258,7 +258,11 @@ bool page_check(const struct page *page, struct error *err)
 
 void page_await_paint(const struct page *page, int64_t limit_us)
 {
-    struct cdp_session session = page_session(page);
+    window_await_paint(page_session(page), limit_us);
+}
+
+void window_await_paint(struct cdp_session session, int64_t limit_us)
+{
     cdp_call(&session, wait_for(limit_us), NULL, NULL, "Runtime.evaluate",
              "{expression:%s,awaitPromise:true}",
              "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))\n"
@@ -267,7 +271,11 @@ void page_await_paint(const struct page *page, int64_t limit_us)
 
 bool page_interrupt(const struct page *page)
 {
-    struct cdp_session session = page_session(page);
+    return window_interrupt(page_session(page));
+}
+
+bool window_interrupt(struct cdp_session session)
+{
     struct error silence = {0};
     cdp_call(&session, wait_for(BUSY_US), NULL, &silence, "Runtime.evaluate", "{expression:'0'}");
     return silence.code == ERROR_TIMEOUT && cdp_call(&session, wait_for(2 * SECOND_US), NULL, NULL,

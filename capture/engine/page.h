@@ -67,6 +67,10 @@ void page_await_paint(const struct page *page, int64_t limit_us);
  */
 bool page_interrupt(const struct page *page);
 
+/* The same two for any of the page's windows. */
+void window_await_paint(struct cdp_session session, int64_t limit_us);
+bool window_interrupt(struct cdp_session session);
+
 /* Writes --save-storage-state, unless `err` holds an error already: a login that failed must not
  * replace one that worked. No run may be left. Accepts NULL. */
 bool page_finish(struct page *page, struct error *err);

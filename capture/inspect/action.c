@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "capture/inspect/changes.h"
+#include "capture/inspect/inspector.h"
 #include "capture/inspect/windows.h"
 #include "util/embed.h"
 #include "util/json_write.h"
@@ -43,8 +44,8 @@ static bool ask(struct action *action, const struct element *element, const char
     cJSON_Delete(action->answer);
     action->answer = NULL;
     element_call(element, action_source, request, action->call->wait, &action->answer, &failure);
-    /* Its document may just have been replaced. */
-    if (failure.code == ERROR_BROWSER && page_check(action->call->page, NULL))
+    if (frames_lost(action->call->page->inspector->frames, &action->element.frame, &failure,
+                    action->call->wait))
         return obstruct(attempt, "has left the page");
     const char *refusal = json_string(action->answer, "result.value.refusal", NULL);
     if (refusal)
@@ -74,7 +75,7 @@ static bool persist(struct action *action, struct element_query query, attempt_b
     bool found;
     do {
         element_release(element);
-        if (!element_seek(call->page, query, call->wait, element, &found, err) ||
+        if (!element_seek(call, query, element, &found, err) ||
             (found && !body(action, attempt, err)))
             return false;
         if (found && !*attempt->obstacle) {
@@ -86,7 +87,7 @@ static bool persist(struct action *action, struct element_query query, attempt_b
     if (!wait_check(call->wait, err))
         return false;
     return found ? error_set(err, ERROR_SCRIPT, "%s %s", element->label, attempt->obstacle)
-                 : element_miss(call->page, query, err);
+                 : element_miss(call, query, err);
 }
 
 bool action_prepare(struct action *action, struct element_query query, struct error *err,
@@ -134,13 +135,12 @@ static bool locate(struct action *action, struct attempt *attempt, bool *arrived
         return true;
     bool framed = cJSON_IsTrue(action_found(action, "framed"));
     *arrived = !framed || cJSON_IsTrue(action_found(action, "hovered"));
-    struct point offset = {0};
-    if (framed && !element_frame_offset(action->call->page, &action->element, action->call->wait,
-                                        &offset, err))
-        return false;
-    action->spot = (struct point){offset.x + json_number(action->answer, "result.value.x", 0),
-                                  offset.y + json_number(action->answer, "result.value.y", 0)};
-    return !framed || check_frame(action, attempt, err);
+    action->spot = (struct point){json_number(action->answer, "result.value.x", 0),
+                                  json_number(action->answer, "result.value.y", 0)};
+    const struct verb_call *call = action->call;
+    return !framed || (frames_to_window(call->page->inspector->frames, &action->element.frame,
+                                        call->wait, &action->spot, 1, err) &&
+                       check_frame(action, attempt, err));
 }
 
 /* The page answers a move with its next frame. A second look then shows whether the element is
@@ -196,13 +196,12 @@ static bool has_session(const struct target *targets, size_t count, const char *
     return false;
 }
 
+/* With the last window, the whole page has gone, which is a failure. */
 static bool window_closed(const struct action *action)
 {
-    size_t count;
-    struct target *all = targets_list(action->call->page->targets, &count);
-    bool open = has_session(all, count, action->gesture.window.id);
-    free(all);
-    return !open && count;
+    const struct page *page = action->call->page;
+    struct cdp_session selected = page_session(page);
+    return !windows_is_open(page, &action->gesture.window) && windows_is_open(page, &selected);
 }
 
 static bool target_added(const struct page *page, const struct surroundings *before)
@@ -235,7 +234,8 @@ static void report_surroundings(const struct action *action, const struct surrou
     bool closed = window_closed(action);
     json_write(&call->json, "],windowClosed:%i", closed);
     if (closed)
-        buffer_puts(&call->text, "window closed: the first one is now selected\n");
+        buffer_printf(&call->text, "window closed%s\n",
+                      *call->tab.id ? "" : ": the first one is now selected");
 }
 
 static void report(const struct action *action, const char *name, struct changes *changes,
@@ -262,11 +262,11 @@ bool action_perform(struct verb_call *call, const char *name, action_body *body,
     const struct action_options *options = call->options;
     struct action action = {call,
                             options,
-                            {page->input, page_session(page), call->wait},
+                            {page->input, verb_window(call).session, call->wait},
                             wait_within(call->wait, options->timeout_us)};
     struct surroundings before = {dialogs_count(page->dialogs)};
     before.targets = targets_list(page->targets, &before.target_count);
-    struct changes *changes = changes_mark(page, action.patience);
+    struct changes *changes = changes_mark(call, action.patience);
     struct error failure = {0};
     bool ok = body(&action, &failure);
     if (!ok && action.about.size)

@@ -42,9 +42,12 @@ static bool may_hurry(const struct verb *verb, const struct verb *next)
 static bool run_step(struct verb_call *chain, struct verb_step *step, size_t number,
                      struct error *err)
 {
-    struct verb_call call = {chain->page, .wait = chain->wait, .holder = chain->holder,
-                             .is_step = true, .hurried = may_hurry(step->verb, step[1].verb)};
+    struct verb_call call = {chain->page,       .wait = chain->wait,
+                             .tab = chain->tab, .holder = chain->holder,
+                             .is_step = true,   .hurried = may_hurry(step->verb, step[1].verb)};
     bool ok = verb_step_run(step, &call, err);
+    if (text_equals(step->verb->name, "select-window"))
+        chain->tab = (struct target){0};
     buffer_printf(&chain->text, "%zu. %s%s\n", number, step->verb->name, ok ? "" : " failed");
     append_indented(&chain->text, buffer_text(&call.text));
     json_write_separator(&chain->json);

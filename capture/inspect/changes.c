@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/inspect/inspector.h"
+#include "capture/inspect/windows.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -15,7 +16,7 @@
 #define MAX_ERROR_BYTES 300
 
 struct changes {
-    struct page *page;
+    const struct verb_call *call;
     struct inspector *inspector;
     struct target window;
     struct buffer before; /* a Situation of situation.js, or null */
@@ -48,7 +49,7 @@ static void on_dialog_closed(void *context, const struct cdp_event *event)
         atomic_store(&((struct changes *)context)->loading, false);
 }
 
-struct changes *changes_mark(struct page *page, struct wait wait)
+struct changes *changes_mark(const struct verb_call *call, struct wait wait)
 {
     static const struct cdp_handler handlers[] = {
         {"Page.frameRequestedNavigation", on_loading},
@@ -57,13 +58,14 @@ struct changes *changes_mark(struct page *page, struct wait wait)
         {"Page.javascriptDialogClosed", on_dialog_closed},
         {0},
     };
+    struct page *page = call->page;
     struct inspector *inspector = page->inspector;
     struct changes *changes = xalloc(sizeof *changes);
-    *changes = (struct changes){page, inspector, targets_window(page->targets)};
+    *changes = (struct changes){.call = call, .inspector = inspector, .window = verb_window(call)};
     wait = wait_within(wait, MARK_PATIENCE_US);
     struct frame top;
     cJSON *situation = NULL;
-    if (frames_top(inspector->frames, wait, &top, NULL))
+    if (frames_top(inspector->frames, changes->window, wait, &top, NULL))
         inspector_call(inspector, &top, "situation", "{}", wait, &situation, NULL);
     json_write_tree(&changes->before, situation);
     cJSON_Delete(situation);
@@ -107,11 +109,19 @@ static bool is_fetching(const struct changes *changes)
 static bool await_loads(struct changes *changes, struct wait for_page, struct wait for_requests)
 {
     bool waited = false;
-    while (text_equals(page_session(changes->page).id, changes->window.session.id) &&
+    while (windows_is_open(changes->call->page, &changes->window.session) &&
            ((atomic_load(&changes->loading) && wait_sleep(for_page, POLL_US, NULL)) ||
             (is_fetching(changes) && wait_sleep(for_requests, POLL_US, NULL))))
         waited = true;
     return waited;
+}
+
+/* An action may have closed its window, and then the selected one is read. */
+static struct target window_to_read(const struct changes *changes)
+{
+    const struct page *page = changes->call->page;
+    return windows_is_open(page, &changes->window.session) ? changes->window
+                                                           : targets_window(page->targets);
 }
 
 /* Gives the differences() of changes.js, or NULL if the page does not answer. */
@@ -124,19 +134,18 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
     json_write(&request, "{value:{before:%p,fully:%i}}", changes->before.data, fully);
     cJSON *differences = NULL;
     for (bool again = true; again;) {
-        struct frame top = {page_session(changes->page)};
+        struct target window = window_to_read(changes);
+        struct frame top = {window.session};
         struct error failure = {0};
         cJSON_Delete(differences);
         differences = NULL;
-        if (frames_top(changes->inspector->frames, wait, &top, &failure))
+        if (frames_top(changes->inspector->frames, window, wait, &top, &failure))
             inspector_call(changes->inspector, &top, "settle", request.data, wait, &differences,
                            &failure);
-        /* An action may have closed its window, and then the one that took its place is read. */
-        bool replaced =
-            failure.code && !text_equals(page_session(changes->page).id, top.session.id);
-        again =
-            await_loads(changes, for_page, for_requests) ||
-            ((replaced || inspector_lost_document(&failure)) && wait_sleep(wait, POLL_US, NULL));
+        bool lost = failure.code && (!text_equals(window_to_read(changes).id, window.id) ||
+                                     frames_lost(changes->inspector->frames, &top, &failure, wait));
+        again = await_loads(changes, for_page, for_requests) ||
+                (lost && wait_sleep(wait, POLL_US, NULL));
     }
     buffer_free(&request);
     return differences;
@@ -229,7 +238,7 @@ void changes_free(struct changes *changes)
 {
     if (!changes)
         return;
-    cdp_unlisten(changes->page->cdp, changes);
+    cdp_unlisten(changes->call->page->cdp, changes);
     atomic_fetch_sub(&changes->inspector->actions_under_way, 1);
     buffer_free(&changes->before);
     free(changes);

@@ -2,7 +2,7 @@
  * for each mark. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/inspect/verb.h"
 
 struct changes;
 
@@ -13,7 +13,7 @@ enum settling {
 
 /* Notes the state before an action. Until changes_free, the holder of input is taken to be it. A
  * page that cannot be read has an unknown state, so this cannot fail. */
-struct changes *changes_mark(struct page *page, struct wait wait);
+struct changes *changes_mark(const struct verb_call *call, struct wait wait);
 
 /* Lets the page settle, for a few seconds at most, and adds `action`, such as `click button "Add"`,
  * to the recent actions with its effects. Appends "--- changed ---" and its lines to `text`, and

@@ -1,5 +1,6 @@
 #include "capture/inspect/element.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,13 +32,16 @@ static bool check_ref(struct inspector *inspector, const char **ref, struct erro
 }
 
 /* Gives the best match of all frames, as find.js describes it, or NULL. */
-static bool search(struct inspector *inspector, const char *query, struct wait wait,
-                   struct frame *frame, cJSON **best, struct error *err)
+static bool search(const struct verb_call *call, const char *query, struct frame *frame,
+                   cJSON **best, struct error *err)
 {
-    if (!inspector_read_top(inspector, frame, "find", query, wait, best, err))
+    struct inspector *inspector = call->page->inspector;
+    struct target window = verb_window(call);
+    struct wait wait = call->wait;
+    if (!inspector_read_top(inspector, window, frame, "find", query, wait, best, err))
         return false;
     size_t count;
-    struct frame *frames = frames_below_top(inspector->frames, &count);
+    struct frame *frames = frames_below_top(inspector->frames, window, &count);
     for (size_t i = 0; i < count && json_number(*best, "flaws", 1) > 0; i++) {
         cJSON *match;
         inspector_read(inspector, &frames[i], "find", query, wait_within(wait, FRAME_PATIENCE_US),
@@ -54,49 +58,51 @@ static bool search(struct inspector *inspector, const char *query, struct wait w
     return true;
 }
 
-static bool hold(struct element *element, const cJSON *match, struct wait wait, struct error *err)
+static bool hold(const struct verb_call *call, struct element *element, const cJSON *match,
+                 struct error *err)
 {
     snprintf(element->ref, sizeof element->ref, "%s", json_string(match, "ref", ""));
     snprintf(element->label, sizeof element->label, "%s", json_string(match, "label", ""));
     snprintf(element->group, sizeof element->group, "tabcap-element-%p", (void *)element);
     element->visible = json_bool(match, "visible");
     struct error failure = {0};
-    inspector_resolve(&element->frame, element->ref, element->group, wait, element->object_id,
+    inspector_resolve(&element->frame, element->ref, element->group, call->wait, element->object_id,
                       &failure);
-    return inspector_lost_document(&failure) || error_forward(err, &failure);
+    return frames_lost(call->page->inspector->frames, &element->frame, &failure, call->wait) ||
+           error_forward(err, &failure);
 }
 
-bool element_seek(struct page *page, struct element_query query, struct wait wait,
-                  struct element *element, bool *found, struct error *err)
+bool element_seek(const struct verb_call *call, struct element_query query, struct element *element,
+                  bool *found, struct error *err)
 {
     *found = false;
-    if (query.ref && !check_ref(page->inspector, &query.ref, err))
+    if (query.ref && !check_ref(call->page->inspector, &query.ref, err))
         return false;
     struct buffer json = {0};
     json_write(&json, "{ref:%s,selector:%s,text:%s,waitId:%lld}", query.ref, query.selector,
                query.text, (long long)query.wait_id);
     cJSON *match;
-    bool ok = search(page->inspector, json.data, wait, &element->frame, &match, err) &&
-              (!match || hold(element, match, wait, err));
+    bool ok = search(call, json.data, &element->frame, &match, err) &&
+              (!match || hold(call, element, match, err));
     *found = ok && *element->object_id;
     cJSON_Delete(match);
     buffer_free(&json);
-    return ok && (*found || !query.ref || element_miss(page, query, err));
+    return ok && (*found || !query.ref || element_miss(call, query, err));
 }
 
-bool element_find(struct page *page, struct element_query query, struct wait wait,
-                  struct element *element, struct error *err)
+bool element_find(const struct verb_call *call, struct element_query query, struct element *element,
+                  struct error *err)
 {
     bool found;
-    return element_seek(page, query, wait, element, &found, err) &&
-           (found || element_miss(page, query, err));
+    return element_seek(call, query, element, &found, err) &&
+           (found || element_miss(call, query, err));
 }
 
-static void append_controls(struct buffer *out, struct page *page)
+static void append_controls(struct buffer *out, const struct verb_call *call)
 {
     struct reading controls = {0};
     struct reading_request request = {"controls", "{}", "{\"nested\":true}"};
-    if (reading_take(page, request, wait_for(MISS_PATIENCE_US), &controls, NULL)) {
+    if (reading_take(call, request, wait_for(MISS_PATIENCE_US), &controls, NULL)) {
         const char *text = buffer_text(&controls.text);
         bool cut = controls.text.size > MAX_LISTING;
         const char *end = memrchr(text, '\n', cut ? MAX_LISTING : controls.text.size);
@@ -106,7 +112,7 @@ static void append_controls(struct buffer *out, struct page *page)
     reading_free(&controls);
 }
 
-bool element_miss(struct page *page, struct element_query query, struct error *err)
+bool element_miss(const struct verb_call *call, struct element_query query, struct error *err)
 {
     struct buffer message = {0};
     if (query.ref)
@@ -117,7 +123,7 @@ bool element_miss(struct page *page, struct element_query query, struct error *e
         buffer_printf(&message, "nothing matches the selector \"%.300s\"", query.selector);
     else
         buffer_printf(&message, "nothing shows the text \"%.300s\"", query.text);
-    append_controls(&message, page);
+    append_controls(&message, call);
     error_set(err, ERROR_SCRIPT, "%s", message.data);
     buffer_free(&message);
     return false;
@@ -139,11 +145,30 @@ bool element_call(const struct element *element, const char *function, const cha
     return ok;
 }
 
-bool element_frame_offset(struct page *page, const struct element *element, struct wait wait,
-                          struct point *offset, struct error *err)
+bool element_bounds(const struct verb_call *call, const struct element *element,
+                    struct point bounds[2], struct error *err)
 {
-    return frames_offset(page->inspector->frames, &element->frame.session, element->frame.id, wait,
-                         offset, err);
+    cJSON *result;
+    if (!element_call(element, "function () { return this.getBoundingClientRect().toJSON(); }",
+                      NULL, call->wait, &result, err))
+        return false;
+    const cJSON *box = json_get(result, "result.value");
+    struct point corners[4];
+    for (size_t i = 0; i < COUNT_OF(corners); i++)
+        corners[i] = (struct point){json_number(box, i % 2 ? "right" : "left", 0),
+                                    json_number(box, i / 2 ? "bottom" : "top", 0)};
+    cJSON_Delete(result);
+    if (!frames_to_window(call->page->inspector->frames, &element->frame, call->wait, corners,
+                          COUNT_OF(corners), err))
+        return false;
+    bounds[0] = bounds[1] = corners[0];
+    for (size_t i = 1; i < COUNT_OF(corners); i++) {
+        bounds[0] =
+            (struct point){fmin(bounds[0].x, corners[i].x), fmin(bounds[0].y, corners[i].y)};
+        bounds[1] =
+            (struct point){fmax(bounds[1].x, corners[i].x), fmax(bounds[1].y, corners[i].y)};
+    }
+    return true;
 }
 
 void element_release(struct element *element)

@@ -1,8 +1,8 @@
-/* Finds an element of the selected window, in any frame or open shadow root. Any thread. */
+/* Finds an element of a call's window, in any frame or open shadow root. Any thread. */
 #pragma once
 
-#include "capture/engine/page.h"
 #include "capture/inspect/frames.h"
+#include "capture/inspect/verb.h"
 
 /* Exactly one of the three texts is set. Of several matches, one in reach wins: visible, and not
  * behind a modal. */
@@ -28,16 +28,16 @@ struct element {
 };
 
 /* Looks once. A miss is an ERROR_SCRIPT that lists the controls in reach. */
-bool element_find(struct page *page, struct element_query query, struct wait wait,
-                  struct element *element, struct error *err);
+bool element_find(const struct verb_call *call, struct element_query query, struct element *element,
+                  struct error *err);
 
 /* The same for a loop that waits: a miss, also one during a navigation, only leaves `*found` false.
  * What waiting cannot mend is still an error: a stale ref, a malformed selector. */
-bool element_seek(struct page *page, struct element_query query, struct wait wait,
-                  struct element *element, bool *found, struct error *err);
+bool element_seek(const struct verb_call *call, struct element_query query, struct element *element,
+                  bool *found, struct error *err);
 
 /* Fails with the error of a miss. It has a short deadline of its own. */
-bool element_miss(struct page *page, struct element_query query, struct error *err);
+bool element_miss(const struct verb_call *call, struct element_query query, struct error *err);
 
 /* Calls `function` with the element as `this`, awaits it, and gives the protocol's result, whose
  * "result.value" is what it returned. `argument` is JSON or NULL, and so may `result` be NULL. A
@@ -46,9 +46,9 @@ bool element_miss(struct page *page, struct element_query query, struct error *e
 bool element_call(const struct element *element, const char *function, const char *argument,
                   struct wait wait, cJSON **result, struct error *err);
 
-/* What to add to the element's getBoundingClientRect() to get a place in the window. */
-bool element_frame_offset(struct page *page, const struct element *element, struct wait wait,
-                          struct point *offset, struct error *err);
+/* Gives the corners of the element's bounding box in its window, top left and bottom right. */
+bool element_bounds(const struct verb_call *call, const struct element *element,
+                    struct point bounds[2], struct error *err);
 
 /* Accepts one that was never found, and leaves it as {0}. */
 void element_release(struct element *element);

@@ -1,10 +1,13 @@
 #include "capture/inspect/frames.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "util/mem.h"
 #include "util/text.h"
+
+#define EVENT_PATIENCE_US (2 * SECOND_US)
 
 struct frames {
     struct cdp *cdp;
@@ -45,6 +48,7 @@ static void forget(struct frames *frames, size_t offset, const char *value)
             frames->all.items[kept++] = frames->all.items[i];
     }
     frames->all.count = kept;
+    pthread_cond_broadcast(&frames->changed);
     pthread_mutex_unlock(&frames->lock);
 }
 
@@ -119,15 +123,35 @@ bool frames_await(struct frames *frames, const char *id, struct wait wait, struc
     return ok || error_context(err, "waiting for a document");
 }
 
-bool frames_top(struct frames *frames, struct wait wait, struct frame *frame, struct error *err)
+bool frames_top(struct frames *frames, struct target window, struct wait wait, struct frame *frame,
+                struct error *err)
 {
-    struct target window = targets_window(frames->targets);
-    return cdp_check(&window.session, err) && frames_await(frames, window.id, wait, frame, err);
+    struct target_list targets = list_targets(frames);
+    bool open = target_of(targets, window.session.id);
+    free(targets.items);
+    return cdp_check(&window.session, err) &&
+           (open || error_set(err, ERROR_BROWSER, "the page was closed")) &&
+           frames_await(frames, window.id, wait, frame, err);
 }
 
-struct frame *frames_below_top(struct frames *frames, size_t *count)
+bool frames_lost(struct frames *frames, const struct frame *frame, const struct error *failure,
+                 struct wait wait)
 {
-    struct target window = targets_window(frames->targets);
+    if (failure->code != ERROR_BROWSER || !cdp_check(&frame->session, NULL))
+        return false;
+    wait = wait_within(wait, EVENT_PATIENCE_US);
+    struct frame now;
+    bool lost;
+    pthread_mutex_lock(&frames->lock);
+    do
+        lost = !look_up(frames, frame->id, &now) || !text_equals(now.context_id, frame->context_id);
+    while (!lost && wait_on(wait, &frames->changed, &frames->lock, NULL));
+    pthread_mutex_unlock(&frames->lock);
+    return lost;
+}
+
+struct frame *frames_below_top(struct frames *frames, struct target window, size_t *count)
+{
     struct target_list targets = list_targets(frames);
     *count = 0;
     pthread_mutex_lock(&frames->lock);
@@ -145,35 +169,62 @@ struct frame *frames_below_top(struct frames *frames, size_t *count)
     return found;
 }
 
-/* Adds the corner of the element that holds a frame, as that element's session measures it. */
-static bool add_corner(const struct cdp_session *session, const char *id, struct wait wait,
-                       struct point *offset, struct error *err)
+static struct point corner_of(const cJSON *quad, int index)
 {
+    return (struct point){cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 2 * index)),
+                          cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 2 * index + 1))};
+}
+
+static struct point between(struct point from, struct point to, double fraction)
+{
+    return (struct point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};
+}
+
+/* The point that is `across` and `down` a DOM.Quad, as fractions of its sides. */
+static struct point point_in_quad(const cJSON *quad, double across, double down)
+{
+    return between(between(corner_of(quad, 0), corner_of(quad, 1), across),
+                   between(corner_of(quad, 3), corner_of(quad, 2), across), down);
+}
+
+/* Moves points from a frame's viewport to that of the outermost frame in `holder`, the session that
+ * has the frame's element. */
+static bool leave_frame(const struct frame *frame, const struct cdp_session *holder,
+                        struct wait wait, struct point *points, size_t count, struct error *err)
+{
+    cJSON *size = NULL;
     cJSON *owner = NULL;
     cJSON *box = NULL;
-    bool ok = cdp_call(session, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}", id) &&
-              cdp_call(session, wait, &box, err, "DOM.getBoxModel", "{backendNodeId:%f}",
+    bool ok = cdp_call(&frame->session, wait, &size, err, "Runtime.evaluate",
+                       "{expression:'({x: innerWidth, y: innerHeight})',uniqueContextId:%s,"
+                       "returnByValue:true}",
+                       frame->context_id) &&
+              cdp_call(holder, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}", frame->id) &&
+              cdp_call(holder, wait, &box, err, "DOM.getBoxModel", "{backendNodeId:%f}",
                        json_number(owner, "backendNodeId", 0));
-    if (ok) {
-        const cJSON *quad = json_get(box, "model.content");
-        offset->x += cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 0));
-        offset->y += cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 1));
-    }
+    double width = fmax(1, json_number(size, "result.value.x", 0));
+    double height = fmax(1, json_number(size, "result.value.y", 0));
+    for (size_t i = 0; ok && i < count; i++)
+        points[i] = point_in_quad(json_get(box, "model.content"), points[i].x / width,
+                                  points[i].y / height);
+    cJSON_Delete(size);
     cJSON_Delete(owner);
     cJSON_Delete(box);
     return ok;
 }
 
-bool frames_offset(struct frames *frames, const struct cdp_session *session, const char *id,
-                   struct wait wait, struct point *offset, struct error *err)
+bool frames_to_window(struct frames *frames, const struct frame *frame, struct wait wait,
+                      struct point *points, size_t count, struct error *err)
 {
     struct target_list targets = list_targets(frames);
-    const struct target *target = target_of(targets, session->id);
-    *offset = (struct point){0};
-    bool ok = !target || text_equals(target->id, id) || add_corner(session, id, wait, offset, err);
+    const struct target *target = target_of(targets, frame->session.id);
+    bool ok = !target || text_equals(target->id, frame->id) ||
+              leave_frame(frame, &frame->session, wait, points, count, err);
     while (ok && target && text_equals(target->type, "iframe")) {
         struct cdp_session parent = cdp_session(frames->cdp, target->parent_session_id);
-        ok = add_corner(&parent, target->id, wait, offset, err);
+        struct frame outermost;
+        ok = frames_await(frames, target->id, wait, &outermost, err) &&
+             leave_frame(&outermost, &parent, wait, points, count, err);
         target = target_of(targets, parent.id);
     }
     free(targets.items);

@@ -20,15 +20,22 @@ struct frames *frames_new(struct cdp *cdp, struct targets *targets);
 bool frames_await(struct frames *frames, const char *id, struct wait wait, struct frame *frame,
                   struct error *err);
 
-/* The top frame of the selected window. */
-bool frames_top(struct frames *frames, struct wait wait, struct frame *frame, struct error *err);
+/* The top frame of a window. Fails if that has closed. */
+bool frames_top(struct frames *frames, struct target window, struct wait wait, struct frame *frame,
+                struct error *err);
 
-/* The other frames of the selected window, oldest first. The caller frees them. */
-struct frame *frames_below_top(struct frames *frames, size_t *count);
+/* The other frames of a window, oldest first. The caller frees them. */
+struct frame *frames_below_top(struct frames *frames, struct target window, size_t *count);
 
-/* Where the corner of a frame's viewport is in its window's, in CSS pixels. */
-bool frames_offset(struct frames *frames, const struct cdp_session *session, const char *id,
-                   struct wait wait, struct point *offset, struct error *err);
+/* Whether a call in `frame` ended in `failure` because its document has gone. The event that says
+ * so may follow the failure, and is waited for. */
+bool frames_lost(struct frames *frames, const struct frame *frame, const struct error *failure,
+                 struct wait wait);
+
+/* Turns points in a frame's viewport into points in its window's, through every transform and zoom
+ * on the way. Both are in CSS pixels. */
+bool frames_to_window(struct frames *frames, const struct frame *frame, struct wait wait,
+                      struct point *points, size_t count, struct error *err);
 
 /* Accepts NULL. */
 void frames_free(struct frames *frames);

@@ -161,14 +161,15 @@ bool inspector_read(struct inspector *inspector, const struct frame *frame, cons
     return error_forward(err, &failure);
 }
 
-bool inspector_read_top(struct inspector *inspector, struct frame *top, const char *reader,
-                        const char *options, struct wait wait, cJSON **reading, struct error *err)
+bool inspector_read_top(struct inspector *inspector, struct target window, struct frame *top,
+                        const char *reader, const char *options, struct wait wait, cJSON **reading,
+                        struct error *err)
 {
     *reading = NULL;
-    while (frames_top(inspector->frames, wait, top, err)) {
+    while (frames_top(inspector->frames, window, wait, top, err)) {
         struct error failure = {0};
         inspector_read(inspector, top, reader, options, wait, reading, &failure);
-        if (!inspector_lost_document(&failure))
+        if (!frames_lost(inspector->frames, top, &failure, wait))
             return error_forward(err, &failure);
         if (!wait_sleep(wait, RETRY_US, err))
             break;
@@ -189,10 +190,19 @@ bool inspector_resolve(const struct frame *frame, const char *ref, const char *g
     return ok;
 }
 
-bool inspector_lost_document(const struct error *failure)
+bool inspector_enter(struct inspector *inspector, const struct frame *parent, const char *ref,
+                     struct wait wait, int64_t patience_us, struct frame *child)
 {
-    return failure->code == ERROR_BROWSER &&
-           (strcasestr(failure->message, "context") || strstr(failure->message, "navigated"));
+    char object_id[CDP_ID_SIZE];
+    cJSON *result = NULL;
+    bool ok = inspector_resolve(parent, ref, "tabcap-frames", wait, object_id, NULL) &&
+              cdp_call(&parent->session, wait, &result, NULL, "DOM.describeNode", "{objectId:%s}",
+                       object_id) &&
+              frames_await(inspector->frames, json_string(result, "node.frameId", ""),
+                           wait_within(wait, patience_us), child, NULL);
+    cdp_send(&parent->session, "Runtime.releaseObject", "{objectId:%s}", object_id);
+    cJSON_Delete(result);
+    return ok;
 }
 
 void inspector_free(struct inspector *inspector)

@@ -38,16 +38,19 @@ bool inspector_call(struct inspector *inspector, const struct frame *frame, cons
 bool inspector_read(struct inspector *inspector, const struct frame *frame, const char *reader,
                     const char *options, struct wait wait, cJSON **reading, struct error *err);
 
-/* The same in the top frame of the selected window, which it gives. It outlasts a navigation. */
-bool inspector_read_top(struct inspector *inspector, struct frame *top, const char *reader,
-                        const char *options, struct wait wait, cJSON **reading, struct error *err);
+/* The same in the top frame of a window, which it gives. It outlasts a navigation. */
+bool inspector_read_top(struct inspector *inspector, struct target window, struct frame *top,
+                        const char *reader, const char *options, struct wait wait, cJSON **reading,
+                        struct error *err);
 
 /* Gives the id of a ref's element, which is "" if that has gone. */
 bool inspector_resolve(const struct frame *frame, const char *ref, const char *group,
                        struct wait wait, char object_id[CDP_ID_SIZE], struct error *err);
 
-/* Whether a call failed because its document made way for another. */
-bool inspector_lost_document(const struct error *failure);
+/* Gives the frame that the element with this ref holds, if it has a document within `patience_us`.
+ */
+bool inspector_enter(struct inspector *inspector, const struct frame *parent, const char *ref,
+                     struct wait wait, int64_t patience_us, struct frame *child);
 
 /* Accepts NULL. */
 void inspector_free(struct inspector *inspector);

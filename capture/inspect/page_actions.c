@@ -14,7 +14,7 @@
 
 static bool navigate(struct action *action, const char *url, struct error *err)
 {
-    struct target window = targets_window(action->call->page->targets);
+    struct target window = verb_window(action->call);
     bool complete;
     if (!navigation_go(&window, url, action->call->page->options->url, action->patience, &complete,
                        err))
@@ -33,7 +33,7 @@ static char *resolve(const struct action *action, const char *reference)
     struct cdp_session browser = cdp_session(page->cdp, "");
     cJSON *info;
     cdp_call(&browser, action->patience, &info, NULL, "Target.getTargetInfo", "{targetId:%s}",
-             targets_window(page->targets).id);
+             verb_window(action->call).id);
     const char *here = json_string(info, "targetInfo.url", "");
     char *url = url_resolve(text_starts_with(here, "http") ? here : page->app->url, reference);
     cJSON_Delete(info);
@@ -66,7 +66,7 @@ static bool look(struct verb_call *call, int64_t wait_id, bool *shown, struct bu
     bool found = false;
     struct element_query query = options->target;
     query.wait_id = wait_id;
-    element_seek(call->page, query, call->wait, &element, &found, &failure);
+    element_seek(call, query, &element, &found, &failure);
     *shown = found && element.visible;
     if (*shown && !options->gone)
         buffer_printf(line, "wait-for %s", element.label);
@@ -82,7 +82,7 @@ static bool give_up(struct verb_call *call, int64_t limit_us, struct error *err)
     if (options->gone)
         error_set(&miss, ERROR_SCRIPT, "it is still there");
     else
-        element_miss(call->page, options->target, &miss);
+        element_miss(call, options->target, &miss);
     return error_set(err, ERROR_TIMEOUT, "after %g ms: %s", (double)limit_us / MILLISECOND_US,
                      miss.message);
 }
@@ -117,7 +117,7 @@ bool run_wait_for(struct verb_call *call, struct error *err)
         return error_set(err, ERROR_USAGE,
                          "give one of --ref, --selector and --text, or only a --timeout to sleep");
     /* In a chain, this wait stands in for the settling of the step before it. */
-    struct changes *changes = call->is_step ? changes_mark(call->page, call->wait) : NULL;
+    struct changes *changes = call->is_step ? changes_mark(call, call->wait) : NULL;
     struct buffer line = {0};
     if (!targets)
         buffer_printf(&line, "wait-for %g ms", (double)options->timeout_us / MILLISECOND_US);

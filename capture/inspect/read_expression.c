@@ -55,7 +55,7 @@ bool read_expression(struct verb_call *call, struct error *err)
 {
     const struct reader_options *options = call->options;
     struct frame top;
-    if (!frames_top(call->page->inspector->frames, call->wait, &top, err))
+    if (!frames_top(call->page->inspector->frames, verb_window(call), call->wait, &top, err))
         return false;
     char group[CDP_ID_SIZE];
     snprintf(group, sizeof group, "tabcap-eval-%p", (void *)call);
@@ -64,7 +64,7 @@ bool read_expression(struct verb_call *call, struct error *err)
     struct buffer json = {0};
     bool ok = evaluate(call, &top, group, &result, err) &&
               write_value(call, &top, json_get(result, "result"), &text, &json, err);
-    if (!result && !wait_check(call->wait, NULL) && page_interrupt(call->page))
+    if (!result && !wait_check(call->wait, NULL) && window_interrupt(top.session))
         error_context(err, "stopped the JavaScript that kept the page busy");
     if (!ok || json_get(result, "result.objectId"))
         cdp_send(&top.session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", group);

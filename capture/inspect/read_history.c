@@ -65,7 +65,7 @@ static void map_stacks(struct verb_call *call, cJSON *errors)
         buffer_free(&stacks);
         return;
     }
-    struct target window = targets_window(call->page->targets);
+    struct target window = verb_window(call);
     struct script_maps *maps = live_maps_collect(call->page, &window, stack_mentions, stacks.data,
                                                  wait_within(call->wait, FRAME_PATIENCE_US));
     cJSON_ArrayForEach (error, errors) {

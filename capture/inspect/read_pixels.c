@@ -14,24 +14,18 @@ static bool measure_element(const struct verb_call *call, struct element_query q
                             struct area *box, struct error *err)
 {
     struct element element = {0};
-    struct point offset = {0};
-    cJSON *result = NULL;
-    bool ok = element_find(call->page, query, call->wait, &element, err) &&
+    struct point bounds[2] = {0};
+    bool ok = element_find(call, query, &element, err) &&
               (element.visible || error_set(err, ERROR_SCRIPT, "%s is hidden", element.label)) &&
               cdp_call(&element.frame.session, call->wait, NULL, err, "DOM.scrollIntoViewIfNeeded",
                        "{objectId:%s}", element.object_id);
     if (ok)
-        page_await_paint(call->page, PAINT_PATIENCE_US);
-    ok = ok &&
-         element_call(&element, "function () { return this.getBoundingClientRect().toJSON(); }",
-                      NULL, call->wait, &result, err) &&
-         element_frame_offset(call->page, &element, call->wait, &offset, err);
-    const cJSON *rect = json_get(result, "result.value");
-    *box = (struct area){offset.x + json_number(rect, "x", 0), offset.y + json_number(rect, "y", 0),
-                         json_number(rect, "width", 0), json_number(rect, "height", 0)};
+        window_await_paint(verb_window(call).session, PAINT_PATIENCE_US);
+    ok = ok && element_bounds(call, &element, bounds, err);
+    *box = (struct area){bounds[0].x, bounds[0].y, bounds[1].x - bounds[0].x,
+                         bounds[1].y - bounds[0].y};
     if (ok && (box->width <= 0 || box->height <= 0))
         ok = error_set(err, ERROR_SCRIPT, "%s has no area", element.label);
-    cJSON_Delete(result);
     element_release(&element);
     return ok;
 }
@@ -51,7 +45,7 @@ static bool take(struct verb_call *call, bool of_element, struct outfile *out,
                  struct dimensions *size, struct error *err)
 {
     const struct reader_options *options = call->options;
-    struct cdp_session window = page_session(call->page);
+    struct cdp_session window = verb_window(call).session;
     struct area box = {0};
     struct view view;
     if ((of_element && !measure_element(call, options->target, &box, err)) ||

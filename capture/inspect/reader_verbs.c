@@ -86,7 +86,7 @@ static bool read_in_page(struct verb_call *call, const char *reader, struct erro
                options->depth, call->operands.count ? call->operands.items[0] : NULL);
     json_write(&nested, "{nested:true,interactive:%i}", options->interactive);
     struct reading reading = {0};
-    bool ok = reading_take(call->page, (struct reading_request){reader, top.data, nested.data},
+    bool ok = reading_take(call, (struct reading_request){reader, top.data, nested.data},
                            call->wait, &reading, err) &&
               (reading.found || explain_nothing(options, err)) &&
               reader_deliver(call, &reading.text, reader, err);

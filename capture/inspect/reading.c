@@ -8,7 +8,6 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-#define GROUP "tabcap-frames"
 #define MAX_NESTING 16
 /* A frame that has yet to load has no document. */
 #define DOCUMENT_PATIENCE_US (100 * MILLISECOND_US)
@@ -36,28 +35,14 @@ static void write_text(struct buffer *out, const char *text, int depth)
     }
 }
 
-static bool find_child(struct page *page, const struct frame *parent, const char *ref,
-                       struct wait wait, struct frame *child)
-{
-    char object_id[CDP_ID_SIZE];
-    cJSON *result = NULL;
-    bool ok = inspector_resolve(parent, ref, GROUP, wait, object_id, NULL) &&
-              cdp_call(&parent->session, wait, &result, NULL, "DOM.describeNode", "{objectId:%s}",
-                       object_id) &&
-              frames_await(page->inspector->frames, json_string(result, "node.frameId", ""),
-                           wait_within(wait, DOCUMENT_PATIENCE_US), child, NULL);
-    cdp_send(&parent->session, "Runtime.releaseObject", "{objectId:%s}", object_id);
-    cJSON_Delete(result);
-    return ok;
-}
-
 static void write_frame(struct writer *writer, const struct frame *parent, const char *ref,
                         int depth)
 {
     struct wait wait = wait_within(writer->wait, FRAME_PATIENCE_US);
     struct frame child;
     cJSON *reading = NULL;
-    if (++writer->nesting <= MAX_NESTING && find_child(writer->page, parent, ref, wait, &child) &&
+    if (++writer->nesting <= MAX_NESTING &&
+        inspector_enter(writer->page->inspector, parent, ref, wait, DOCUMENT_PATIENCE_US, &child) &&
         inspector_read(writer->page->inspector, &child, writer->request.reader,
                        writer->request.frame_options, wait, &reading, NULL))
         write_parts(writer, &child, reading, depth);
@@ -122,11 +107,11 @@ static void write_parts(struct writer *writer, const struct frame *frame, const 
 }
 
 /* What the top frame lacks may be in another. */
-static cJSON *search_frames(const struct writer *writer, struct frame *frame)
+static cJSON *search_frames(const struct writer *writer, struct target window, struct frame *frame)
 {
     struct inspector *inspector = writer->page->inspector;
     size_t count;
-    struct frame *frames = frames_below_top(inspector->frames, &count);
+    struct frame *frames = frames_below_top(inspector->frames, window, &count);
     cJSON *reading = NULL;
     for (size_t i = 0; i < count && !reading; i++) {
         *frame = frames[i];
@@ -137,17 +122,19 @@ static cJSON *search_frames(const struct writer *writer, struct frame *frame)
     return reading;
 }
 
-bool reading_take(struct page *page, struct reading_request request, struct wait wait,
+bool reading_take(const struct verb_call *call, struct reading_request request, struct wait wait,
                   struct reading *reading, struct error *err)
 {
+    struct page *page = call->page;
+    struct target window = verb_window(call);
     struct writer writer = {page, request, wait, &reading->text};
     struct frame frame;
     cJSON *given;
-    if (!inspector_read_top(page->inspector, &frame, request.reader, request.options, wait, &given,
-                            err))
+    if (!inspector_read_top(page->inspector, window, &frame, request.reader, request.options, wait,
+                            &given, err))
         return false;
     if (!given)
-        given = search_frames(&writer, &frame);
+        given = search_frames(&writer, window, &frame);
     reading->found = given;
     write_parts(&writer, &frame, given, 0);
     const cJSON *data = json_get(given, "data");

@@ -2,7 +2,7 @@
  * and names the original file and line of each place. Any thread. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/inspect/verb.h"
 
 struct reading_request {
     const char *reader;
@@ -16,8 +16,8 @@ struct reading {
     struct buffer data; /* JSON members, each with a comma in front */
 };
 
-/* Reads the selected window. Start `reading` as {0}, and free it also after a failure. */
-bool reading_take(struct page *page, struct reading_request request, struct wait wait,
+/* Reads the call's window. Start `reading` as {0}, and free it also after a failure. */
+bool reading_take(const struct verb_call *call, struct reading_request request, struct wait wait,
                   struct reading *reading, struct error *err);
 
 void reading_free(struct reading *reading);

@@ -14,12 +14,16 @@ struct verb_call {
         size_t count;
     } operands;
     struct wait wait;
+    struct target tab;  /* the window that --tab names, or {0}: see verb_window */
     const char *holder; /* for leases, which whoever called releases */
     struct buffer text; /* the result for people, in whole lines; also shown after a failure */
     struct buffer json; /* the same as JSON members, each with a comma in front */
     bool is_step;       /* of a chain, which lists the recent actions once, at its end */
     bool hurried;       /* the next step does its own waiting, so the page need not settle fully */
 };
+
+/* The window that the call works in: that of --tab, or else the one that is selected now. */
+struct target verb_window(const struct verb_call *call);
 
 struct verb {
     const char *name;     /* "press-key", which scripts call as page.pressKey; NULL ends a table */

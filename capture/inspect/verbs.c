@@ -22,7 +22,7 @@ const struct option_group verb_common_options = {
     .rows =
         (const struct option[]){
             {"tab", OPTION_TEXT, offsetof(struct common, tab), "ID",
-             "select this window, by its index or id, for this command only"},
+             "work in this window, by its index or id, and leave the selection"},
             {"sel", OPTION_TEXT, offsetof(struct common, sel), "CSS", "the same as --selector"},
             {0},
         },
@@ -72,14 +72,13 @@ bool verb_run(const struct verb *verb, struct option_values *own,
     if (given->sel && selector && !option_set(own, selector, given->sel, "--sel", err))
         return false;
     call->options = own ? own->fields : NULL;
-    if (!given->tab)
-        return verb->run(call, err);
-    struct target before = targets_window(call->page->targets);
-    if (!windows_select_tab(call->page, given->tab, call->wait, err))
-        return false;
-    bool ok = verb->run(call, err);
-    windows_select(call->page, &before, wait_for(PAGE_PATIENCE_US), NULL);
-    return ok;
+    return (!given->tab || windows_find(call->page, given->tab, call->wait, &call->tab, err)) &&
+           verb->run(call, err);
+}
+
+struct target verb_window(const struct verb_call *call)
+{
+    return *call->tab.id ? call->tab : targets_window(call->page->targets);
 }
 
 /* Steps */

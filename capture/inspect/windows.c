@@ -56,8 +56,8 @@ void windows_describe(const struct windows *windows, size_t index, bool selected
                window->target.id, window->title, window->url, selected);
 }
 
-bool windows_select(struct page *page, const struct target *window, struct wait wait,
-                    struct error *err)
+static bool windows_select(struct page *page, const struct target *window, struct wait wait,
+                           struct error *err)
 {
     if (!cdp_call(&window->session, wait, NULL, err, "Page.bringToFront", "{}"))
         return false;
@@ -65,23 +65,35 @@ bool windows_select(struct page *page, const struct target *window, struct wait 
     return true;
 }
 
-bool windows_select_tab(struct page *page, const char *tab, struct wait wait, struct error *err)
+bool windows_is_open(const struct page *page, const struct cdp_session *window)
+{
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    bool open = false;
+    for (size_t i = 0; i < count; i++)
+        open = open || text_equals(all[i].session.id, window->id);
+    free(all);
+    return open;
+}
+
+bool windows_find(const struct page *page, const char *tab, struct wait wait, struct target *window,
+                  struct error *err)
 {
     struct windows windows = windows_list(page, wait);
-    const struct target *found = NULL;
+    bool found = false;
     for (size_t i = 0; i < windows.count; i++) {
         char index[24];
         snprintf(index, sizeof index, "%zu", i);
         const struct target *target = &windows.items[i].target;
         if (text_equals(tab, index) ||
-            (strlen(tab) >= ID_LENGTH && text_starts_with(target->id, tab)))
-            found = target;
+            (strlen(tab) >= ID_LENGTH && text_starts_with(target->id, tab))) {
+            *window = *target;
+            found = true;
+        }
     }
-    bool ok =
-        found ? windows_select(page, found, wait, err)
-              : error_set(err, ERROR_SCRIPT, "there is no window \"%s\"; see list-windows", tab);
     windows_free(&windows);
-    return ok;
+    return found ||
+           error_set(err, ERROR_SCRIPT, "there is no window \"%s\"; see list-windows", tab);
 }
 
 static bool run_list_windows(struct verb_call *call, struct error *err)

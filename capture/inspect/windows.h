@@ -23,9 +23,8 @@ void windows_free(struct windows *windows);
 void windows_describe(const struct windows *windows, size_t index, bool selected,
                       struct buffer *text, struct buffer *json);
 
-/* Makes it the window that commands, runs and the recording go to. Fails if it has closed. */
-bool windows_select(struct page *page, const struct target *window, struct wait wait,
-                    struct error *err);
+bool windows_is_open(const struct page *page, const struct cdp_session *window);
 
-/* The same for an index or an id, as windows_describe gives them. */
-bool windows_select_tab(struct page *page, const char *tab, struct wait wait, struct error *err);
+/* Finds a window by an index or an id, as windows_describe gives them. */
+bool windows_find(const struct page *page, const char *tab, struct wait wait, struct target *window,
+                  struct error *err);
