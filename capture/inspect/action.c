@@ -6,11 +6,12 @@
 #include "capture/inspect/changes.h"
 #include "capture/inspect/inspector.h"
 #include "capture/inspect/windows.h"
-#include "util/embed.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
-EMBED(action_source, "capture/npm/readers/action.js");
+#define ACT                                                               \
+    "function (request) { return " READERS ".act(this, request); }\n//# " \
+    "sourceURL=tabcap://act.js\n"
 
 #define RETRY_US (20 * MILLISECOND_US)
 /* An element that never stands still, such as one that pulses, is taken as it is after this. */
@@ -19,16 +20,23 @@ EMBED(action_source, "capture/npm/readers/action.js");
 /* One go at a target. */
 struct attempt {
     const char *request;
-    enum aim aim;
+    struct aim aim;
     int64_t began_us;
     char obstacle[1024]; /* "" if there is none */
 };
 
 typedef bool attempt_body(struct action *action, struct attempt *attempt, struct error *err);
 
-const cJSON *action_found(const struct action *action, const char *name)
+struct element_query action_target(const struct action *action, enum purpose purpose)
 {
-    return json_get(json_get(action->answer, "result.value"), name);
+    struct element_query query = action->options->target;
+    query.purpose = purpose;
+    return query;
+}
+
+bool action_found(const struct action *action, const char *name)
+{
+    return json_bool(json_get(action->answer, "result.value"), name);
 }
 
 static bool obstruct(struct attempt *attempt, const char *obstacle)
@@ -43,11 +51,14 @@ static bool ask(struct action *action, const struct element *element, const char
     struct error failure = {0};
     cJSON_Delete(action->answer);
     action->answer = NULL;
-    element_call(element, action_source, request, action->call->wait, &action->answer, &failure);
+    element_call(element, ACT, request, action->call->wait, &action->answer, &failure);
     if (frames_lost(action->call->page->inspector->frames, &action->element.frame, &failure,
                     action->call->wait))
         return obstruct(attempt, "has left the page");
     const char *refusal = json_string(action->answer, "result.value.refusal", NULL);
+    const char *remark = json_string(action->answer, "result.value.remark", NULL);
+    if (remark)
+        buffer_printf(&action->remarks, "%s\n", remark);
     if (refusal)
         return error_set(err, ERROR_SCRIPT, "%s %s", action->element.label, refusal);
     return error_forward(err, &failure) &&
@@ -59,9 +70,16 @@ static bool take_step(struct action *action, struct attempt *attempt, struct err
     return ask(action, &action->element, attempt->request, attempt, err);
 }
 
-bool action_step(struct action *action, const char *request_json, struct error *err)
+bool action_step(struct action *action, struct error *err, const char *request, ...)
 {
-    return take_step(action, &(struct attempt){request_json}, err);
+    struct buffer json = {0};
+    va_list arguments;
+    va_start(arguments, request);
+    json_write_list(&json, request, arguments);
+    va_end(arguments);
+    bool ok = take_step(action, &(struct attempt){.request = json.data}, err);
+    buffer_free(&json);
+    return ok;
 }
 
 static bool persist(struct action *action, struct element_query query, attempt_body *body,
@@ -71,16 +89,23 @@ static bool persist(struct action *action, struct element_query query, attempt_b
     struct element *element = &action->element;
     if (query_count(query) != 1)
         return error_set(err, ERROR_USAGE,
-                         "name the target by one of --ref, --selector and --text");
+                         "name the target by one of --ref, --selector and --text, or by --role");
     bool found;
     do {
         element_release(element);
-        if (!element_seek(call, query, element, &found, err) ||
-            (found && !body(action, attempt, err)))
+        if (!element_seek(call, query, element, &found, err))
             return false;
+        if (found) {
+            changes_watch_frame(action->changes, &element->frame, action->patience);
+            if (!body(action, attempt, err))
+                return false;
+        }
         if (found && !*attempt->obstacle) {
             if (!action->about.size)
                 buffer_puts(&action->about, element->label);
+            if (element->match_count > 1 && !action->remarks.size)
+                buffer_printf(&action->remarks, "the first of %zu matches; --nth picks another\n",
+                              element->match_count);
             return true;
         }
     } while (wait_sleep(action->patience, RETRY_US, NULL));
@@ -122,7 +147,7 @@ static bool check_frame(struct action *action, struct attempt *attempt, struct e
     bool ok = ask(action, &root, request.data, attempt, err);
     cdp_send(&root.frame.session, "Runtime.releaseObject", "{objectId:%s}", root.object_id);
     buffer_free(&request);
-    return ok && (!*attempt->obstacle || action_step(action, "{\"step\":\"center\"}", err));
+    return ok && (!*attempt->obstacle || action_step(action, err, "{step:'center'}"));
 }
 
 /* The browser learns late where a frame has scrolled to, so in a frame `*arrived` is false until
@@ -131,12 +156,13 @@ static bool locate(struct action *action, struct attempt *attempt, bool *arrived
 {
     if (!take_step(action, attempt, err))
         return false;
-    if (*attempt->obstacle)
+    if (*attempt->obstacle || action_found(action, "isOption"))
         return true;
-    bool framed = cJSON_IsTrue(action_found(action, "framed"));
-    *arrived = !framed || cJSON_IsTrue(action_found(action, "hovered"));
+    bool framed = action_found(action, "framed");
+    *arrived = !framed || action_found(action, "hovered");
     action->spot = (struct point){json_number(action->answer, "result.value.x", 0),
                                   json_number(action->answer, "result.value.y", 0)};
+    action->spot_in_frame = action->spot;
     const struct verb_call *call = action->call;
     return !framed || (frames_to_window(call->page->inspector->frames, &action->element.frame,
                                         call->wait, &action->spot, 1, err) &&
@@ -150,30 +176,35 @@ static bool approach(struct action *action, struct attempt *attempt, struct erro
     bool arrived = false;
     if (!locate(action, attempt, &arrived, err))
         return false;
-    if (*attempt->obstacle || attempt->aim == AIM_ONLY)
+    if (*attempt->obstacle || attempt->aim.mode == AIM_ONLY || action_found(action, "isOption"))
         return true;
     struct point first = action->spot;
     if (!mouse_move(&action->gesture, (struct move){first, .style = MOVE_AT_ONCE}, err) ||
         !locate(action, attempt, &arrived, err))
         return false;
     /* What a hover brings up may well cover the element. */
-    if (attempt->aim == AIM_HOVER && *attempt->obstacle)
+    if (attempt->aim.mode == AIM_HOVER && *attempt->obstacle)
         return obstruct(attempt, "");
     attempt->began_us = attempt->began_us ? attempt->began_us : clock_now_us();
-    bool still = arrived && hypot(action->spot.x - first.x, action->spot.y - first.y) < 0.5;
-    if (*attempt->obstacle || still)
+    if (*attempt->obstacle)
         return true;
+    if (hypot(action->spot.x - first.x, action->spot.y - first.y) < 0.5)
+        return arrived || obstruct(attempt, "is in a frame that the pointer does not reach");
     if (clock_now_us() - attempt->began_us < STILLNESS_US)
         return obstruct(attempt, "is still moving");
     return mouse_move(&action->gesture, (struct move){action->spot, .style = MOVE_AT_ONCE}, err);
 }
 
-bool action_aim(struct action *action, struct element_query query, enum aim aim, const char *option,
+bool action_aim(struct action *action, struct element_query query, struct aim aim,
                 struct error *err)
 {
     struct buffer request = {0};
-    json_write(&request, "{step:%s,value:%s,enabled:%i}", option ? "aimAtOption" : "aim", option,
-               aim == AIM_ENABLED);
+    json_write(&request, "{step:%s,value:%s,enabled:%i,clicks:%i",
+               aim.option ? "aimAtOption" : "aim", aim.option, aim.mode == AIM_ENABLED,
+               query.purpose == PURPOSE_CLICK);
+    if (aim.at)
+        json_write(&request, ",at:{x:%f,y:%f}", aim.at->x, aim.at->y);
+    json_write(&request, "}");
     bool ok = persist(action, query, approach, &(struct attempt){request.data, aim}, err);
     buffer_free(&request);
     return ok;
@@ -238,20 +269,24 @@ static void report_surroundings(const struct action *action, const struct surrou
                       *call->tab.id ? "" : ": the first one is now selected");
 }
 
-static void report(const struct action *action, const char *name, struct changes *changes,
-                   const struct surroundings *before, const struct buffer *remarks)
+static bool report(struct action *action, const char *name, const struct surroundings *before,
+                   struct error *err)
 {
     struct verb_call *call = action->call;
     char *line =
         xasprintf("%s%s%s", name, action->about.size ? " " : "", buffer_text(&action->about));
-    buffer_printf(&call->text, "%s\n%s", line, buffer_text(remarks));
     json_write(&call->json, ",action:%s", line);
-    changes_report(changes, line, call->hurried ? SETTLE_BRIEFLY : SETTLE_FULLY, call->wait,
-                   &call->text, &call->json);
+    struct buffer changed = {0};
+    changes_report(action->changes, line, call->hurried ? SETTLE_BRIEFLY : SETTLE_FULLY, call->wait,
+                   &changed, &call->json);
+    bool ok = !action->confirm || action->confirm(action, err);
+    buffer_printf(&call->text, "%s\n%s%s", line, buffer_text(&action->remarks), changed.data);
     report_surroundings(action, before);
     if (!call->is_step)
         changes_list_recent(call->page, &call->text, &call->json);
+    buffer_free(&changed);
     free(line);
+    return ok;
 }
 
 bool action_perform(struct verb_call *call, const char *name, action_body *body, struct error *err)
@@ -266,23 +301,19 @@ bool action_perform(struct verb_call *call, const char *name, action_body *body,
                             wait_within(call->wait, options->timeout_us)};
     struct surroundings before = {dialogs_count(page->dialogs)};
     before.targets = targets_list(page->targets, &before.target_count);
-    struct changes *changes = changes_mark(call, action.patience);
+    action.changes = changes_mark(call, action.patience);
     struct error failure = {0};
     bool ok = body(&action, &failure);
     if (!ok && action.about.size)
         input_release_all(page->input, &action.gesture.window);
     /* A window that a click closes never acknowledges that click. */
     ok = ok || (failure.code == ERROR_BROWSER && action.about.size && window_closed(&action));
-    if (ok) {
-        struct buffer remarks = call->text;
-        call->text = (struct buffer){0};
-        report(&action, name, changes, &before, &remarks);
-        buffer_free(&remarks);
-    }
-    changes_free(changes);
+    ok = ok ? report(&action, name, &before, err) : error_forward(err, &failure);
+    changes_free(action.changes);
     element_release(&action.element);
     cJSON_Delete(action.answer);
     buffer_free(&action.about);
+    buffer_free(&action.remarks);
     free(before.targets);
-    return ok || error_forward(err, &failure);
+    return ok;
 }

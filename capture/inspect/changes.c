@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "capture/inspect/fold.h"
 #include "capture/inspect/inspector.h"
 #include "capture/inspect/windows.h"
 #include "util/json_write.h"
@@ -19,8 +20,10 @@ struct changes {
     const struct verb_call *call;
     struct inspector *inspector;
     struct target window;
-    struct buffer before; /* a Situation of situation.js, or null */
-    uint64_t errors;      /* how many there were */
+    struct buffer before; /* a Mark of changes.js, or null */
+    struct frame frame;   /* the target's, if that is not the top one */
+    struct buffer frame_before;
+    uint64_t errors; /* how many there were */
     uint64_t requests;
     atomic_bool loading;
 };
@@ -49,6 +52,15 @@ static void on_dialog_closed(void *context, const struct cdp_event *event)
         atomic_store(&((struct changes *)context)->loading, false);
 }
 
+static void mark_frame(struct inspector *inspector, const struct frame *frame, struct wait wait,
+                       struct buffer *before)
+{
+    cJSON *state;
+    inspector_call(inspector, frame, "markState", "{}", wait, &state, NULL);
+    json_write_tree(before, state);
+    cJSON_Delete(state);
+}
+
 struct changes *changes_mark(const struct verb_call *call, struct wait wait)
 {
     static const struct cdp_handler handlers[] = {
@@ -64,16 +76,22 @@ struct changes *changes_mark(const struct verb_call *call, struct wait wait)
     *changes = (struct changes){.call = call, .inspector = inspector, .window = verb_window(call)};
     wait = wait_within(wait, MARK_PATIENCE_US);
     struct frame top;
-    cJSON *situation = NULL;
     if (frames_top(inspector->frames, changes->window, wait, &top, NULL))
-        inspector_call(inspector, &top, "situation", "{}", wait, &situation, NULL);
-    json_write_tree(&changes->before, situation);
-    cJSON_Delete(situation);
+        mark_frame(inspector, &top, wait, &changes->before);
     changes->errors = annals_count(inspector->annals, ANNALS_ERRORS);
     changes->requests = annals_count(inspector->annals, ANNALS_REQUESTS);
     atomic_fetch_add(&inspector->actions_under_way, 1);
     cdp_listen(page->cdp, changes->window.session.id, handlers, changes);
     return changes;
+}
+
+void changes_watch_frame(struct changes *changes, const struct frame *frame, struct wait wait)
+{
+    if (*changes->frame.id || text_equals(frame->id, changes->window.id))
+        return;
+    changes->frame = *frame;
+    mark_frame(changes->inspector, frame, wait_within(wait, MARK_PATIENCE_US),
+               &changes->frame_before);
 }
 
 /* Pictures, media and event streams are not waited for. */
@@ -124,7 +142,7 @@ static struct target window_to_read(const struct changes *changes)
                                                            : targets_window(page->targets);
 }
 
-/* Gives the differences() of changes.js, or NULL if the page does not answer. */
+/* Gives the changesSince() of changes.js, or NULL if the page does not answer. */
 static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
 {
     struct wait for_page = wait_within(wait, LOAD_PATIENCE_US);
@@ -151,6 +169,31 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
     return differences;
 }
 
+static void move_items(cJSON *from, cJSON *to, const char *name)
+{
+    cJSON *source = cJSON_GetObjectItem(from, name);
+    cJSON *destination = cJSON_GetObjectItem(to, name);
+    while (source && source->child && destination)
+        cJSON_AddItemToArray(destination, cJSON_DetachItemViaPointer(source, source->child));
+}
+
+static void add_frame_messages(const struct changes *changes, cJSON *differences, struct wait wait)
+{
+    struct frame frame;
+    if (!*changes->frame.id || !frames_await(changes->inspector->frames, changes->frame.id,
+                                             wait_within(wait, 0), &frame, NULL))
+        return;
+    struct buffer request = {0};
+    json_write(&request, "{value:{before:%p,onlyMessages:true}}", changes->frame_before.data);
+    cJSON *more;
+    inspector_call(changes->inspector, &frame, "settle", request.data,
+                   wait_within(wait, FRAME_PATIENCE_US), &more, NULL);
+    move_items(more, differences, "lines");
+    move_items(more, differences, "messages");
+    cJSON_Delete(more);
+    buffer_free(&request);
+}
+
 static void describe_error(struct buffer *out, const cJSON *error)
 {
     const char *text = json_string(error, "text", "");
@@ -158,23 +201,35 @@ static void describe_error(struct buffer *out, const cJSON *error)
     buffer_printf(out, "%.*s%s", (int)shown, text, text[shown] ? "…" : "");
 }
 
-/* Appends a line for each of the first records, and all of them as the JSON member `name`. */
+/* A dev server sends an app as hundreds of modules, which fold into one line. */
+static void describe_pending(struct buffer *out, const cJSON *request)
+{
+    if (text_equals(json_string(request, "resource", ""), "Script"))
+        buffer_puts(out, "modules");
+    else
+        annals_describe_request(out, request);
+}
+
+/* Appends a line for each of the first records that differ, and all of them as the JSON member
+ * `name`. */
 static void tell_take(cJSON *records, const char *label, const char *name,
                       void (*describe)(struct buffer *, const cJSON *), struct buffer *lines,
                       struct buffer *json)
 {
-    int count = 0;
+    struct fold fold = {0};
     cJSON *record;
     cJSON_ArrayForEach (record, records) {
         cJSON_DeleteItemFromObject(record, "stack");
-        if (count++ >= MAX_TOLD)
-            continue;
-        buffer_printf(lines, "%s: ", label);
-        describe(lines, record);
-        buffer_putc(lines, '\n');
+        struct buffer line = {0};
+        buffer_printf(&line, "%s: ", label);
+        describe(&line, record);
+        fold_add(&fold, line.data, true);
+        buffer_free(&line);
     }
-    if (count > MAX_TOLD)
-        buffer_printf(lines, "%s: … %d more\n", label, count - MAX_TOLD);
+    fold_write(&fold, 0, MAX_TOLD, lines);
+    if (fold.count > MAX_TOLD)
+        buffer_printf(lines, "%s: … %zu more\n", label, fold.count - MAX_TOLD);
+    fold_free(&fold);
     json_write_separator(json);
     json_write(json, "%s:", name);
     json_write_tree(json, records);
@@ -193,7 +248,11 @@ static void tell_differences(const cJSON *differences, struct buffer *lines, str
         json_write(json, "%s:", item->string);
         json_write_tree(json, item);
     }
-    if (!differences) {
+    if (differences) {
+        json_write_separator(json);
+        json_write(json, "messages:");
+        json_write_tree(json, json_get(differences, "messages"));
+    } else {
         buffer_puts(lines, "the page does not answer\n");
         json_write(json, "unanswered:true");
     }
@@ -217,6 +276,7 @@ void changes_report(struct changes *changes, const char *action, enum settling s
 {
     struct annals *annals = changes->inspector->annals;
     cJSON *differences = settle(changes, settling == SETTLE_FULLY, wait);
+    add_frame_messages(changes, differences, wait);
     struct buffer lines = {0};
     json_write(json, ",changed:{");
     tell_differences(differences, &lines, json);
@@ -226,7 +286,7 @@ void changes_report(struct changes *changes, const char *action, enum settling s
               annals_describe_request, &lines, json);
     if (settling == SETTLE_FULLY)
         tell_take(new_requests(changes, is_awaited), "still loading", "pendingRequests",
-                  annals_describe_request, &lines, json);
+                  describe_pending, &lines, json);
     json_write(json, "}");
     buffer_printf(text, "--- changed ---\n%s", lines.size ? lines.data : "(no state change)\n");
     remember(annals, action, buffer_text(&lines));
@@ -241,24 +301,41 @@ void changes_free(struct changes *changes)
     cdp_unlisten(changes->call->page->cdp, changes);
     atomic_fetch_sub(&changes->inspector->actions_under_way, 1);
     buffer_free(&changes->before);
+    buffer_free(&changes->frame_before);
     free(changes);
+}
+
+static void tell_others_actions(struct annals *annals, uint64_t skipped, struct buffer *text)
+{
+    cJSON *actions = annals_copy(annals, ANNALS_ACTIONS, skipped, NULL);
+    struct fold lines = {0};
+    const cJSON *action;
+    cJSON_ArrayForEach (action, actions) {
+        const char *by = json_string(action, "by", "");
+        if (text_equals(by, "tabcap"))
+            continue;
+        const char *effects = json_string(action, "effects", "");
+        char *line =
+            xasprintf("%.0fs ago, %s: %s%s%s",
+                      (annals_now_ms(annals) - json_number(action, "timeMs", 0)) / 1000, by,
+                      json_string(action, "action", ""), *effects ? " => " : "", effects);
+        fold_add(&lines, line, false);
+        free(line);
+    }
+    if (lines.count)
+        buffer_puts(text, "--- recent actions ---\n");
+    fold_write(&lines, lines.count > MAX_TOLD ? lines.count - MAX_TOLD : 0, MAX_TOLD, text);
+    fold_free(&lines);
+    cJSON_Delete(actions);
 }
 
 void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
 {
     struct annals *annals = page->inspector->annals;
     uint64_t count = annals_count(annals, ANNALS_ACTIONS);
+    tell_others_actions(annals, atomic_exchange(&page->inspector->actions_listed, count), text);
     cJSON *actions =
         annals_copy(annals, ANNALS_ACTIONS, count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
-    buffer_puts(text, "--- recent actions ---\n");
-    const cJSON *action;
-    cJSON_ArrayForEach (action, actions) {
-        const char *effects = json_string(action, "effects", "");
-        buffer_printf(text, "%.0fs ago, %s: %s%s%s\n",
-                      (annals_now_ms(annals) - json_number(action, "timeMs", 0)) / 1000,
-                      json_string(action, "by", ""), json_string(action, "action", ""),
-                      *effects ? " => " : "", effects);
-    }
     json_write(json, ",recentActions:");
     json_write_tree(json, actions);
     cJSON_Delete(actions);

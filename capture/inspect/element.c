@@ -3,68 +3,51 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "capture/engine/remote_value.h"
 #include "capture/inspect/inspector.h"
 #include "capture/inspect/reading.h"
-#include "util/json_write.h"
 
 #define MISS_PATIENCE_US (3 * SECOND_US)
 /* What an error's message has room for. */
-#define MAX_LISTING 1500
+#define MAX_MESSAGE 1800
 
-int query_count(struct element_query query)
+static void append_controls(struct buffer *out, const struct verb_call *call)
 {
-    return !!query.ref + !!query.selector + !!query.text;
-}
-
-/* Takes "e8" also as "@e8" and "ref=e8". Fails for a number that was never given out. */
-static bool check_ref(struct inspector *inspector, const char **ref, struct error *err)
-{
-    const char *given = *ref;
-    *ref += *given == '@' ? 1 : strncmp(given, "ref=", 4) == 0 ? 4 : 0;
-    char *end = NULL;
-    long long number = **ref == 'e' ? strtoll(*ref + 1, &end, 10) : 0;
-    if (number < 1 || *end)
-        return error_set(err, ERROR_USAGE, "a ref looks like e8, not \"%s\"", given);
-    return number < atomic_load(&inspector->next_ref) ||
-           error_set(err, ERROR_SCRIPT, "there is no ref %s; \"tabcap snapshot\" gives refs", *ref);
-}
-
-/* Gives the best match of all frames, as find.js describes it, or NULL. */
-static bool search(const struct verb_call *call, const char *query, struct frame *frame,
-                   cJSON **best, struct error *err)
-{
-    struct inspector *inspector = call->page->inspector;
-    struct target window = verb_window(call);
-    struct wait wait = call->wait;
-    if (!inspector_read_top(inspector, window, frame, "find", query, wait, best, err))
-        return false;
-    size_t count;
-    struct frame *frames = frames_below_top(inspector->frames, window, &count);
-    for (size_t i = 0; i < count && json_number(*best, "flaws", 1) > 0; i++) {
-        cJSON *match;
-        inspector_read(inspector, &frames[i], "find", query, wait_within(wait, FRAME_PATIENCE_US),
-                       &match, NULL);
-        if (match && (!*best || json_number(match, "flaws", 0) < json_number(*best, "flaws", 0))) {
-            cJSON_Delete(*best);
-            *best = match;
-            *frame = frames[i];
-        } else {
-            cJSON_Delete(match);
-        }
+    struct reading controls = {0};
+    struct reading_request request = {"controls", "{}", "{\"nested\":true}"};
+    if (reading_take(call, request, wait_for(MISS_PATIENCE_US), &controls, NULL)) {
+        const char *text = buffer_text(&controls.text);
+        size_t room = MAX_MESSAGE - MIN(out->size, MAX_MESSAGE);
+        bool cut = controls.text.size > room;
+        const char *end = memrchr(text, '\n', cut ? room : controls.text.size);
+        buffer_printf(out, "\ncontrols in reach:\n%.*s%s", end ? (int)(end - text) : 0, text,
+                      cut ? "\n  … and more: see \"tabcap screen\"" : "");
     }
-    free(frames);
-    return true;
+    reading_free(&controls);
 }
 
-static bool hold(const struct verb_call *call, struct element *element, const cJSON *match,
+static bool explain_miss(const struct verb_call *call, struct element_query query,
+                         const struct matches *matches, struct error *err)
+{
+    struct buffer message = {0};
+    search_explain(matches, query, &message);
+    if (!matches->total || matches->prose)
+        append_controls(&message, call);
+    error_set(err, ERROR_SCRIPT, "%s", message.data);
+    buffer_free(&message);
+    return false;
+}
+
+static bool hold(const struct verb_call *call, struct element *element, const struct match *match,
                  struct error *err)
 {
-    snprintf(element->ref, sizeof element->ref, "%s", json_string(match, "ref", ""));
-    snprintf(element->label, sizeof element->label, "%s", json_string(match, "label", ""));
+    element->frame = match->frame;
+    element->visible = match->visible;
+    snprintf(element->ref, sizeof element->ref, "%s", match->ref);
+    snprintf(element->label, sizeof element->label, "%s", match->label);
     snprintf(element->group, sizeof element->group, "tabcap-element-%p", (void *)element);
-    element->visible = json_bool(match, "visible");
     struct error failure = {0};
     inspector_resolve(&element->frame, element->ref, element->group, call->wait, element->object_id,
                       &failure);
@@ -75,19 +58,16 @@ static bool hold(const struct verb_call *call, struct element *element, const cJ
 bool element_seek(const struct verb_call *call, struct element_query query, struct element *element,
                   bool *found, struct error *err)
 {
-    *found = false;
-    if (query.ref && !check_ref(call->page->inspector, &query.ref, err))
-        return false;
-    struct buffer json = {0};
-    json_write(&json, "{ref:%s,selector:%s,text:%s,waitId:%lld}", query.ref, query.selector,
-               query.text, (long long)query.wait_id);
-    cJSON *match;
-    bool ok = search(call, json.data, &element->frame, &match, err) &&
-              (!match || hold(call, element, match, err));
+    struct matches matches = {0};
+    bool ok = search_run(call, query, &matches, err);
+    const struct match *match = ok ? search_choose(&matches, query) : NULL;
+    ok = ok && (!match || hold(call, element, match, err));
     *found = ok && *element->object_id;
-    cJSON_Delete(match);
-    buffer_free(&json);
-    return ok && (*found || !query.ref || element_miss(call, query, err));
+    element->match_count = query.nth ? 0 : matches.total;
+    bool hopeless = query.ref || (!match && !query.nth && matches.total > 1 && !matches.inexact);
+    ok = ok && (*found || !hopeless || explain_miss(call, query, &matches, err));
+    search_free(&matches);
+    return ok;
 }
 
 bool element_find(const struct verb_call *call, struct element_query query, struct element *element,
@@ -98,34 +78,14 @@ bool element_find(const struct verb_call *call, struct element_query query, stru
            (found || element_miss(call, query, err));
 }
 
-static void append_controls(struct buffer *out, const struct verb_call *call)
-{
-    struct reading controls = {0};
-    struct reading_request request = {"controls", "{}", "{\"nested\":true}"};
-    if (reading_take(call, request, wait_for(MISS_PATIENCE_US), &controls, NULL)) {
-        const char *text = buffer_text(&controls.text);
-        bool cut = controls.text.size > MAX_LISTING;
-        const char *end = memrchr(text, '\n', cut ? MAX_LISTING : controls.text.size);
-        buffer_printf(out, "\ncontrols in reach:\n%.*s%s", end ? (int)(end - text) : 0, text,
-                      cut ? "\n  … and more: see \"tabcap screen\"" : "");
-    }
-    reading_free(&controls);
-}
-
 bool element_miss(const struct verb_call *call, struct element_query query, struct error *err)
 {
-    struct buffer message = {0};
-    if (query.ref)
-        buffer_printf(&message,
-                      "the ref %s is stale: its element has left the page, or is in another window",
-                      query.ref);
-    else if (query.selector)
-        buffer_printf(&message, "nothing matches the selector \"%.300s\"", query.selector);
-    else
-        buffer_printf(&message, "nothing shows the text \"%.300s\"", query.text);
-    append_controls(&message, call);
-    error_set(err, ERROR_SCRIPT, "%s", message.data);
-    buffer_free(&message);
+    struct verb_call brief = *call;
+    brief.wait = wait_for(MISS_PATIENCE_US);
+    struct matches matches = {0};
+    search_run(&brief, query, &matches, NULL);
+    explain_miss(call, query, &matches, err);
+    search_free(&matches);
     return false;
 }
 

@@ -1,21 +1,7 @@
 /* Finds an element of a call's window, in any frame or open shadow root. Any thread. */
 #pragma once
 
-#include "capture/inspect/frames.h"
-#include "capture/inspect/verb.h"
-
-/* Exactly one of the three texts is set. Of several matches, one in reach wins: visible, and not
- * behind a modal. */
-struct element_query {
-    const char *ref;      /* "e8" */
-    const char *selector; /* CSS; it may match an element that is hidden */
-    const char *text;     /* a control's name, or else any visible text; a whole match wins */
-    /* Not 0 in a wait, and the same in all its searches: the page may repeat a recent answer. */
-    int64_t wait_id;
-};
-
-/* How many of a query's three members are given. */
-int query_count(struct element_query query);
+#include "capture/inspect/search.h"
 
 /* Start one as {0}. The page keeps the element alive until element_release. */
 struct element {
@@ -25,14 +11,17 @@ struct element {
     char ref[16];
     char label[256]; /* `button "Sign in"` */
     bool visible;
+    size_t match_count; /* of a selector, of which it is the first; 0 if it was picked by --nth */
 };
 
-/* Looks once. A miss is an ERROR_SCRIPT that lists the controls in reach. */
+/* Looks once. A miss is an ERROR_SCRIPT that lists the controls in reach, or the matches that are
+ * equally good. */
 bool element_find(const struct verb_call *call, struct element_query query, struct element *element,
                   struct error *err);
 
 /* The same for a loop that waits: a miss, also one during a navigation, only leaves `*found` false.
- * What waiting cannot mend is still an error: a stale ref, a malformed selector. */
+ * What waiting cannot mend is still an error: a stale ref, a malformed selector, several controls
+ * of the very name. */
 bool element_seek(const struct verb_call *call, struct element_query query, struct element *element,
                   bool *found, struct error *err);
 

@@ -187,11 +187,35 @@ static struct point point_in_quad(const cJSON *quad, double across, double down)
                    between(corner_of(quad, 3), corner_of(quad, 2), across), down);
 }
 
+/* The protocol measures an element from the corner of its session's outermost frame, but in the
+ * pixels of its own frame, which CSS zoom makes larger or smaller. Gives the ratio of the two. */
+static bool zoom_of(const struct cdp_session *session, double node_id, struct wait wait,
+                    double *zoom, struct error *err)
+{
+    cJSON *node = NULL;
+    cJSON *own = NULL;
+    cJSON *outermost = NULL;
+    bool ok = cdp_call(session, wait, &node, err, "DOM.resolveNode", "{backendNodeId:%f}", node_id);
+    const char *object_id = json_string(node, "object.objectId", "");
+    ok = ok &&
+         cdp_call(session, wait, &own, err, "Runtime.callFunctionOn",
+                  "{objectId:%s,functionDeclaration:'() => devicePixelRatio'}", object_id) &&
+         cdp_call(session, wait, &outermost, err, "Runtime.evaluate",
+                  "{expression:'devicePixelRatio'}");
+    cdp_send(session, "Runtime.releaseObject", "{objectId:%s}", object_id);
+    *zoom = json_number(own, "result.value", 1) / json_number(outermost, "result.value", 1);
+    cJSON_Delete(node);
+    cJSON_Delete(own);
+    cJSON_Delete(outermost);
+    return ok;
+}
+
 /* Moves points from a frame's viewport to that of the outermost frame in `holder`, the session that
  * has the frame's element. */
 static bool leave_frame(const struct frame *frame, const struct cdp_session *holder,
                         struct wait wait, struct point *points, size_t count, struct error *err)
 {
+    double zoom = 1;
     cJSON *size = NULL;
     cJSON *owner = NULL;
     cJSON *box = NULL;
@@ -201,12 +225,15 @@ static bool leave_frame(const struct frame *frame, const struct cdp_session *hol
                        frame->context_id) &&
               cdp_call(holder, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}", frame->id) &&
               cdp_call(holder, wait, &box, err, "DOM.getBoxModel", "{backendNodeId:%f}",
-                       json_number(owner, "backendNodeId", 0));
+                       json_number(owner, "backendNodeId", 0)) &&
+    zoom_of(holder, json_number(owner, "backendNodeId", 0), wait, &zoom, err);
     double width = fmax(1, json_number(size, "result.value.x", 0));
     double height = fmax(1, json_number(size, "result.value.y", 0));
-    for (size_t i = 0; ok && i < count; i++)
-        points[i] = point_in_quad(json_get(box, "model.content"), points[i].x / width,
-                                  points[i].y / height);
+    const cJSON *quad = json_get(box, "model.content");
+    for (size_t i = 0; ok && i < count; i++) {
+        struct point point = point_in_quad(quad, points[i].x / width, points[i].y / height);
+        points[i] = (struct point){point.x * zoom, point.y * zoom};
+    }
     cJSON_Delete(size);
     cJSON_Delete(owner);
     cJSON_Delete(box);

@@ -15,6 +15,7 @@ struct inspector {
     struct frames *frames;
     struct annals *annals;
     atomic_int actions_under_way; /* these tell of their own input */
+    atomic_ullong actions_listed; /* how many of the annals' a result has told of */
     atomic_llong next_ref;        /* of all documents, so that no number is used twice */
 
     /* Private. */

@@ -11,6 +11,8 @@
 
 #define SHORTEST_PAUSE_US (5 * MILLISECOND_US)
 #define LONGEST_PAUSE_US (40 * MILLISECOND_US)
+/* A bare --timeout is in milliseconds here, and one this short was probably not meant so. */
+#define MEANT_AS_SECONDS_US (300 * MILLISECOND_US)
 
 static bool navigate(struct action *action, const char *url, struct error *err)
 {
@@ -20,7 +22,7 @@ static bool navigate(struct action *action, const char *url, struct error *err)
                        err))
         return error_context(err, "opening %s", url ? url : "the page again");
     if (!complete)
-        buffer_puts(&action->call->text, "the page is still loading something\n");
+        buffer_puts(&action->remarks, "the page is still loading something\n");
     return true;
 }
 
@@ -65,6 +67,7 @@ static bool look(struct verb_call *call, int64_t wait_id, bool *shown, struct bu
     struct error failure = {0};
     bool found = false;
     struct element_query query = options->target;
+    query.purpose = PURPOSE_WAIT;
     query.wait_id = wait_id;
     element_seek(call, query, &element, &found, &failure);
     *shown = found && element.visible;
@@ -78,13 +81,18 @@ static bool look(struct verb_call *call, int64_t wait_id, bool *shown, struct bu
 static bool give_up(struct verb_call *call, int64_t limit_us, struct error *err)
 {
     const struct action_options *options = call->options;
+    struct element_query query = options->target;
+    query.purpose = PURPOSE_WAIT;
     struct error miss = {0};
     if (options->gone)
         error_set(&miss, ERROR_SCRIPT, "it is still there");
     else
-        element_miss(call, options->target, &miss);
-    return error_set(err, ERROR_TIMEOUT, "after %g ms: %s", (double)limit_us / MILLISECOND_US,
-                     miss.message);
+        element_miss(call, query, &miss);
+    double limit_ms = (double)limit_us / MILLISECOND_US;
+    if (limit_us > MEANT_AS_SECONDS_US)
+        return error_set(err, ERROR_TIMEOUT, "after %g ms: %s", limit_ms, miss.message);
+    return error_set(err, ERROR_TIMEOUT, "after %g ms (for seconds, write --timeout %gs): %s",
+                     limit_ms, limit_ms, miss.message);
 }
 
 static bool await_target(struct verb_call *call, struct buffer *line, struct error *err)

@@ -8,19 +8,58 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-/* As in DevTools' console, `await` works, a `const` may be declared again, and {a: 1} is an object.
+/* Whether the code is valid between `before` and `after`. Nothing is run. */
+static bool parses(const struct frame *top, const char *before, const char *code, const char *after,
+                   struct wait wait)
+{
+    char *source = xasprintf("%s%s\n%s", before, code, after);
+    cJSON *result;
+    bool valid = cdp_call(&top->session, wait, &result, NULL, "Runtime.compileScript",
+                          "{expression:%s,sourceURL:'',persistScript:false}", source) &&
+                 !json_get(result, "exceptionDetails");
+    cJSON_Delete(result);
+    free(source);
+    return valid;
+}
+
+/* Whether it has a `return` outside any function. A plain script may not await either, so that word
+ * is blanked first. */
+static bool returns(const struct frame *top, const char *code, struct wait wait)
+{
+    if (!strstr(code, "return"))
+        return false;
+    char *plain = xstrdup(code);
+    for (char *word = plain; (word = strstr(word, "await"));)
+        memset(word, ' ', strlen("await"));
+    bool only_in_function =
+        parses(top, "() => {", plain, "}", wait) && !parses(top, "", plain, "", wait);
+    free(plain);
+    return only_in_function;
+}
+
+/* As in DevTools' console, {a: 1} is an object and { go(); } a block. The caller frees the result.
  */
+static char *as_script(const struct frame *top, const char *code, struct wait wait)
+{
+    if (code[strspn(code, " \t\r\n")] == '{' && parses(top, "async () => (", code, ")", wait))
+        return xasprintf("(%s\n)", code);
+    return returns(top, code, wait) ? xasprintf("await (async () => {%s\n})()", code)
+                                    : xstrdup(code);
+}
+
+/* As there too, `await` works and a `const` may be declared again. */
 static bool evaluate(const struct verb_call *call, const struct frame *top, const char *group,
                      cJSON **result, struct error *err)
 {
-    const char *given = call->operands.items[0];
-    bool literal = *given == '{' && text_ends_with(given, "}");
-    char *expression = xasprintf(literal ? "(%s)" : "%s", given);
-    bool ok = cdp_call(&top->session, call->wait, result, err, "Runtime.evaluate",
-                       "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", expression,
-                       group);
-    free(expression);
-    return ok && remote_check_result(*result, err);
+    char *script = as_script(top, call->operands.items[0], call->wait);
+    struct error failure = {0};
+    cdp_call(&top->session, call->wait, result, &failure, "Runtime.evaluate",
+             "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", script, group);
+    free(script);
+    if (frames_lost(call->page->inspector->frames, top, &failure, call->wait))
+        return error_set(err, ERROR_BROWSER,
+                         "the page navigated or closed before the code had a value");
+    return error_forward(err, &failure) && remote_check_result(*result, err);
 }
 
 /* Appends a Runtime.RemoteObject as `text` for people and as `json`. */

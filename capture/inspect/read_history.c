@@ -3,11 +3,14 @@
 #include <strings.h>
 
 #include "capture/engine/stack.h"
+#include "capture/inspect/fold.h"
 #include "capture/inspect/inspector.h"
 #include "capture/inspect/reader_verbs.h"
 #include "capture/sources/live_maps.h"
 #include "util/json_write.h"
 #include "util/text.h"
+
+#define MAX_LISTED_SCRIPTS 3
 
 struct listing {
     enum annals_kind kind;
@@ -41,18 +44,20 @@ static bool is_wanted(const struct reader_options *options, const cJSON *record)
            (!options->grep || strcasestr(text, options->grep));
 }
 
-/* Deletes the records that are not to be shown, and returns how many of them only lacked room. */
-static int select_records(const struct reader_options *options, cJSON *records)
+static void filter_records(const struct reader_options *options, cJSON *records)
 {
     for (cJSON *record = records->child, *next; record; record = next) {
         next = record->next;
         if (!is_wanted(options, record))
             cJSON_Delete(cJSON_DetachItemViaPointer(records, record));
     }
-    int excess = options->limit && !options->out ? cJSON_GetArraySize(records) - options->limit : 0;
-    for (int i = 0; i < excess; i++)
-        cJSON_DeleteItemFromArray(records, 0);
-    return excess > 0 ? excess : 0;
+}
+
+/* How many of `count` items --limit has no room for. */
+static size_t excess(const struct reader_options *options, size_t count)
+{
+    size_t limit = options->out ? 0 : options->limit;
+    return limit && count > limit ? count - limit : 0;
 }
 
 static void map_stacks(struct verb_call *call, cJSON *errors)
@@ -78,30 +83,72 @@ static void map_stacks(struct verb_call *call, cJSON *errors)
     buffer_free(&stacks);
 }
 
+static bool is_loaded_script(const cJSON *record)
+{
+    return text_equals(json_string(record, "resource", ""), "Script") &&
+           !annals_request_failed(record) && json_get(record, "durationMs");
+}
+
+/* How many scripts to leave out of the text: a dev server sends an app as hundreds of modules. */
+static size_t count_folded_scripts(const struct reader_options *options, const cJSON *records)
+{
+    size_t count = 0;
+    const cJSON *record;
+    cJSON_ArrayForEach (record, records)
+        count += is_loaded_script(record);
+    bool asked_for = options->out || options->resource || options->grep;
+    return asked_for || count <= MAX_LISTED_SCRIPTS ? 0 : count;
+}
+
+/* A file gets every record whole. On the screen, what repeats is folded. */
+static void write_text(const struct reader_options *options, struct listing listing,
+                       const cJSON *records, struct buffer *text)
+{
+    size_t scripts = count_folded_scripts(options, records);
+    struct fold fold = {0};
+    const cJSON *record;
+    cJSON_ArrayForEach (record, records) {
+        if (scripts && is_loaded_script(record))
+            continue;
+        struct buffer entry = {0};
+        listing.describe(&entry, record);
+        bool folds = !options->out && text_ends_with(json_string(record, "type", ""), "error");
+        if (folds)
+            fold_library_frames(&entry);
+        fold_add(&fold, entry.data, folds);
+        buffer_free(&entry);
+    }
+    size_t earlier = excess(options, fold.count);
+    if (scripts)
+        buffer_printf(text, "… %zu scripts and modules loaded; --resource script lists them\n",
+                      scripts);
+    if (earlier)
+        buffer_printf(text, "… %zu earlier; --limit 0 gives all\n", earlier);
+    fold_write(&fold, earlier, fold.count, text);
+    if (!records->child && !options->out)
+        buffer_printf(text, "no %s\n", listing.member);
+    fold_free(&fold);
+}
+
 static bool list(struct verb_call *call, struct listing listing, struct error *err)
 {
     const struct reader_options *options = call->options;
     struct annals *annals = call->page->inspector->annals;
     uint64_t lost;
     cJSON *records = annals_copy(annals, listing.kind, 0, &lost);
-    int earlier = select_records(options, records);
+    filter_records(options, records);
     map_stacks(call, records);
 
     struct buffer text = {0};
     if (lost)
         buffer_printf(&text, "… %llu older ones are no longer kept\n", (unsigned long long)lost);
-    if (earlier)
-        buffer_printf(&text, "… %d earlier; --limit 0 gives all\n", earlier);
-    const cJSON *record;
-    cJSON_ArrayForEach (record, records) {
-        listing.describe(&text, record);
-        buffer_putc(&text, '\n');
-    }
-    if (!records->child && !options->out)
-        buffer_printf(&text, "no %s\n", listing.member);
+    write_text(options, listing, records, &text);
     bool ok = reader_deliver(call, &text, NULL, err);
     if (ok && !options->out) {
-        json_write(&call->json, ",earlier:%d,lost:%lld,%s:", earlier, (long long)lost,
+        size_t earlier = excess(options, cJSON_GetArraySize(records));
+        for (size_t i = 0; i < earlier; i++)
+            cJSON_DeleteItemFromArray(records, 0);
+        json_write(&call->json, ",earlier:%zu,lost:%lld,%s:", earlier, (long long)lost,
                    listing.member);
         json_write_tree(&call->json, records);
     }

@@ -13,7 +13,15 @@ EMBED(roles_module, "capture/npm/readers/roles.js");
 EMBED(outline_module, "capture/npm/readers/outline.js");
 EMBED(situation_module, "capture/npm/readers/situation.js");
 EMBED(snapshot_module, "capture/npm/readers/snapshot.js");
+EMBED(messages_module, "capture/npm/readers/messages.js");
 EMBED(screen_module, "capture/npm/readers/screen.js");
+EMBED(aim_module, "capture/npm/readers/aim.js");
+EMBED(compare_module, "capture/npm/readers/compare.js");
+EMBED(editors_module, "capture/npm/readers/editors.js");
+EMBED(fields_module, "capture/npm/readers/fields.js");
+EMBED(scrolling_module, "capture/npm/readers/scrolling.js");
+EMBED(action_module, "capture/npm/readers/action.js");
+EMBED(text_module, "capture/npm/readers/text.js");
 EMBED(find_module, "capture/npm/readers/find.js");
 EMBED(waiting_module, "capture/npm/readers/waiting.js");
 EMBED(values_module, "capture/npm/readers/values.js");
@@ -26,10 +34,11 @@ EMBED(readers_module, "capture/npm/readers/readers.js");
 
 /* Each comes after those that it imports. They share one scope, so no two declare the same name. */
 static const char *const modules[] = {
-    tree_module,      secrets_module,  refs_module,   roles_module,      outline_module,
-    situation_module, snapshot_module, screen_module, find_module,       waiting_module,
-    values_module,    stores_module,   fibers_module, components_module, dom_module,
-    changes_module,   readers_module,
+    tree_module,      secrets_module,    refs_module,     roles_module,     outline_module,
+    situation_module, snapshot_module,   messages_module, screen_module,    aim_module,
+    compare_module,   editors_module,    fields_module,   scrolling_module, action_module,
+    text_module,      find_module,       waiting_module,  values_module,    stores_module,
+    fibers_module,    components_module, dom_module,      changes_module,   readers_module,
 };
 
 static void append_without_imports(struct buffer *out, const char *source)

@@ -15,6 +15,8 @@ const WAIT_MS = 10_000;
 const SETTLE_MS = 2000;
 const NAVIGATION_MS = 5000;
 const ACT_MS = 3000;
+// A wait of so few milliseconds was probably not meant so.
+const MEANT_AS_SECONDS = 300;
 
 /**
  * Asks until the answer is `done` or the time is up, also across a navigation.
@@ -27,7 +29,7 @@ async function poll({ tab, signal }, command, params, limitMs) {
   for (const end = performance.now() + limitMs; ; await sleep(POLL_MS, undefined, { signal })) {
     try {
       const answer = await tab.ask(command, params);
-      if (answer.done || performance.now() >= end) return answer;
+      if (answer.done || answer.hopeless || performance.now() >= end) return answer;
     } catch (error) {
       const goesOn = error instanceof Departure && performance.now() < end + NAVIGATION_MS;
       if (!goesOn || !(await tab.isBack(NAVIGATION_MS))) throw error;
@@ -41,7 +43,7 @@ async function poll({ tab, signal }, command, params, limitMs) {
  */
 async function wait(visit, step) {
   const { timeout = WAIT_MS, gone } = step;
-  const target = step.ref ?? step.selector ?? step.text;
+  const target = step.ref ?? step.selector ?? step.text ?? step.role;
   if (target === undefined) {
     await sleep(timeout, undefined, { signal: visit.signal });
     return `waited ${timeout} ms\n`;
@@ -50,7 +52,9 @@ async function wait(visit, step) {
   const name = JSON.stringify(target);
   if (done) return `${name} is ${gone ? "gone" : "there"}\n`;
   const outcome = gone ? "is still there" : "has not appeared";
-  throw new Refusal(FAILED_IN_PAGE, `${name} ${outcome} after ${timeout} ms`);
+  const hint =
+    timeout && timeout <= MEANT_AS_SECONDS ? ` (for seconds, write timeout=${timeout}000)` : "";
+  throw new Refusal(FAILED_IN_PAGE, `${name} ${outcome} after ${timeout} ms${hint}`);
 }
 
 /**
@@ -82,12 +86,18 @@ async function act(visit, step) {
   }
   const { action, mark, ref } = plan;
   tab.note("tabcap", action);
-  await tab.ask("act", { ...step, ref }, { doneMs: ACT_MS }).catch((error) => {
-    if (!(error instanceof Departure)) throw error;
-  });
+  /** @param {string} command */
+  const order = (command) =>
+    tab.ask(command, { ...step, ref }, { doneMs: ACT_MS }).catch((error) => {
+      if (!(error instanceof Departure)) throw error;
+    });
+  await order("act");
   const lines = (await settle(visit, mark)).map((line) => withOriginalStacks(server, line));
   tab.note("tabcap", action, lines.join("; "));
-  return `${action}\n--- changed ---\n${lines.join("\n") || "(no state change)"}\n`;
+  const { refusal, remark } = (step.type !== "press" && (await order("confirm"))) || {};
+  const changed = `--- changed ---\n${lines.join("\n") || "(no state change)"}\n`;
+  if (refusal) throw new Refusal(FAILED_IN_PAGE, `${action} ${refusal}\n${changed}`);
+  return `${action}\n${remark ? `${remark}\n` : ""}${changed}`;
 }
 
 /** @param {Visit} visit */

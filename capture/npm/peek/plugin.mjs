@@ -22,9 +22,7 @@ function pageModule(name) {
     const commonJs = createRequire(import.meta.url).resolve(DOM_TO_IMAGE);
     return fs.readFileSync(path.join(commonJs, "../index.mjs"), "utf8");
   }
-  if (!PAGE_MODULE.test(name)) return null;
-  // The command sends this file as one function, so it cannot export it.
-  return sourceOf(name) + (name === "readers/action.js" ? "export { act };\n" : "");
+  return PAGE_MODULE.test(name) ? sourceOf(name) : null;
 }
 
 /**

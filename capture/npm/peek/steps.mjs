@@ -5,7 +5,9 @@ import { BAD_REQUEST, Refusal } from "./refusal.mjs";
 
 const MAX_WAIT_MS = 600_000;
 const MAX_STEPS = 1000;
-const TARGET = ["ref", "selector", "text"];
+const NAMES = ["ref", "selector", "text"];
+const FILTERS = ["role", "within", "nth"];
+const TARGET = [...NAMES, ...FILTERS];
 const LISTING = ["grep", "limit", "clear", "full"];
 
 /** @type {Record<string, string[]>} */
@@ -24,7 +26,7 @@ export const READINGS = {
 
 /** @type {Record<string, string[]>} */
 export const ACTIONS = {
-  click: [...TARGET, "timeout"],
+  click: [...TARGET, "at", "modifiers", "timeout"],
   fill: [...TARGET, "value", "timeout"],
   press: [...TARGET, "key", "timeout"],
   wait: [...TARGET, "gone", "timeout"],
@@ -33,7 +35,7 @@ export const ACTIONS = {
 const STEPS = new Map(Object.entries({ ...READINGS, ...ACTIONS }));
 const FLAGS = ["all", "clear", "failed", "full", "gone", "interactive"];
 /** @type {Record<string, number>} the largest of each */
-const NUMBERS = { depth: 64, limit: 1000, timeout: MAX_WAIT_MS };
+const NUMBERS = { depth: 64, limit: 1000, nth: 9999, timeout: MAX_WAIT_MS };
 
 /** @param {string} message */
 const bad = (message) => new Refusal(BAD_REQUEST, message);
@@ -46,10 +48,16 @@ function valueOf(name, given) {
   const text = String(given);
   const expected = (/** @type {string} */ kind) =>
     bad(`"${name}" must be ${kind}, not ${JSON.stringify(given)}`);
-  if (typeof given === "object") throw expected("a plain value");
+  const isKeyList = name === "modifiers" && Array.isArray(given);
+  if (typeof given === "object" && !isKeyList) throw expected("a plain value");
   if (FLAGS.includes(name)) {
     if (!/^(|1|true|0|false)$/.test(text)) throw expected("1 or 0");
     return !/0|false/.test(text);
+  }
+  if (name === "at") {
+    const [, x, y] = /^(\d+(?:\.\d+)?), *(\d+(?:\.\d+)?)$/.exec(text) ?? [];
+    if (y === undefined) throw expected("X,Y in pixels");
+    return { x: Number(x), y: Number(y) };
   }
   if (!(name in NUMBERS)) return text;
   if (/^\d+$/.test(text) && Number(text) <= NUMBERS[name]) return Number(text);
@@ -59,12 +67,15 @@ function valueOf(name, given) {
 /** @param {Step} step */
 function checkWhole(step) {
   const { type } = step;
-  const targets = [...TARGET, "scope"].filter((name) => name in step);
+  const targets = [...NAMES, "scope"].filter((name) => name in step);
   if (targets.length > 1) throw bad(`give ${type} only one of ${targets.join(" and ")}`);
   if (step[targets[0]]?.trim() === "") throw bad(`"${targets[0]}" is empty`);
   const sleeps = type === "wait" && "timeout" in step;
-  if (targets.length === 0 && type in ACTIONS && type !== "press" && !sleeps) {
-    throw bad(`${type} needs a target: sel, text or ref`);
+  const filtered = FILTERS.some((name) => name in step);
+  if (filtered && "ref" in step) throw bad("a ref takes no role, within or nth");
+  const needsTarget = filtered || (type in ACTIONS && type !== "press" && !sleeps && !step.at);
+  if (targets.length === 0 && !step.role && needsTarget) {
+    throw bad(`${type} needs a target: sel, text, ref or role`);
   }
   if (type === "fill" && !("value" in step)) throw bad('fill needs a "value"');
   if (type === "press" && !step.key) throw bad('press needs a "key", such as Enter or Control+A');

@@ -1,6 +1,7 @@
 // What an action changed, and the actions that the page gets from anyone.
 /** @import { Situation } from "./situation.js" */
-import { CONTROL_ROLES, describe, roleOf } from "./roles.js";
+import { messageLines, pageMessages } from "./messages.js";
+import { describe, isControl } from "./roles.js";
 import { situation } from "./situation.js";
 import { nearest } from "./tree.js";
 
@@ -49,7 +50,7 @@ export async function quiet() {
  * @param {Situation | null} before null if it is unknown
  * @param {Situation} after
  */
-export function differences(before, after) {
+function differences(before, after) {
   /** @type {Record<string, { from: string | null, to: string | null }>} */
   const changed = {};
   const lines = [];
@@ -72,6 +73,29 @@ export function differences(before, after) {
   return { changed, lines };
 }
 
+/** @typedef {Situation & { messages: string[] }} Mark the state before an action */
+
+/** @returns {Mark} */
+export const markState = () => ({ ...situation(), messages: pageMessages().map(({ key }) => key) });
+
+/**
+ * The differences, and the messages that are new.
+ * @param {Mark | null} before null if it is unknown
+ * @param {boolean} [onlyMessages]
+ */
+export function changesSince(before, onlyMessages) {
+  const { changed, lines } = onlyMessages
+    ? { changed: {}, lines: [] }
+    : differences(before, situation());
+  const known = new Set(before?.messages);
+  const fresh = pageMessages().filter(({ key }) => !known.has(key));
+  return {
+    changed,
+    messages: fresh.map(({ kind, text, field }) => ({ kind, text, field })),
+    lines: [...lines, ...messageLines(fresh)],
+  };
+}
+
 /**
  * What is typed is never told.
  * @param {Event} event
@@ -81,7 +105,7 @@ function actionOf(event) {
   if (!(target instanceof Element)) return "";
   if (event instanceof KeyboardEvent)
     return TOLD_KEYS.includes(event.key) ? `press ${event.key}` : "";
-  const control = nearest(target, (element) => CONTROL_ROLES.has(roleOf(element))) ?? target;
+  const control = nearest(target, isControl) ?? target;
   // A checkbox's input event only repeats its click.
   if (event.type === "input" && control.matches("[type=checkbox], [type=radio]")) return "";
   return `${event.type === "input" ? "edit" : event.type} ${describe(control)}`;

@@ -188,11 +188,14 @@ export function outline(roots) {
  * @param {Item[]} items
  * @param {Entry[]} [found]
  */
-export function controlsIn(items, found = []) {
+export function entriesIn(items, found = []) {
   for (const item of items) {
     if (typeof item === "string") continue;
-    if (item.control) found.push(item);
-    controlsIn(item.children, found);
+    found.push(item);
+    entriesIn(item.children, found);
   }
   return found;
 }
+
+/** @param {Item[]} items */
+export const controlsIn = (items) => entriesIn(items).filter(({ control }) => control);

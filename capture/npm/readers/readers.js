@@ -1,14 +1,16 @@
 // The readers' face towards the command, which joins these modules into one script. They know
 // nothing of how they are reached, so a dev server can serve the same files.
 /** @import { Part } from "./tree.js" */
-import { differences, nextTask, quiet, watchActions } from "./changes.js";
+import { act } from "./action.js";
+import { changesSince, markState, nextTask, quiet, watchActions } from "./changes.js";
 import { ui } from "./components.js";
 import { dom } from "./dom.js";
+import { watchValidation } from "./messages.js";
 import { useListenerLookup } from "./outline.js";
 import { continueRefs, elementOf } from "./refs.js";
 import { describe } from "./roles.js";
 import { controls, screen } from "./screen.js";
-import { situation } from "./situation.js";
+import { endScrolling, watchScrolling } from "./scrolling.js";
 import { snapshot } from "./snapshot.js";
 import { state } from "./stores.js";
 import { boundedCopy } from "./values.js";
@@ -33,9 +35,12 @@ function joined(parts) {
 }
 
 export const face = {
+  act,
   describe,
   elementOf,
-  situation,
+  endScrolling,
+  markState,
+  watchScrolling,
 
   /**
    * @param {{ reader: string, options: object, firstRef: number }} request
@@ -54,10 +59,10 @@ export const face = {
     }
   },
 
-  /** @param {{ before: ReturnType<typeof situation> | null, fully: boolean }} request */
-  async settle({ before, fully }) {
+  /** @param {{ before: ReturnType<typeof markState> | null, fully: boolean, onlyMessages?: boolean }} request */
+  async settle({ before, fully, onlyMessages }) {
     await (fully ? quiet() : nextTask());
-    return differences(before, situation());
+    return changesSince(before, onlyMessages);
   },
 
   /** @param {unknown} value */
@@ -74,5 +79,6 @@ export function install(getEventListeners) {
   if (key in globalThis) return;
   Object.defineProperty(globalThis, key, { value: face });
   useListenerLookup(getEventListeners);
+  watchValidation();
   watchActions((report) => Reflect.get(globalThis, "__tabcapAction")?.(JSON.stringify(report)));
 }

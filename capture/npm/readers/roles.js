@@ -1,6 +1,6 @@
 // What an element is, what it is called, and what state it is in, by ARIA's rules.
 import { isPasswordField, MASK } from "./secrets.js";
-import { childrenOf, isRendered, isWithdrawn, oneLine, quoted } from "./tree.js";
+import { childrenOf, isRendered, isWithdrawn, nearest, oneLine, quoted } from "./tree.js";
 
 /** @param {string} list */
 export const words = (list) => new Set(list.trim().split(/\s+/));
@@ -77,7 +77,7 @@ export function roleOf(element) {
   const tag = element.localName;
   if (element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) ?? "textbox";
   if (element instanceof HTMLSelectElement) return element.multiple ? "listbox" : "combobox";
-  if (isEditor(element)) return "textbox";
+  if (isEditor(element) || Reflect.get(element, "editContext")) return "textbox";
   switch (tag) {
     case "a":
       return element.hasAttribute("href") ? "link" : "";
@@ -96,6 +96,18 @@ export function roleOf(element) {
     default:
       return TAG_ROLES.get(tag) ?? "";
   }
+}
+
+/** @param {Element} element */
+export const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
+
+/**
+ * The field that a click on this part of a label goes to. A link or a button in it keeps the click.
+ * @param {Element} element
+ */
+export function labelledField(element) {
+  const owner = nearest(element, (above) => above instanceof HTMLLabelElement || isControl(above));
+  return owner instanceof HTMLLabelElement ? (owner.control ?? undefined) : undefined;
 }
 
 /** @type {Map<Node, Map<Element | null, Element[]>> | undefined} */
@@ -184,6 +196,7 @@ export function nameOf(element, byContent) {
       (byContent && contentOf(element).trim()) ||
       element.getAttribute("title") ||
       element.getAttribute("placeholder") ||
+      element.getAttribute("aria-placeholder") ||
       "",
   );
 }

@@ -1,6 +1,7 @@
 // The page in a handful of lines: the situation, and the controls in reach.
 /** @import { Entry } from "./outline.js" */
 /** @import { Part, Reading } from "./tree.js" */
+import { messageLines, pageMessages } from "./messages.js";
 import { controlsIn, outline } from "./outline.js";
 import { refOf } from "./refs.js";
 import { rootsInReach, situation } from "./situation.js";
@@ -73,8 +74,9 @@ export function controls({ nested }) {
  */
 export function screen(options) {
   const { parts } = controls(options);
-  if (options.nested) return { parts };
+  const messages = messageLines(pageMessages()).map((line) => `${line}\n`);
+  if (options.nested) return { parts: [...messages, ...parts] };
   const { view, modal, focus } = situation();
-  const head = `view: ${view}\nmodal: ${modal ?? "none"}\nfocus: ${focus ?? "none"}\ncontrols:\n`;
-  return { parts: [head, ...parts], data: { view, modal, focus } };
+  const head = `view: ${view}\nmodal: ${modal ?? "none"}\nfocus: ${focus ?? "none"}\n`;
+  return { parts: [head, ...messages, "controls:\n", ...parts], data: { view, modal, focus } };
 }

@@ -14,16 +14,36 @@ import {
 /** @typedef {{ origin: string, view: string, modal: string | null, focus: string | null }} Situation */
 
 const DIALOGS = 'dialog[open], [aria-modal="true"], [role="dialog"], [role="alertdialog"]';
+const MAX_CONTROLS_BESIDE = 3;
 
 /** @param {Element} element */
 const isOffered = (element) => isVisible(element) && !nearest(element, isWithdrawn);
+
+/**
+ * Whether it lies over the page, by itself or in wrappers that hold nothing else. A colour picker in
+ * a side panel may call itself modal, and is not.
+ * @param {Element} dialog
+ */
+function floats(dialog) {
+  const isPlaced = (/** @type {Element} */ element) =>
+    /fixed|absolute/.test(getComputedStyle(element).position);
+  const layer = nearest(dialog, isPlaced);
+  if (!layer) return false;
+  const beside = [...layer.querySelectorAll("a[href], button, input")].filter(
+    (control) => !dialog.contains(control),
+  );
+  // A lightbox has its Close and Next buttons beside it.
+  const { width, height } = layer.getBoundingClientRect();
+  const coversPage = width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
+  return beside.length === 0 || (coversPage && beside.length <= MAX_CONTROLS_BESIDE);
+}
 
 /**
  * Many dialogs do not say that they are modal, and a cookie banner is a dialog too.
  * @param {Element} dialog
  */
 function blocksPage(dialog) {
-  if (dialog.matches(':modal, [aria-modal="true"]')) return true;
+  if (dialog.matches(":modal") || (dialog.ariaModal === "true" && floats(dialog))) return true;
   if (document.body && getComputedStyle(document.body).pointerEvents === "none") return true;
   const isFixed = (/** @type {Element} */ element) =>
     getComputedStyle(element).position === "fixed";
@@ -56,12 +76,17 @@ function modalTitle(modal) {
   return nameOf(modal, false) || oneLine(contentOf(modal.querySelector("h1, h2, h3") ?? modal));
 }
 
+/** What the view is called: its heading, or else its title. */
+export function viewTitle() {
+  const heading = [...document.querySelectorAll("h1")].find(isVisible);
+  return oneLine(heading ? contentOf(heading) : "") || document.title;
+}
+
 /** @returns {Situation} */
 export function situation() {
   const { protocol, origin, href } = location;
   const address = maskedUrl(protocol.startsWith("http") ? href.replace(/^.*?\/\/[^/]*/, "") : href);
-  const heading = [...document.querySelectorAll("h1")].find(isVisible);
-  const title = oneLine(heading ? contentOf(heading) : "") || document.title;
+  const title = viewTitle();
   const modal = openModal();
   const focus = focusedElement();
   return {

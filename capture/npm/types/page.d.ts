@@ -23,7 +23,21 @@ interface Selected extends Common {
 /** An element, by one of: a ref from a reading, a CSS selector, or the text that it shows. */
 export interface Target extends Selected {
   ref?: string;
+  /** If several elements fit equally, the call fails and lists them. */
   text?: string;
+  /** Only an element with this role, as `snapshot` calls it. May also stand alone. */
+  role?: string;
+  /** Only inside what this selector matches. */
+  within?: string;
+  /** This one of several equal matches, from 0. */
+  nth?: number;
+}
+
+interface Pointed extends Target {
+  /** `"120,80"`: pixels from the top left of the target, or without one, of the window. */
+  at?: string;
+  /** Keys to hold: `"Shift"`, `"Control+Alt"`, or a list of them. */
+  modifiers?: OneOrMore<string>;
 }
 
 interface Output extends Common {
@@ -65,19 +79,19 @@ export interface Page {
     options: Target & { out: string; fullPage?: boolean; maxWidth?: number },
   ): Promise<Reply>;
 
-  click(target: Target & { button?: "left" | "middle" | "right"; count?: number }): Promise<Reply>;
-  hover(target: Target): Promise<Reply>;
-  /** `text` is the field's label. */
+  click(target: Pointed & { button?: "left" | "middle" | "right"; count?: number }): Promise<Reply>;
+  hover(target: Pointed): Promise<Reply>;
+  /** `text` is the field's label. Fails if the field does not hold the value afterwards. */
   fill(target: Target & { value: string }): Promise<Reply>;
-  /** `text` is what to type. A bare `delay` is in milliseconds. */
-  type(options: Target & { text: string; delay?: Time }): Promise<Reply>;
+  /** Without a `value`, `text` is what to type. A bare `delay` is in milliseconds. */
+  type(options: Target & ({ value: string } | { text: string }) & { delay?: Time }): Promise<Reply>;
   pressKey(options: Target & { key: string }): Promise<Reply>;
   press: Page["pressKey"];
   selectOption(target: Target & { value: OneOrMore<string> }): Promise<Reply>;
   drag(
-    target: Target & Distance & { toRef?: string; toSelector?: string; toText?: string },
+    target: Pointed & Distance & { toRef?: string; toSelector?: string; toText?: string },
   ): Promise<Reply>;
-  scroll(options: Target & Distance & { to?: "top" | "bottom" }): Promise<Reply>;
+  scroll(options: Pointed & Distance & { to?: "top" | "bottom" }): Promise<Reply>;
   upload(files: OneOrMore<string>, target: Target): Promise<Reply>;
   goto(url: string, options?: Common): Promise<Reply>;
   reload(options?: Common): Promise<Reply>;

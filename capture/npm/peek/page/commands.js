@@ -1,18 +1,17 @@
 // What the dev server can ask of a tab. None of these waits for long: the server asks again.
-/** @import { Situation } from "../../readers/situation.js" */
+/** @import { Mark } from "../../readers/changes.js" */
 /** @import { Records, Send } from "./recorder.js" */
-// @ts-expect-error plugin.mjs adds the export
 import { act as actOn } from "../../readers/action.js";
-import { watchActions } from "../../readers/changes.js";
-import { bestMatch } from "../../readers/find.js";
+import { markState, watchActions } from "../../readers/changes.js";
 import { face } from "../../readers/readers.js";
 import { continueRefs, elementOf, refOf } from "../../readers/refs.js";
 import { describe } from "../../readers/roles.js";
 import { isPasswordField, MASK, maskedUrl } from "../../readers/secrets.js";
-import { situation } from "../../readers/situation.js";
-import { focusedElement, isVisible, quoted } from "../../readers/tree.js";
-import { click, enter, press, strokeOf } from "./events.js";
+import { watchValidation } from "../../readers/messages.js";
+import { focusedElement, quoted } from "../../readers/tree.js";
+import { click, enter, modifiersOf, press, strokeOf } from "./events.js";
 import * as history from "./history.js";
+import { hasTarget, lookFor } from "./target.js";
 
 /** @typedef {{ type: string } & Record<string, any>} Step as steps.mjs has checked it */
 
@@ -24,6 +23,8 @@ let records;
 let acting = false;
 let leavingSince = -Infinity;
 let roundsSinceAction = 0;
+/** @type {string | undefined} the step that checks the latest action, once the page has settled */
+let confirmation;
 
 /**
  * One of the steps of action.js.
@@ -31,19 +32,7 @@ let roundsSinceAction = 0;
  * @param {string} step
  * @returns {Record<string, any>}
  */
-const attempt = (element, step, more = {}) => actOn.call(element, { step, describe, ...more });
-
-/** @param {Step} step */
-const hasTarget = ({ ref, selector, text }) => !!(ref ?? selector ?? text);
-
-/** @param {Step} step */
-function explainMiss({ ref, selector, text }) {
-  if (ref) return `the ref ${ref} is stale, or was never given out`;
-  return selector ? `nothing matches ${quoted(selector)}` : `nothing shows ${quoted(text)}`;
-}
-
-/** @param {Step} step */
-const targetOf = ({ ref, selector, text }) => bestMatch({ ref, selector, text })?.element;
+const attempt = (element, step, more = {}) => actOn(element, { step, ...more });
 
 /**
  * Brings the target into view, or the focus to it.
@@ -51,7 +40,8 @@ const targetOf = ({ ref, selector, text }) => bestMatch({ ref, selector, text })
  * @param {Step} step
  */
 function approach(element, step) {
-  if (step.type === "click") return attempt(element, "aim", { enabled: true });
+  if (step.type === "click")
+    return attempt(element, "aim", { enabled: true, clicks: true, at: step.at });
   return hasTarget(step) ? attempt(element, "focus") : {};
 }
 
@@ -60,26 +50,38 @@ function approach(element, step) {
  * @param {Element} element
  * @param {Step} step
  */
-function nameAction(element, { type, key }) {
-  if (type !== "press") return `${type} ${describe(element)}`;
+function nameAction(element, { type, key, at }) {
+  const place = at ? ` at ${at.x},${at.y}` : "";
+  if (type !== "press") return `${type} ${describe(element)}${place}`;
   const secret = isPasswordField(element) && [...strokeOf(key).key].length === 1;
   return `press ${secret ? MASK : key}`;
 }
 
 /**
+ * Resolves with the step of action.js that checks the outcome, if there is one.
  * @param {Element} element
  * @param {Step} step
  */
-function perform(element, step) {
+async function perform(element, step) {
   const focused = () => focusedElement() ?? document.body;
-  if (step.type === "press") return press(focused(), strokeOf(step.key));
-  const { value } = step;
-  const found =
-    step.type === "fill" ? attempt(element, "beginFilling", { value }) : approach(element, step);
-  const problem = found.refusal ?? found.obstacle;
-  if (problem) throw new Error(`${describe(element)} ${problem}`);
-  if (step.type === "click") return click(element, { x: found.x, y: found.y });
-  return found.done || enter(focused(), value);
+  /** @param {Record<string, any>} found */
+  function checked(found) {
+    const problem = found.refusal ?? found.obstacle;
+    if (problem) throw new Error(`${describe(element)} ${problem}`);
+    return found;
+  }
+  const { type, value } = step;
+  if (type === "press") return void press(focused(), strokeOf(step.key));
+  if (type === "click") {
+    const { x, y, isOption } = checked(approach(element, step));
+    if (!isOption) return void click(element, { x, y }, modifiersOf(step.modifiers));
+    checked(attempt(element, "chooseOption"));
+    return "readChoice";
+  }
+  const { done, rich } = checked(attempt(element, "beginFilling", { value }));
+  if (!done) enter(focused(), value);
+  if (rich) await attempt(element, "pasteIfChanged", { value });
+  return "readBack";
 }
 
 /** @type {Record<string, (params: any) => unknown>} */
@@ -103,8 +105,10 @@ const commands = {
 
   /** @param {Step} step */
   async screenshot(step) {
-    const element = hasTarget(step) ? targetOf(step) : document.documentElement;
-    if (!element) throw new Error(explainMiss(step));
+    const { element, obstacle } = hasTarget(step)
+      ? lookFor(step)
+      : { element: document.documentElement };
+    if (!element) throw new Error(obstacle);
     const { draw } = await import("./picture.js");
     const base64 = await draw(element, !!step.full);
     if (!base64) throw new Error(`${describe(element)} is empty, or too large to draw`);
@@ -113,35 +117,41 @@ const commands = {
 
   /** @param {Step} step */
   look(step) {
-    const element = targetOf(step);
-    return { done: (!!element && isVisible(element)) !== !!step.gone };
+    return { done: !!lookFor(step).visible !== !!step.gone };
   },
 
   /** @param {Step} step */
   prepare(step) {
     if (step.type === "press") strokeOf(step.key);
-    const element = hasTarget(step) ? targetOf(step) : (focusedElement() ?? document.body);
-    if (!element) return { obstacle: explainMiss(step), missed: true };
-    const mark = { documentId, serial: records.serial, before: situation() };
-    const { obstacle } = approach(element, step);
-    if (obstacle) return { obstacle: `${describe(element)} ${obstacle}` };
+    modifiersOf(step.modifiers);
+    const usual = step.at ? document.documentElement : (focusedElement() ?? document.body);
+    const { element, ...miss } = hasTarget(step) ? lookFor(step) : { element: usual };
+    if (!element) return miss;
+    const mark = { documentId, serial: records.serial, before: markState() };
+    const { refusal, obstacle = refusal } = approach(element, step);
+    if (obstacle) return { obstacle: `${describe(element)} ${obstacle}`, hopeless: !!refusal };
     return { done: true, ref: refOf(element), action: nameAction(element, step), mark };
   },
 
   /** @param {Step} step */
-  act(step) {
+  async act(step) {
     const element = elementOf(step.ref);
     if (!element) throw new Error("the target has just left the page");
     roundsSinceAction = 0;
     acting = true;
+    confirmation = undefined;
     try {
-      perform(element, step);
+      confirmation = await perform(element, step);
     } finally {
       acting = false;
     }
   },
 
-  /** @param {{ documentId: number, serial: number, before: Situation }} mark */
+  /** @param {Step} step */
+  confirm: ({ value }) =>
+    confirmation ? attempt(document.documentElement, confirmation, { value }) : {},
+
+  /** @param {{ documentId: number, serial: number, before: Mark }} mark */
   async settle(mark) {
     const serial = mark.documentId === documentId ? mark.serial : 0;
     const isBusy = () =>
@@ -180,6 +190,7 @@ export function start(recorded, send) {
     message.values = message.values.map(history.freeze);
   }
   history.watchPasswords();
+  watchValidation();
   reportOthersActions(send);
   addEventListener("beforeunload", () => void (leavingSince = performance.now()));
 

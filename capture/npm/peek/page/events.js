@@ -1,4 +1,5 @@
 // Synthetic input. A browser does little of its own for such events, so the rest is done here.
+import { isEditorInput } from "../../readers/editors.js";
 import { isVisible, isWithdrawn, nearest, parentOf, queryAll } from "../../readers/tree.js";
 import { rootsInReach } from "../../readers/situation.js";
 
@@ -42,11 +43,12 @@ function moveFocusTo(start) {
 /**
  * @param {Element} element
  * @param {{ x: number, y: number }} spot
+ * @param {EventModifierInit} held
  */
-export function click(element, { x, y }) {
+export function click(element, { x, y }, held) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const hit = root.elementFromPoint(x, y) ?? element;
-  const place = { ...USUAL, clientX: x, clientY: y };
+  const place = { ...USUAL, ...held, clientX: x, clientY: y };
   /** @type {(type: string, more?: object) => boolean} */
   const pointer = (type, more) =>
     hit.dispatchEvent(new PointerEvent(type, { ...place, ...MOUSE, ...more }));
@@ -70,6 +72,8 @@ export function click(element, { x, y }) {
  * @param {string} value
  */
 export function enter(field, value) {
+  const isEditor = isEditorInput(field) || field.matches(".cm-content");
+  if (isEditor && !value) return press(field, strokeOf("Delete"));
   if (!field.matches("input, textarea")) {
     document.execCommand(value ? "insertText" : "delete", false, value);
     return;
@@ -79,6 +83,19 @@ export function enter(field, value) {
   const change = { ...USUAL, cancelable: false, inputType: "insertText", data: value };
   field.dispatchEvent(new InputEvent("input", change));
   field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * @param {string} [keys] such as "Shift" or "Control+Alt"
+ * @returns {EventModifierInit}
+ */
+export function modifiersOf(keys) {
+  const flags = (keys?.split(/[+, ]+/) ?? []).map((name) => {
+    const key = Object.keys(MODIFIERS).find((each) => each.toLowerCase() === name.toLowerCase());
+    if (!key) throw new Error(`modifiers are Alt, Control, Meta and Shift, not "${name}"`);
+    return [MODIFIERS[key], true];
+  });
+  return Object.fromEntries(flags);
 }
 
 /**
