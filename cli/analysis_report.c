@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "util/files.h"
 #include "util/json_write.h"
@@ -17,11 +18,31 @@ const struct option_group source_map_options = {
         },
 };
 
-struct trace_file *report_read(const struct invocation *call, size_t operand, struct error *err)
+const struct option_group function_options = {
+    .title = "Functions",
+    .size = sizeof(struct function_choice),
+    .rows =
+        (const struct option[]){
+            {"sort", OPTION_CHOICE, offsetof(struct function_choice, order), "TIME",
+             "rank functions by their own time, or with all that they call", "self",
+             .choices = (const char *const[]){"self", "total", NULL}},
+            {"owner", OPTION_CHOICE, offsetof(struct function_choice, owner), "OWNER",
+             "list only this owner's functions", "any",
+             .choices =
+                 (const char *const[]){"app", "dependency", "tabcap", "browser", "any", NULL}},
+            {0},
+        },
+};
+
+bool function_is_chosen(const struct function_choice *choice, const struct original_frame *frame)
+{
+    return choice->owner == ANY_OWNER || choice->owner == (int)frame->owner;
+}
+
+struct trace_file *report_read(const struct invocation *call, const char *path, struct error *err)
 {
     char *const *folder = invocation_options(call, &source_map_options);
-    return trace_file_read(call->operands.items[operand],
-                           (struct trace_file_options){*folder, &call->progress}, err);
+    return trace_file_read(path, (struct trace_file_options){*folder, &call->progress}, err);
 }
 
 size_t report_rows(const struct report *report, size_t count)
@@ -70,18 +91,61 @@ void report_write_frame(struct buffer *json, const char *name_key,
 
 void report_frame_cells(struct table *table, const struct original_frame *frame)
 {
+    report_function_cells(table, frame, MAIN_THREAD_NAME);
+}
+
+void report_function_cells(struct table *table, const struct original_frame *frame,
+                           const char *thread)
+{
     struct buffer place = {0};
     if (frame->file && *frame->file && frame->line)
         buffer_printf(&place, "%s:%d ", frame->file, frame->line);
     else if (frame->file && *frame->file)
         buffer_printf(&place, "%s ", frame->file);
     if (frame->owner != OWNER_APP)
-        buffer_printf(&place, "[%s]", code_owner_name(frame->owner));
-    else if (place.size)
+        buffer_printf(&place, "[%s] ", code_owner_name(frame->owner));
+    if (!text_equals(thread, MAIN_THREAD_NAME))
+        buffer_printf(&place, "in %s ", thread);
+    if (place.size)
         buffer_truncate(&place, place.size - 1);
     table_cells(table, frame->function_name ? frame->function_name : "-", buffer_text(&place),
                 NULL);
     buffer_free(&place);
+}
+
+size_t figures_count(const struct figures *figures)
+{
+    return figures_find(figures, NULL);
+}
+
+size_t figures_find(const struct figures *figures, const char *name)
+{
+    size_t index = 0;
+    while (figures->all[index].name && !text_equals(figures->all[index].name, name))
+        index++;
+    return index;
+}
+
+const char *figure_verdict(struct figure figure, enum change change)
+{
+    if (change == CHANGE_UNKNOWN)
+        return NULL;
+    if (change == CHANGE_NONE)
+        return "same";
+    return (change == CHANGE_UP) == figure.more_is_better ? "better" : "worse";
+}
+
+void figure_range_cell(struct table *table, const char *name, double low, double high,
+                       bool is_change)
+{
+    struct short_text from = figure_text((struct figure){name, .value = low});
+    struct short_text to = figure_text((struct figure){name, .value = high});
+    if (isnan(low))
+        table_cells(table, "-", NULL);
+    else
+        table_cell(table, "%s%.*s to %s%s", is_change && low > 0 ? "+" : "",
+                   (int)strcspn(from.text, " "), from.text, is_change && high > 0 ? "+" : "",
+                   to.text);
 }
 
 struct short_text figure_text(struct figure figure)
@@ -91,6 +155,8 @@ struct short_text figure_text(struct figure figure)
         return out;
     if (text_ends_with(figure.name, "Ms"))
         snprintf(out.text, sizeof out.text, "%.1f ms", figure.value);
+    else if (text_ends_with(figure.name, "Count"))
+        snprintf(out.text, sizeof out.text, "%.10g", figure.value);
     else
         snprintf(out.text, sizeof out.text, "%.*f", figure.value == trunc(figure.value) ? 0 : 3,
                  figure.value);

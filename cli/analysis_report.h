@@ -1,9 +1,10 @@
-/* What the profile, trace and har commands share. */
+/* What the profile, trace, coverage and har commands share. */
 #pragma once
 
 #include "cli/command.h"
 #include "cli/print.h"
 #include "trace/cpu_profile.h"
+#include "trace/statistics.h"
 #include "util/text.h"
 
 /* Of the JSON that these commands print. */
@@ -12,8 +13,24 @@
 /* --source-maps */
 extern const struct option_group source_map_options;
 
-/* Reads the file that operand number `operand` names. */
-struct trace_file *report_read(const struct invocation *call, size_t operand, struct error *err);
+enum function_order {
+    ORDER_SELF,
+    ORDER_TOTAL,
+};
+
+#define ANY_OWNER (OWNER_BROWSER + 1)
+
+/* --sort and --owner */
+extern const struct option_group function_options;
+
+struct function_choice {
+    enum function_order order;
+    int owner; /* an enum code_owner, or ANY_OWNER */
+};
+
+bool function_is_chosen(const struct function_choice *choice, const struct original_frame *frame);
+
+struct trace_file *report_read(const struct invocation *call, const char *path, struct error *err);
 
 /* How many of `count` rows --top allows. */
 size_t report_rows(const struct report *report, size_t count);
@@ -37,12 +54,36 @@ void report_write_frame(struct buffer *json, const char *name_key,
 /* Adds two cells: the function, and "file:line" with its owner unless that is the app. */
 void report_frame_cells(struct table *table, const struct original_frame *frame);
 
+/* The same, and the thread unless that is the main one. */
+void report_function_cells(struct table *table, const struct original_frame *frame,
+                           const char *thread);
+
 /* One number of a summary, by its name in JSON, which ends in "Ms" if it is a time. */
 struct figure {
     const char *name;
     const char *label;
     double value; /* NaN if the file does not measure it */
+    bool more_is_better;
 };
+
+#define MAX_FIGURES 24
+
+/* Those that diffs compare. A NULL name ends them. */
+struct figures {
+    struct figure all[MAX_FIGURES + 1];
+};
+
+size_t figures_count(const struct figures *figures);
+
+/* The index of the one with that name, or else their count. */
+size_t figures_find(const struct figures *figures, const char *name);
+
+/* "better", "worse" or "same"; NULL for CHANGE_UNKNOWN. */
+const char *figure_verdict(struct figure figure, enum change change);
+
+/* Adds a cell such as "1.5 to 3.0 ms". For a change, with signs. */
+void figure_range_cell(struct table *table, const char *name, double low, double high,
+                       bool is_change);
 
 struct short_text figure_text(struct figure figure);
 

@@ -1,9 +1,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/analysis_diff.h"
 #include "cli/budget.h"
+#include "cli/run_set.h"
 #include "trace/flame.h"
+#include "trace/sort.h"
+#include "util/files.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
 
@@ -32,23 +34,25 @@ struct loaded {
     struct cpu_profile profile;
 };
 
-struct profile_figures {
-    struct figure all[8];
-};
-
-static bool load(struct loaded *loaded, const struct invocation *call, size_t operand,
-                 struct error *err)
+static bool build_profile(struct cpu_profile *profile, struct trace_file *file, const char *path,
+                          struct error *err)
 {
-    const char *path = call->operands.items[operand];
-    loaded->trace = report_read(call, operand, err);
-    if (!loaded->trace || !cpu_profile_build(&loaded->profile, loaded->trace, err))
+    return cpu_profile_build(profile, file, err) &&
+           (profile->threads.count ||
+            error_set(err, ERROR_INPUT,
+                      "%s holds no JavaScript samples; a trace needs the category "
+                      "disabled-by-default-v8.cpu_profiler for them",
+                      path));
+}
+
+static bool load(struct loaded *loaded, const struct invocation *call, struct error *err)
+{
+    const char *path = call->operands.items[0];
+    loaded->trace = report_read(call, path, err);
+    if (!loaded->trace || !build_profile(&loaded->profile, loaded->trace, path, err))
         return false;
     report_warn(trace_file_gaps(loaded->trace), path);
-    return loaded->profile.threads.count ||
-           error_set(err, ERROR_INPUT,
-                     "%s holds no JavaScript samples; a trace needs the category "
-                     "disabled-by-default-v8.cpu_profiler for them",
-                     path);
+    return true;
 }
 
 static void unload(struct loaded *loaded)
@@ -57,10 +61,10 @@ static void unload(struct loaded *loaded)
     trace_file_free(loaded->trace);
 }
 
-static struct profile_figures figures_of(const struct cpu_profile *profile)
+static struct figures figures_of(const struct cpu_profile *profile)
 {
     const double *owner_us = profile->owner_us;
-    return (struct profile_figures){{
+    return (struct figures){{
         {"durationMs", "Duration", profile->duration_us / 1000},
         {"busyMs", "Busy", (profile->nodes.items[PROFILE_ROOT].total_us - profile->idle_us) / 1000},
         {"appMs", "  the app", owner_us[OWNER_APP] / 1000},
@@ -68,17 +72,57 @@ static struct profile_figures figures_of(const struct cpu_profile *profile)
         {"browserMs", "  built-ins and GC", owner_us[OWNER_BROWSER] / 1000},
         {"programMs", "  outside JavaScript", profile->program_us / 1000},
         {"tabcapMs", "  tabcap", owner_us[OWNER_TABCAP] / 1000},
-        {"idleMs", "Idle", profile->idle_us / 1000},
+        {"idleMs", "Idle", profile->idle_us / 1000, .more_is_better = true},
     }};
+}
+
+static bool analyse_run(struct run_set *set, struct trace_file *file, const char *path,
+                        struct error *err)
+{
+    struct cpu_profile profile = {0};
+    bool ok = build_profile(&profile, file, path, err);
+    if (ok) {
+        struct figures figures = figures_of(&profile);
+        run_set_add(set, &figures, &profile);
+    }
+    cpu_profile_free(&profile);
+    return ok;
+}
+
+static const struct run_reader profile_runs = {
+    {&profile_files, &trace_files}, analyse_run, "busyMs"};
+
+static int compare_totals(const void *left, const void *right, void *context)
+{
+    const struct profile_function *functions = context;
+    const struct profile_function *a = &functions[*(const uint32_t *)left];
+    const struct profile_function *b = &functions[*(const uint32_t *)right];
+    if (a->total_us != b->total_us)
+        return COMPARE(b->total_us, a->total_us);
+    return a->self_us != b->self_us ? COMPARE(b->self_us, a->self_us) : COMPARE(a, b);
+}
+
+/* Leaves in `hottest` what --owner asks for, in the order of --sort. */
+static void choose_functions(struct cpu_profile *profile, const struct function_choice *choice)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->hottest.count; i++) {
+        if (function_is_chosen(choice, &profile->functions.items[profile->hottest.items[i]].frame))
+            profile->hottest.items[kept++] = profile->hottest.items[i];
+    }
+    profile->hottest.count = kept;
+    if (choice->order == ORDER_TOTAL && kept)
+        qsort_r(profile->hottest.items, kept, sizeof *profile->hottest.items, compare_totals,
+                profile->functions.items);
 }
 
 static void write_summary(struct buffer *json, const struct report *report,
                           const struct loaded *loaded)
 {
     const struct cpu_profile *profile = &loaded->profile;
-    struct profile_figures figures = figures_of(profile);
+    struct figures figures = figures_of(profile);
     json_write(json, "{schemaVersion:%d", REPORT_SCHEMA_VERSION);
-    figures_write(json, figures.all, COUNT_OF(figures.all));
+    figures_write(json, figures.all, figures_count(&figures));
     json_write(json, ",sampleCount:%zu,threadCount:%zu,functionCount:%zu", profile->sample_count,
                profile->threads.count, profile->hottest.count);
     report_write_gaps(json, trace_file_gaps(loaded->trace));
@@ -89,8 +133,8 @@ static void write_summary(struct buffer *json, const struct report *report,
         json_write_separator(json);
         json_write(json, "{");
         report_write_frame(json, "name", &function->frame);
-        json_write(json, ",selfMs:%.3f,totalMs:%.3f,calledFrom:", function->self_us / 1000,
-                   function->total_us / 1000);
+        json_write(json, ",thread:%s,selfMs:%.3f,totalMs:%.3f,calledFrom:", function->thread,
+                   function->self_us / 1000, function->total_us / 1000);
         if (function->caller == PROFILE_NONE) {
             json_write(json, "null}");
             continue;
@@ -104,9 +148,9 @@ static void write_summary(struct buffer *json, const struct report *report,
 
 static void print_summary(const struct report *report, const struct cpu_profile *profile)
 {
-    struct profile_figures figures = figures_of(profile);
+    struct figures figures = figures_of(profile);
     struct table totals = {.align = "lr"};
-    for (size_t i = 0; i < COUNT_OF(figures.all); i++) {
+    for (size_t i = 0; i < figures_count(&figures); i++) {
         if (figures.all[i].value > 0)
             table_cells(&totals, figures.all[i].label, figure_text(figures.all[i]).text, NULL);
     }
@@ -124,7 +168,7 @@ static void print_summary(const struct report *report, const struct cpu_profile 
             &profile->functions.items[profile->hottest.items[i]];
         table_cells(&table, report_ms(function->self_us).text, report_ms(function->total_us).text,
                     NULL);
-        report_frame_cells(&table, &function->frame);
+        report_function_cells(&table, &function->frame, function->thread);
         if (function->caller == PROFILE_NONE) {
             table_cells(&table, "", NULL);
             continue;
@@ -142,9 +186,14 @@ static void print_summary(const struct report *report, const struct cpu_profile 
 static bool run_summary(const struct invocation *call, struct error *err)
 {
     const struct report *report = invocation_options(call, &report_options);
+    if (!budget_validate(call, err))
+        return false;
+    if (files_is_folder(call->operands.items[0]))
+        return run_set_summarize(call, &profile_runs, true, err);
     struct loaded loaded = {0};
-    bool ok = budget_validate(call, err) && load(&loaded, call, 0, err);
+    bool ok = load(&loaded, call, err);
     if (ok) {
+        choose_functions(&loaded.profile, invocation_options(call, &function_options));
         struct buffer json = {0};
         write_summary(&json, report, &loaded);
         if (!report->json)
@@ -204,7 +253,7 @@ static bool run_flame(const struct invocation *call, struct error *err)
     struct outfile *file =
         request->output ? outfile_open(request->output, OUTFILE_PLAIN, err) : NULL;
     struct loaded loaded = {0};
-    bool ok = (file || !request->output) && load(&loaded, call, 0, err) &&
+    bool ok = (file || !request->output) && load(&loaded, call, err) &&
               (request->folded ? write_folded(&loaded.profile, file, &call->progress, err)
                                : write_svg(&loaded.profile, basename(path), file, err)) &&
               (!file || outfile_finish(file, err));
@@ -215,17 +264,7 @@ static bool run_flame(const struct invocation *call, struct error *err)
 
 static bool run_diff(const struct invocation *call, struct error *err)
 {
-    struct loaded before = {0}, after = {0};
-    bool ok = load(&before, call, 0, err) && load(&after, call, 1, err);
-    if (ok) {
-        struct profile_figures was = figures_of(&before.profile), is = figures_of(&after.profile);
-        report_diff(invocation_options(call, &report_options),
-                    (struct diff_side){before.trace, &before.profile, was.all},
-                    (struct diff_side){after.trace, &after.profile, is.all}, COUNT_OF(was.all));
-    }
-    unload(&before);
-    unload(&after);
-    return ok;
+    return run_set_diff(call, &profile_runs, err);
 }
 
 const struct command profile_commands[] = {
@@ -233,9 +272,9 @@ const struct command profile_commands[] = {
      "FILE",
      1,
      1,
-     "the hottest functions of a CPU profile or a trace",
+     "the hottest functions of a CPU profile, a trace or a folder of them",
      run_summary,
-     {&report_options, &source_map_options, &budget_options}},
+     {&report_options, &function_options, &source_map_options, &budget_options}},
     {"profile flame",
      "FILE",
      1,
@@ -249,6 +288,6 @@ const struct command profile_commands[] = {
      2,
      "the functions that got slower or faster",
      run_diff,
-     {&report_options, &source_map_options}},
+     {&report_options, &function_options, &source_map_options, &change_budget_options}},
     {0},
 };

@@ -1,4 +1,5 @@
 /* Running a script: in a page of its own, by the command with no name, or in a session's. */
+#include "cli/repeated_runs.h"
 #include "cli/run_output.h"
 #include "cli/session_client.h"
 #include "cli/session_owner.h"
@@ -39,7 +40,11 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
             .read = run_output_line,
             .read_context = &output,
         };
-        run_once(page, &request, &result);
+        const int *repeat = invocation_options(call, &repeat_options);
+        if (*repeat)
+            run_repeatedly(*repeat, page, &request, &result);
+        else
+            run_once(page, &request, &result);
     }
     bool ok = run_output_end(&output, &result, err);
     run_result_free(&result);
@@ -89,7 +94,7 @@ const struct command run_commands[] = {
      1,
      "Run a script (code, a file, or - for standard input) in a page, and capture the evidence.",
      run_one_shot,
-     {&page_option_group, &run_option_group, &shared_option_group, &json_options}},
+     {&page_option_group, &run_option_group, &repeat_options, &shared_option_group, &json_options}},
     {"open",
      "NAME",
      1,

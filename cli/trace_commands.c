@@ -1,59 +1,51 @@
-#include "cli/analysis_diff.h"
 #include "cli/budget.h"
+#include "cli/run_set.h"
 #include "cli/trace_report.h"
+#include "util/files.h"
 
-struct loaded {
-    struct trace_file *trace;
-    struct trace_summary summary;
-};
-
-static bool load(struct loaded *loaded, const struct invocation *call, size_t operand,
-                 struct error *err)
+static bool analyse_run(struct run_set *set, struct trace_file *file, const char *path,
+                        struct error *err)
 {
-    loaded->trace = report_read(call, operand, err);
-    if (!loaded->trace || !trace_summarize(&loaded->summary, loaded->trace, err))
-        return false;
-    report_warn(trace_file_gaps(loaded->trace), call->operands.items[operand]);
-    return true;
+    (void)path;
+    struct trace_summary summary = {0};
+    bool ok = trace_summarize(&summary, file, err);
+    if (ok) {
+        struct figures figures = trace_figures(&summary);
+        run_set_add(set, &figures, &summary.profile);
+    }
+    trace_summary_free(&summary);
+    return ok;
 }
 
-static void unload(struct loaded *loaded)
-{
-    trace_summary_free(&loaded->summary);
-    trace_file_free(loaded->trace);
-}
+static const struct run_reader trace_runs = {{&trace_files}, analyse_run, "scriptingMs"};
 
 static bool run_summary(const struct invocation *call, struct error *err)
 {
     const struct report *report = invocation_options(call, &report_options);
-    struct loaded loaded = {0};
-    bool ok = budget_validate(call, err) && load(&loaded, call, 0, err);
+    const char *path = call->operands.items[0];
+    if (!budget_validate(call, err))
+        return false;
+    if (files_is_folder(path))
+        return run_set_summarize(call, &trace_runs, false, err);
+    struct trace_summary summary = {0};
+    struct trace_file *file = report_read(call, path, err);
+    bool ok = file && trace_summarize(&summary, file, err);
     if (ok) {
+        report_warn(trace_file_gaps(file), path);
         struct buffer json = {0};
-        trace_report_write(&json, report, &loaded.summary, loaded.trace);
+        trace_report_write(&json, report, &summary, file);
         if (!report->json)
-            trace_report_print(report, &loaded.summary);
+            trace_report_print(report, &summary);
         ok = budget_finish(call, &json, err);
     }
-    unload(&loaded);
+    trace_summary_free(&summary);
+    trace_file_free(file);
     return ok;
 }
 
 static bool run_diff(const struct invocation *call, struct error *err)
 {
-    struct loaded before = {0}, after = {0};
-    bool ok = load(&before, call, 0, err) && load(&after, call, 1, err);
-    if (ok) {
-        struct trace_figures was = trace_figures(&before.summary),
-                             is = trace_figures(&after.summary);
-        report_diff(invocation_options(call, &report_options),
-                    (struct diff_side){before.trace, &before.summary.profile, was.all},
-                    (struct diff_side){after.trace, &after.summary.profile, is.all},
-                    COUNT_OF(was.all));
-    }
-    unload(&before);
-    unload(&after);
-    return ok;
+    return run_set_diff(call, &trace_runs, err);
 }
 
 const struct command trace_commands[] = {
@@ -61,15 +53,15 @@ const struct command trace_commands[] = {
      "FILE",
      1,
      1,
-     "a trace's load metrics, long tasks and dropped frames",
+     "a trace's metrics and their causes, or the medians of a folder",
      run_summary,
      {&report_options, &source_map_options, &budget_options}},
     {"trace diff",
      "BEFORE AFTER",
      2,
      2,
-     "what got slower between two traces",
+     "what got slower between two folders of traces, or two traces",
      run_diff,
-     {&report_options, &source_map_options}},
+     {&report_options, &function_options, &source_map_options, &change_budget_options}},
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cli/trace_causes.h"
 #include "util/json_write.h"
 
 static double main_thread_count(const struct trace_summary *summary, size_t count)
@@ -9,10 +10,10 @@ static double main_thread_count(const struct trace_summary *summary, size_t coun
     return summary->has_main_thread ? (double)count : NAN;
 }
 
-struct trace_figures trace_figures(const struct trace_summary *summary)
+struct figures trace_figures(const struct trace_summary *summary)
 {
     const double *work_us = summary->work_us;
-    return (struct trace_figures){{
+    return (struct figures){{
         {"durationMs", "Duration", summary->duration_us / 1000},
         {"fcpMs", "First contentful paint", summary->fcp_us / 1000},
         {"lcpMs", "Largest contentful paint", summary->lcp_us / 1000},
@@ -21,7 +22,7 @@ struct trace_figures trace_figures(const struct trace_summary *summary)
         {"interactionCount", "Interactions", (double)summary->interaction_count},
         {"longTaskCount", "Long tasks", main_thread_count(summary, summary->long_tasks.count)},
         {"blockingMs", "Blocking time", summary->blocking_us / 1000},
-        {"frameCount", "Frames", (double)summary->frame_count},
+        {"frameCount", "Frames", (double)summary->frame_count, .more_is_better = true},
         {"droppedFrameCount", "Dropped frames", (double)summary->dropped_frame_count},
         {"forcedLayoutCount", "Forced layouts",
          main_thread_count(summary, summary->forced_layout_count)},
@@ -38,20 +39,6 @@ struct trace_figures trace_figures(const struct trace_summary *summary)
 static double since_start_ms(const struct trace_summary *summary, double at_us)
 {
     return (at_us - summary->start_us) / 1000;
-}
-
-static void write_interaction(struct buffer *json, const struct trace_summary *summary)
-{
-    const struct interaction *worst = &summary->worst_interaction;
-    json_write(json, ",worstInteraction:");
-    if (!worst->type) {
-        json_write(json, "null");
-        return;
-    }
-    json_write(json,
-               "{type:%s,startMs:%.3f,inputDelayMs:%.3f,processingMs:%.3f,presentationMs:%.3f}",
-               worst->type, since_start_ms(summary, worst->start_us), worst->input_delay_us / 1000,
-               worst->processing_us / 1000, worst->presentation_us / 1000);
 }
 
 static void write_main_thread(struct buffer *json, const struct report *report,
@@ -102,22 +89,24 @@ static void write_user_timing(struct buffer *json, const struct report *report,
 void trace_report_write(struct buffer *json, const struct report *report,
                         const struct trace_summary *summary, const struct trace_file *trace)
 {
-    struct trace_figures figures = trace_figures(summary);
+    struct figures figures = trace_figures(summary);
     json_write(json, "{schemaVersion:%d,url:%s", REPORT_SCHEMA_VERSION, summary->url);
-    figures_write(json, figures.all, COUNT_OF(figures.all));
+    figures_write(json, figures.all, figures_count(&figures));
     report_write_gaps(json, trace_file_gaps(trace));
-    json_write(json, ",lcpElement:%s", summary->lcp_element);
-    write_interaction(json, summary);
+    json_write(json, ",tabcapMs:%.3f,conditions:%p,lcpElement:%s",
+               summary->work_us[WORK_TABCAP] / 1000, trace_file_conditions(trace),
+               summary->lcp_element);
+    trace_causes_write(json, report, summary);
     write_main_thread(json, report, summary);
     write_user_timing(json, report, summary);
 }
 
 static void print_figures(const struct trace_summary *summary)
 {
-    struct trace_figures figures = trace_figures(summary);
+    struct figures figures = trace_figures(summary);
     const struct interaction *worst = &summary->worst_interaction;
     struct table table = {.align = "lrl"};
-    for (size_t i = 0; i < COUNT_OF(figures.all); i++) {
+    for (size_t i = 0; i < figures_count(&figures); i++) {
         struct figure figure = figures.all[i];
         table_cells(&table, figure.label, figure_text(figure).text, NULL);
         if (text_equals(figure.name, "lcpMs") && summary->lcp_element)
@@ -129,6 +118,9 @@ static void print_figures(const struct trace_summary *summary)
         else
             table_cells(&table, "", NULL);
     }
+    if (summary->work_us[WORK_TABCAP] > 0)
+        table_cells(&table, "tabcap's own work", report_ms(summary->work_us[WORK_TABCAP]).text,
+                    "left out of the above", NULL);
     table_print(&table);
 }
 
@@ -187,6 +179,7 @@ void trace_report_print(const struct report *report, const struct trace_summary 
 {
     print_text("%s\n\n", summary->url ? summary->url : "The trace names no web page.");
     print_figures(summary);
+    trace_advice_print(summary);
     if (summary->long_tasks.count)
         print_long_tasks(report, summary);
     if (summary->forced_layouts.count)

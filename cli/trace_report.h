@@ -4,11 +4,7 @@
 #include "cli/analysis_report.h"
 #include "trace/trace_summary.h"
 
-struct trace_figures {
-    struct figure all[18];
-};
-
-struct trace_figures trace_figures(const struct trace_summary *summary);
+struct figures trace_figures(const struct trace_summary *summary);
 
 /* Appends the object, less its closing brace. */
 void trace_report_write(struct buffer *json, const struct report *report,

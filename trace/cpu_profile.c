@@ -10,8 +10,14 @@
 struct builder {
     struct cpu_profile *profile;
     struct trace_file *trace;
-    struct intern function_keys, node_keys;
-    uint32_t *function_by_frame; /* plus one; 0 until it is resolved */
+    struct intern function_keys, node_keys, script_keys;
+    VECTOR(uint32_t) script_frames; /* by script: a frame that has its URL */
+    uint32_t thread;                /* of the sampling that is being added */
+    const char *thread_name;
+    struct resolved {
+        uint32_t function;
+        const struct sampling *sampling; /* for which it holds */
+    } * by_frame;
 };
 
 /* How the nodes of one sampling, by their index there, enter the tree. */
@@ -37,25 +43,73 @@ static uint32_t add_function(struct builder *builder, struct original_frame fram
 {
     if (!*frame.function_name)
         frame.function_name = "(anonymous)";
-    char *key = xasprintf("%d:%d:%zu:%s%s", frame.line, frame.column, strlen(frame.file),
-                          frame.file, frame.function_name);
+    char *key =
+        xasprintf("%p:%d:%d:%d:%zu:%s%s", (const void *)builder->thread_name, frame.owner,
+                  frame.line, frame.column, strlen(frame.file), frame.file, frame.function_name);
     uint32_t number = intern_add(&builder->function_keys, key, strlen(key));
     free(key);
     if (number == builder->profile->functions.count)
         VECTOR_PUSH(&builder->profile->functions,
-                    (struct profile_function){frame, role_of(&frame), .caller = PROFILE_NONE});
+                    (struct profile_function){frame, builder->thread_name, role_of(&frame),
+                                              .caller = PROFILE_NONE});
     return number;
 }
 
-static uint32_t function_of(struct builder *builder, uint32_t frame_number)
+static struct script_key script_of(const struct builder *builder, const struct call_frame *frame)
 {
-    if (!builder->function_by_frame[frame_number]) {
-        struct trace_file *trace = builder->trace;
-        struct call_frame frame = call_frames_get(&trace->frames, frame_number);
-        builder->function_by_frame[frame_number] =
-            1 + add_function(builder, script_maps_resolve_function(trace->maps, &frame));
+    return (struct script_key){builder->thread,
+                               frame->script_id ? strtoul(frame->script_id, NULL, 10) : 0};
+}
+
+static void note_script_url(struct builder *builder, uint32_t frame_number)
+{
+    struct call_frame frame = call_frames_get(&builder->trace->frames, frame_number);
+    struct script_key key = script_of(builder, &frame);
+    if (key.id && *frame.url)
+        intern_add(&builder->script_keys, &key, sizeof key);
+    if (intern_count(&builder->script_keys) > builder->script_frames.count)
+        VECTOR_PUSH(&builder->script_frames, frame_number);
+}
+
+/* V8 leaves out the URL of a function that was inlined into its caller. */
+static const char *script_url(const struct builder *builder, const struct call_frame *frame)
+{
+    const struct trace_file *trace = builder->trace;
+    struct script_key key = script_of(builder, frame);
+    uint32_t number = intern_find(&builder->script_keys, &key, sizeof key);
+    if (number != INTERN_NONE)
+        return call_frames_get(&trace->frames, builder->script_frames.items[number]).url;
+    return trace_file_string(trace,
+                             key.id ? string_map_get(&trace->script_urls, &key, sizeof key) : 0);
+}
+
+static uint32_t function_of(struct builder *builder, const struct sampling *sampling,
+                            uint32_t frame_number)
+{
+    struct resolved *resolved = &builder->by_frame[frame_number];
+    if (resolved->sampling != sampling) {
+        struct call_frame frame = call_frames_get(&builder->trace->frames, frame_number);
+        frame.url = *frame.url ? frame.url : script_url(builder, &frame);
+        *resolved = (struct resolved){
+            add_function(builder, script_maps_resolve_function(builder->trace->maps, &frame)),
+            sampling};
     }
-    return builder->function_by_frame[frame_number] - 1;
+    return resolved->function;
+}
+
+static bool is_ours(const struct cpu_profile *profile, uint32_t node)
+{
+    return profile_function_at(profile, node)->frame.owner == OWNER_TABCAP;
+}
+
+/* What the browser does for tabcap's code is counted apart from what it does for the page's. */
+static uint32_t as_our_built_in(struct builder *builder, uint32_t function)
+{
+    struct original_frame frame = builder->profile->functions.items[function].frame;
+    if (frame.owner != OWNER_BROWSER)
+        return function;
+    frame.owner = OWNER_TABCAP;
+    return add_function(builder, frame);
 }
 
 static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t function)
@@ -63,6 +117,8 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t func
     struct cpu_profile *profile = builder->profile;
     if (profile->functions.items[function].role == FUNCTION_ROOT && parent != PROFILE_NONE)
         return parent;
+    if (parent != PROFILE_NONE && is_ours(profile, parent))
+        function = as_our_built_in(builder, function);
     const uint32_t key[] = {parent, function};
     uint32_t number = intern_add(&builder->node_keys, key, sizeof key);
     if (number == profile->nodes.count)
@@ -84,6 +140,7 @@ static bool place_nodes(struct builder *builder, const struct sampling *sampling
         const struct sampled_node *node = &sampling->nodes.items[i];
         places[intern_add(&placement->ids, &node->id, sizeof node->id)] =
             (struct place){node->frame, INTERN_NONE, PROFILE_NONE};
+        note_script_url(builder, node->frame);
     }
     for (size_t i = 0; i < sampling->edges.count; i++) {
         uint32_t child = index_of(placement, sampling->edges.items[i].child_id);
@@ -100,7 +157,8 @@ static bool place_nodes(struct builder *builder, const struct sampling *sampling
         uint32_t node = at == INTERN_NONE ? PROFILE_ROOT : places[at].node;
         while (path.count && path.count <= count) {
             struct place *place = &places[path.items[--path.count]];
-            node = place->node = add_node(builder, node, function_of(builder, place->frame));
+            node = place->node =
+                add_node(builder, node, function_of(builder, sampling, place->frame));
         }
     }
     free(path.items);
@@ -117,10 +175,18 @@ static uint32_t node_of(struct builder *builder, const struct placement *placeme
     return add_node(builder, PROFILE_ROOT, add_function(builder, unknown));
 }
 
-static int compare_samples(const void *left, const void *right)
+/* V8 gives garbage collection no stack. Whoever ran before it made the garbage. */
+static void claim_our_garbage(struct builder *builder, struct profile_thread *thread)
 {
-    const struct profile_sample *a = left, *b = right;
-    return COMPARE(a->at_us, b->at_us);
+    const struct cpu_profile *profile = builder->profile;
+    for (size_t i = 1; i < thread->samples.count; i++) {
+        uint32_t *node = &thread->samples.items[i].node;
+        if (is_ours(profile, thread->samples.items[i - 1].node) &&
+            text_equals(profile_function_at(profile, *node)->frame.function_name,
+                        "(garbage collector)"))
+            *node = add_node(builder, PROFILE_ROOT,
+                             as_our_built_in(builder, profile->nodes.items[*node].function));
+    }
 }
 
 static void add_timed_samples(struct builder *builder, const struct sampling *sampling,
@@ -135,7 +201,8 @@ static void add_timed_samples(struct builder *builder, const struct sampling *sa
         VECTOR_PUSH(&thread->samples, (struct profile_sample){at_us, node});
     }
     /* Intervals can be negative. */
-    VECTOR_SORT(&thread->samples, compare_samples);
+    VECTOR_SORT(&thread->samples, compare_leading_doubles);
+    claim_our_garbage(builder, thread);
     double first_us = thread->samples.items[0].at_us;
     double last_us = thread->samples.items[count - 1].at_us;
     double end_us = count > 1 ? last_us + (last_us - first_us) / (double)(count - 1) : last_us;
@@ -172,6 +239,11 @@ static bool add_sampling(struct builder *builder, const struct sampling *samplin
 {
     struct placement placement = {0};
     struct profile_thread thread = {.thread = sampling->thread};
+    const struct trace_file *trace = builder->trace;
+    builder->thread = sampling->thread;
+    if (trace->is_trace)
+        builder->thread_name =
+            trace_file_string(trace, trace->threads.items[sampling->thread].name);
     bool ok = place_nodes(builder, sampling, &placement, err);
     if (ok && sampling->sample_ids.count && sampling->times_us.count)
         add_timed_samples(builder, sampling, &placement, &thread);
@@ -208,20 +280,30 @@ static bool add_page_samplings(struct builder *builder, struct error *err)
 bool cpu_profile_build(struct cpu_profile *profile, struct trace_file *trace, struct error *err)
 {
     *profile = (struct cpu_profile){0};
-    struct builder builder = {.profile = profile, .trace = trace};
-    builder.function_by_frame =
-        xalloc((intern_count(&trace->frames.keys) + 1) * sizeof *builder.function_by_frame);
+    struct builder builder = {.profile = profile, .trace = trace, .thread_name = MAIN_THREAD_NAME};
+    builder.by_frame = xalloc((intern_count(&trace->frames.keys) + 1) * sizeof *builder.by_frame);
     struct original_frame root = {"(root)", "", .owner = OWNER_BROWSER};
     add_node(&builder, PROFILE_NONE, add_function(&builder, root));
     bool ok = trace->is_trace ? add_page_samplings(&builder, err)
                               : add_sampling(&builder, &trace->samplings.items[0], err);
     intern_free(&builder.function_keys);
     intern_free(&builder.node_keys);
-    free(builder.function_by_frame);
+    intern_free(&builder.script_keys);
+    free(builder.script_frames.items);
+    free(builder.by_frame);
     if (!ok)
         return error_context(err, "cannot read %s", trace->path);
     profile_add_up(profile);
     return true;
+}
+
+const struct profile_thread *profile_find_thread(const struct cpu_profile *profile, uint32_t thread)
+{
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        if (profile->threads.items[i].thread == thread)
+            return &profile->threads.items[i];
+    }
+    return NULL;
 }
 
 size_t profile_thread_seek(const struct profile_thread *thread, double at_us)

@@ -9,6 +9,7 @@
 
 #define PROFILE_NONE UINT32_MAX
 #define PROFILE_ROOT 0
+#define MAIN_THREAD_NAME "main"
 
 enum function_role {
     FUNCTION_CODE, /* JavaScript, a built-in function or garbage collection */
@@ -19,6 +20,7 @@ enum function_role {
 
 struct profile_function {
     struct original_frame frame; /* its name is "(anonymous)" if it has none */
+    const char *thread;          /* its name; each has functions of its own */
     enum function_role role;
     double self_us;
     double total_us; /* a recursive call counts once */
@@ -30,8 +32,8 @@ struct profile_function {
 struct profile_node {
     uint32_t function;
     uint32_t parent, first_child, next_sibling;
-    /* The innermost function of the app on this stack; failing that of a dependency, then of ours.
-     */
+    /* The innermost function of the app on this stack, and failing that of a dependency; but
+     * tabcap's, while that runs or calls a built-in. */
     uint32_t responsible;
     double self_us, total_us;
 };
@@ -61,6 +63,16 @@ struct cpu_profile {
 /* Of a trace, it takes the page's threads, workers too. It has no threads if there are no samples.
  */
 bool cpu_profile_build(struct cpu_profile *profile, struct trace_file *trace, struct error *err);
+
+/* The samples of one of the file's threads, or NULL. */
+const struct profile_thread *profile_find_thread(const struct cpu_profile *profile,
+                                                 uint32_t thread);
+
+static inline const struct profile_function *profile_function_at(const struct cpu_profile *profile,
+                                                                 uint32_t node)
+{
+    return &profile->functions.items[profile->nodes.items[node].function];
+}
 
 /* The first sample that ends after `at_us`. */
 size_t profile_thread_seek(const struct profile_thread *thread, double at_us);

@@ -1,5 +1,5 @@
-/* What event_reader.c, which takes trace events apart, and event_rules.c, which knows what each
- * one means, share. */
+/* What event_reader.c, which takes trace events apart, shares with event_rules.c, which knows what
+ * each one means, and with the files that keep one family of them. */
 #pragma once
 
 #include "trace/trace_file_data.h"
@@ -20,7 +20,7 @@ struct event {
     double at_us, duration_us;
 
     double tracing_started_us;
-    struct intern thread_ids, sampling_ids, async_keys;
+    struct intern thread_ids, sampling_ids, async_keys, request_ids;
     struct frame_fields fields;
 };
 
@@ -29,7 +29,7 @@ struct event_rule {
     /* At most one of the two. A rule with neither only hides its name from user timing. */
     void (*keep)(struct event *event);
     void (*keep_parsed)(struct event *event, const cJSON *args);
-    int kind; /* enum work_kind or enum frame_step */
+    int kind; /* enum work_kind, frame_step or paint_kind */
     enum span_role role;
 };
 
@@ -38,6 +38,33 @@ extern const struct event_rule event_rules[];
 
 /* For a mark or a measure, whose name the page chose. */
 void event_keep_user_timing(struct event *event);
+
+/* request_events.c */
+void event_keep_request_announced(struct event *event, const cJSON *args);
+void event_keep_request_sent(struct event *event, const cJSON *args);
+void event_keep_request_priority(struct event *event, const cJSON *args);
+void event_keep_request_blocking(struct event *event, const cJSON *args);
+void event_keep_response(struct event *event, const cJSON *args);
+void event_keep_request_finished(struct event *event, const cJSON *args);
+
+/* paint_events.c */
+void event_keep_paint(struct event *event, const cJSON *args);
+void event_keep_largest_image(struct event *event, const cJSON *args);
+void event_keep_unsized_image(struct event *event, const cJSON *args);
+void event_keep_painted_image(struct event *event, const cJSON *args);
+void event_keep_shift(struct event *event, const cJSON *args);
+void event_keep_hit_test(struct event *event, const cJSON *args);
+void event_keep_pre_paint(struct event *event);
+void event_keep_frame_creation(struct event *event);
+void event_keep_document_start(struct event *event, const cJSON *args);
+
+void event_add_span(struct event *event, enum work_kind kind, enum span_role role);
+
+/* Keeps the string at `path`, and returns its number; 0 if there is none. */
+uint32_t event_string(struct event *event, const cJSON *object, const char *path);
+
+/* The node of the event's process whose id is at `path`; its id is 0 if there is none. */
+struct dom_node event_node(const struct event *event, const cJSON *object, const char *path);
 
 /* The index of the event's thread in the trace. */
 uint32_t event_thread(struct event *event);

@@ -21,6 +21,17 @@ uint32_t event_id_number(struct event *event, struct intern *table)
     return intern_add(table, event->id.data, event->id.size);
 }
 
+uint32_t event_string(struct event *event, const cJSON *object, const char *path)
+{
+    return trace_file_keep(event->trace, json_string(object, path, ""));
+}
+
+struct dom_node event_node(const struct event *event, const cJSON *object, const char *path)
+{
+    double id = json_number(object, path, 0);
+    return (struct dom_node){event->pid, fabs(id) < INT32_MAX ? (int)id : 0};
+}
+
 static struct json_text read_text(struct json_reader *reader)
 {
     struct json_text text = {"", 0};
@@ -102,6 +113,7 @@ static void free_event(struct event *event)
     intern_free(&event->thread_ids);
     intern_free(&event->sampling_ids);
     intern_free(&event->async_keys);
+    intern_free(&event->request_ids);
     frame_fields_free(&event->fields);
 }
 

@@ -7,16 +7,7 @@
 
 /* A shorter call is never what made a task long, so its function is not worth reading. */
 #define NOTABLE_CALL_US 1000
-
-static uint32_t keep_string(struct event *event, const char *text)
-{
-    return intern_add(&event->trace->strings, text, strlen(text));
-}
-
-static uint32_t keep_member(struct event *event, const cJSON *object, const char *path)
-{
-    return keep_string(event, json_string(object, path, ""));
-}
+#define LONGEST_SCRIPT_EVENT_BYTES 8192
 
 /* For arguments that are too many or too large for cJSON. */
 static struct json_reader *open_args(const struct event *event)
@@ -42,7 +33,7 @@ static uint32_t read_span_frame(struct event *event, enum span_role role)
     return call_frames_add(&event->trace->frames, &event->fields, 1);
 }
 
-static void add_span(struct event *event, enum work_kind kind, enum span_role role)
+void event_add_span(struct event *event, enum work_kind kind, enum span_role role)
 {
     uint32_t number = event_thread(event);
     struct thread *thread = &event->trace->threads.items[number];
@@ -62,7 +53,7 @@ static void add_span(struct event *event, enum work_kind kind, enum span_role ro
 
 static void keep_span(struct event *event)
 {
-    add_span(event, event->rule->kind, event->rule->role);
+    event_add_span(event, event->rule->kind, event->rule->role);
 }
 
 static void keep_samples(struct event *event)
@@ -92,8 +83,32 @@ static void keep_samples(struct event *event)
 static void keep_thread_name(struct event *event, const cJSON *args)
 {
     uint32_t number = event_thread(event);
-    event->trace->threads.items[number].is_renderer_main =
-        text_equals(json_string(args, "name", NULL), "CrRendererMain");
+    struct thread *thread = &event->trace->threads.items[number];
+    thread->system_name = event_string(event, args, "name");
+    thread->is_renderer_main = text_equals(json_string(args, "name", NULL), "CrRendererMain");
+}
+
+static void keep_worker(struct event *event, const cJSON *args)
+{
+    double tid = json_number(args, "data.workerThreadId", event->tid);
+    event->tid = fabs(tid) < INT32_MAX ? (int)tid : event->tid;
+    uint32_t number = event_thread(event);
+    event->trace->threads.items[number].worker_url = event_string(event, args, "data.url");
+}
+
+/* Another category has events of this name with each script's whole text. Those that tabcap adds
+ * name no context, and need not be on the script's thread. */
+static void keep_script(struct event *event)
+{
+    if (event->args.size > LONGEST_SCRIPT_EVENT_BYTES ||
+        !strstr(buffer_text(&event->args), "executionContextId"))
+        return;
+    cJSON *args = json_parse(event->args.data, event->args.size);
+    struct script_key key = {event_thread(event), event_node(event, args, "data.scriptId").id};
+    const char *url = json_string(args, "data.sourceUrl", json_string(args, "data.url", ""));
+    string_map_set(&event->trace->script_urls, &key, sizeof key,
+                   trace_file_keep(event->trace, url));
+    cJSON_Delete(args);
 }
 
 static void keep_frame_process(struct event *event, const cJSON *frame)
@@ -101,7 +116,8 @@ static void keep_frame_process(struct event *event, const cJSON *frame)
     double pid = json_number(frame, "processId", event->pid);
     if (frame && fabs(pid) < INT32_MAX)
         FIELD_PUSH(event->reader, &event->trace->frame_processes,
-                   (struct frame_process){keep_member(event, frame, "frame"), (int)pid});
+                   (struct frame_process){event_string(event, frame, "frame"),
+                                          event_string(event, frame, "url"), (int)pid});
 }
 
 static void keep_commit(struct event *event, const cJSON *args)
@@ -127,36 +143,19 @@ static void keep_tracing_start(struct event *event, const cJSON *args)
         if (found || !is_main_frame(frame))
             continue;
         found = json_bool(frame, "isInPrimaryMainFrame");
-        event->trace->main_frame = keep_member(event, frame, "frame");
-        event->trace->main_url = keep_member(event, frame, "url");
+        event->trace->main_frame = event_string(event, frame, "frame");
+        event->trace->main_url = event_string(event, frame, "url");
     }
 }
 
 static void keep_navigation(struct event *event, const cJSON *args)
 {
     bool soft = text_equals(event->rule->name, "SoftNavigationStart");
-    struct navigation navigation = {event->at_us, keep_member(event, args, "frame"),
-                                    keep_member(event, args, "data.navigationId"),
-                                    keep_member(event, args, "data.documentLoaderURL"), soft};
+    struct navigation navigation = {event->at_us, event_string(event, args, "frame"),
+                                    event_string(event, args, "data.navigationId"),
+                                    event_string(event, args, "data.documentLoaderURL"), soft};
     if (soft || navigation.url)
         FIELD_PUSH(event->reader, &event->trace->navigations, navigation);
-}
-
-static void keep_paint(struct event *event, const cJSON *args)
-{
-    bool first = text_equals(event->rule->name, "firstContentfulPaint");
-    FIELD_PUSH(event->reader, &event->trace->paints,
-               (struct paint){event->at_us, keep_member(event, args, "data.navigationId"),
-                              keep_member(event, args, "data.nodeName"),
-                              first ? 0 : json_number(args, "data.candidateIndex", 1)});
-}
-
-static void keep_shift(struct event *event, const cJSON *args)
-{
-    double score = json_number(args, "data.weighted_score_delta", 0);
-    if (!json_bool(args, "data.had_recent_input"))
-        FIELD_PUSH(event->reader, &event->trace->shifts,
-                   (struct layout_shift){event->at_us, score});
 }
 
 static struct async_edge async_edge(struct event *event)
@@ -174,10 +173,12 @@ static void keep_input(struct event *event, const cJSON *args)
     const cJSON *data = json_get(args, "data");
     double input_ms = json_number(data, "timeStamp", 0);
     struct async_edge edge = async_edge(event);
-    edge.name = keep_member(event, data, "type");
+    edge.name = event_string(event, data, "type");
     edge.interaction_id = json_number(data, "interactionId", 0);
     edge.handlers_start_us = (json_number(data, "processingStart", input_ms) - input_ms) * 1000;
     edge.handlers_end_us = (json_number(data, "processingEnd", input_ms) - input_ms) * 1000;
+    edge.commit_us = (json_number(data, "commitFinishTime", INFINITY) - input_ms) * 1000;
+    edge.target = event_node(event, data, "nodeId");
     bool counts = edge.interaction_id != 0 && json_number(data, "duration", 1) >= 1;
     if (event->phase == 'e' || (edge.is_begin && counts))
         FIELD_PUSH(event->reader, &event->trace->interaction_edges, edge);
@@ -186,7 +187,7 @@ static void keep_input(struct event *event, const cJSON *args)
 void event_keep_user_timing(struct event *event)
 {
     struct trace_file *trace = event->trace;
-    uint32_t name = keep_string(event, buffer_text(&event->name));
+    uint32_t name = trace_file_keep(trace, buffer_text(&event->name));
     if (strchr("IiR", event->phase)) {
         FIELD_PUSH(event->reader, &trace->marks,
                    (struct mark){event->at_us, event_thread(event), name});
@@ -204,7 +205,7 @@ static void keep_frame_step(struct event *event, const cJSON *args)
                                event->rule->kind};
     if (step.step == STEP_SET_LAYER_TREE) {
         step.layer_tree = json_number(args, "data.layerTreeId", NAN);
-        step.subject = keep_member(event, args, "data.frame");
+        step.subject = event_string(event, args, "data.frame");
     }
     bool numbered = step.step == STEP_BEGIN || step.step == STEP_DROP ||
                     text_equals(event->rule->name, "Commit");
@@ -220,7 +221,7 @@ static void keep_main_change(struct event *event)
 static void keep_frame_commit(struct event *event, const cJSON *args)
 {
     keep_frame_step(event, args);
-    add_span(event, WORK_PAINTING, SPAN_PLAIN);
+    event_add_span(event, WORK_PAINTING, SPAN_PLAIN);
 }
 
 /* clang-format off */
@@ -228,6 +229,7 @@ static void keep_frame_commit(struct event *event, const cJSON *args)
 #define SCRIPT(name) {name, keep_span, .kind = WORK_SCRIPTING, .role = SPAN_SCRIPT}
 #define LAYOUT(name) {name, keep_span, .kind = WORK_RENDERING, .role = SPAN_LAYOUT}
 #define STEP(name, step) {name, .keep_parsed = keep_frame_step, .kind = (step)}
+#define PAINT(name, paint) {name, .keep_parsed = event_keep_paint, .kind = (paint)}
 #define MAIN_CHANGE(name) {name, keep_main_change, .kind = STEP_MAIN_CHANGE}
 #define BUILT_IN(text) {.name = (text)}
 
@@ -238,13 +240,30 @@ const struct event_rule event_rules[] = {
     {"CommitLoad", .keep_parsed = keep_commit},
     {"navigationStart", .keep_parsed = keep_navigation},
     {"SoftNavigationStart", .keep_parsed = keep_navigation},
-    {"firstContentfulPaint", .keep_parsed = keep_paint},
-    {"largestContentfulPaint::Candidate", .keep_parsed = keep_paint},
-    {"LayoutShift", .keep_parsed = keep_shift},
+    {"TracingSessionIdForWorker", .keep_parsed = keep_worker},
+    {"ScriptCatchup", .keep = keep_script},
     {"EventTiming", .keep_parsed = keep_input},
     {"Profile", .keep = keep_samples},
     {"ProfileChunk", .keep = keep_samples},
     {"CpuProfile", .keep = keep_samples},
+
+    {"ResourceWillSendRequest", .keep_parsed = event_keep_request_announced},
+    {"ResourceSendRequest", .keep_parsed = event_keep_request_sent},
+    {"ResourceChangePriority", .keep_parsed = event_keep_request_priority},
+    {"PreloadRenderBlockingStatusChange", .keep_parsed = event_keep_request_blocking},
+    {"ResourceReceiveResponse", .keep_parsed = event_keep_response},
+    {"ResourceFinish", .keep_parsed = event_keep_request_finished},
+
+    PAINT("firstPaint", PAINT_FIRST), PAINT("firstContentfulPaint", PAINT_FIRST_CONTENTFUL),
+    PAINT("largestContentfulPaint::Candidate", PAINT_LARGEST),
+    {"LargestImagePaint::Candidate", .keep_parsed = event_keep_largest_image},
+    {"LayoutImageUnsized", .keep_parsed = event_keep_unsized_image},
+    {"PaintImage", .keep_parsed = event_keep_painted_image},
+    {"LayoutShift", .keep_parsed = event_keep_shift},
+    {"HitTest", .keep_parsed = event_keep_hit_test},
+    {"PrePaint", .keep = event_keep_pre_paint},
+    {"RenderFrameImpl::createChildFrame", .keep = event_keep_frame_creation},
+    {"domLoading", .keep_parsed = event_keep_document_start},
 
     {"RunTask", keep_span, .kind = WORK_OTHER, .role = SPAN_TASK},
     SCRIPT("FunctionCall"), SCRIPT("EvaluateScript"), SCRIPT("v8.evaluateModule"),
@@ -259,15 +278,15 @@ const struct event_rule event_rules[] = {
     WORK("MajorGC", WORK_GC), WORK("MinorGC", WORK_GC), WORK("GCEvent", WORK_GC),
     WORK("BlinkGC.AtomicPhase", WORK_GC), WORK("CppGC.IncrementalSweep", WORK_GC),
     LAYOUT("Layout"), LAYOUT("UpdateLayoutTree"),
-    WORK("HitTest", WORK_RENDERING), WORK("PrePaint", WORK_RENDERING),
     WORK("Layerize", WORK_RENDERING), WORK("UpdateLayerTree", WORK_RENDERING),
     WORK("IntersectionObserverController::computeIntersections", WORK_RENDERING),
-    WORK("Paint", WORK_PAINTING), WORK("PaintImage", WORK_PAINTING),
+    WORK("Paint", WORK_PAINTING),
     WORK("PaintSetup", WORK_PAINTING), WORK("UpdateLayer", WORK_PAINTING),
     WORK("Decode Image", WORK_PAINTING),
     WORK("ParseHTML", WORK_LOADING), WORK("ParseAuthorStyleSheet", WORK_LOADING),
     /* Starting the sampler stalls the first script for tens of milliseconds. */
     WORK("CpuProfiler::StartProfiling", WORK_OTHER),
+    {"V8.InvokeApiInterruptCallbacks", keep_span, .kind = WORK_SCRIPTING, .role = SPAN_INSPECTOR},
 
     STEP("SetLayerTreeId", STEP_SET_LAYER_TREE), STEP("BeginFrame", STEP_BEGIN),
     STEP("DroppedFrame", STEP_DROP), STEP("DrawFrame", STEP_DRAW),

@@ -3,6 +3,7 @@
 
 #include "trace/analyses.h"
 #include "trace/sort.h"
+#include "trace/tabcap_work.h"
 #include "util/text.h"
 
 /* Below this share of a task, script is not the reason that the task was long. */
@@ -12,8 +13,8 @@ struct open_span {
     const struct span *span;
     double end_us;
     bool in_script;
-    double work_us[WORK_KIND_COUNT]; /* of the spans inside it that have closed */
-    const struct span *longest_call; /* the same, among those that name a function not ours */
+    double work_us[WORK_KIND_COUNT]; /* so far, with the spans inside it that have closed */
+    const struct span *longest_call; /* of those, among the ones that name a function */
 };
 
 struct walk {
@@ -21,6 +22,8 @@ struct walk {
     struct trace_file *trace;
     const struct profile_thread *sampled; /* NULL if the thread has no samples */
     VECTOR(struct open_span) open;
+    double reached_us;                 /* the time before this has been counted */
+    struct time_ranges ours_in_task;   /* when tabcap's code ran in the task that is open */
     double *function_us;               /* scratch, all zero between tasks */
     struct original_frame *statements; /* by call frame, as they are resolved */
     struct intern layout_places;
@@ -33,25 +36,21 @@ static uint32_t responsible_for(const struct walk *walk, size_t sample)
 }
 
 /* Returns false if the sampler did not see the task. */
-static bool blame_by_samples(struct walk *walk, struct long_task *task)
+static bool blame_by_samples(struct walk *walk, struct long_task *task, double end_us)
 {
     if (!walk->sampled)
         return false;
     const struct profile_sample *samples = walk->sampled->samples.items;
-    double end_us = task->start_us + task->duration_us, script_us = 0, ours_us = 0, most_us = 0;
+    double script_us = 0, most_us = 0;
     const struct profile_function *functions = walk->summary->profile.functions.items;
     size_t first = profile_thread_seek(walk->sampled, task->start_us), last = first;
     uint32_t most = PROFILE_NONE;
     for (; last + 1 < walk->sampled->samples.count && samples[last].at_us < end_us; last++) {
         uint32_t function = responsible_for(walk, last);
-        if (function == PROFILE_NONE)
+        if (function == PROFILE_NONE || functions[function].frame.owner == OWNER_TABCAP)
             continue;
         double overlap_us =
             fmin(samples[last + 1].at_us, end_us) - fmax(samples[last].at_us, task->start_us);
-        if (functions[function].frame.owner == OWNER_TABCAP) {
-            ours_us += overlap_us;
-            continue;
-        }
         script_us += overlap_us;
         walk->function_us[function] += overlap_us;
         if (walk->function_us[function] > most_us) {
@@ -67,18 +66,16 @@ static bool blame_by_samples(struct walk *walk, struct long_task *task)
     if (most != PROFILE_NONE && script_us >= least_us) {
         task->blamed = functions[most].frame;
         task->blamed_us = most_us;
-    } else if (ours_us >= least_us) {
-        task->blamed.owner = OWNER_TABCAP;
     }
-    return script_us + ours_us >= least_us;
+    return script_us >= least_us;
 }
 
-static struct original_frame resolve(const struct walk *walk, const struct span *span)
+struct original_frame span_place(struct trace_file *trace, const struct span *span)
 {
-    struct call_frame frame = call_frames_get(&walk->trace->frames, span->frame);
+    struct call_frame frame = call_frames_get(&trace->frames, span->frame);
     struct original_frame original = span->role == SPAN_SCRIPT
-                                         ? script_maps_resolve_function(walk->trace->maps, &frame)
-                                         : script_maps_resolve(walk->trace->maps, &frame);
+                                         ? script_maps_resolve_function(trace->maps, &frame)
+                                         : script_maps_resolve(trace->maps, &frame);
     if (!*original.function_name)
         original.function_name = "(anonymous)";
     return original;
@@ -86,19 +83,23 @@ static struct original_frame resolve(const struct walk *walk, const struct span 
 
 static void add_long_task(struct walk *walk, const struct open_span *closed)
 {
-    struct long_task task = {closed->span->start_us, closed->span->duration_us, WORK_OTHER,
+    struct long_task task = {closed->span->start_us,
+                             closed->span->duration_us - closed->work_us[WORK_TABCAP], WORK_OTHER,
                              .blamed.owner = OWNER_BROWSER};
-    for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+    if (task.duration_us <= LONG_TASK_US)
+        return;
+    for (enum work_kind kind = 0; kind < WORK_TABCAP; kind++) {
         if (closed->work_us[kind] > closed->work_us[task.kind])
             task.kind = kind;
     }
     const struct span *call = closed->longest_call;
-    if (!blame_by_samples(walk, &task) && call && task.kind != WORK_OTHER &&
+    if (!blame_by_samples(walk, &task, closed->end_us) && call && task.kind != WORK_OTHER &&
         call->duration_us >= task.duration_us * LEAST_SCRIPT_SHARE) {
-        struct original_frame frame = resolve(walk, call);
-        bool ours = frame.owner == OWNER_TABCAP;
-        task.blamed = ours ? (struct original_frame){.owner = OWNER_TABCAP} : frame;
-        task.blamed_us = ours ? 0 : call->duration_us;
+        struct original_frame frame = span_place(walk->trace, call);
+        if (frame.owner != OWNER_TABCAP) {
+            task.blamed = frame;
+            task.blamed_us = call->duration_us;
+        }
     }
     walk->summary->blocking_us += task.duration_us - LONG_TASK_US;
     VECTOR_PUSH(&walk->summary->long_tasks, task);
@@ -139,7 +140,7 @@ static struct original_frame layout_place(struct walk *walk, const struct span *
     }
     struct original_frame *place = &walk->statements[span->frame];
     if (!place->file) {
-        *place = resolve(walk, span);
+        *place = span_place(walk->trace, span);
         struct call_frame frame = call_frames_get(&walk->trace->frames, span->frame);
         const char *name = place->mapped ? sampled_name(walk->trace, &frame) : "";
         place->function_name = *name ? name : place->function_name;
@@ -169,15 +170,37 @@ static const struct span *longer(const struct span *a, const struct span *b)
     return !a || (b && b->duration_us > a->duration_us) ? b : a;
 }
 
+/* Layout that tabcap forces is the page's all the same: its next frame would have done it. */
+static bool may_be_ours(enum work_kind kind)
+{
+    return kind == WORK_SCRIPTING || kind == WORK_GC || kind == WORK_OTHER;
+}
+
+/* Counts the time up to `until_us` as the innermost open span's own. */
+static void advance(struct walk *walk, double until_us)
+{
+    struct time_range passed = {walk->reached_us, fmax(until_us, walk->reached_us)};
+    walk->reached_us = passed.end_us;
+    if (!walk->open.count)
+        return;
+    struct open_span *open = &walk->open.items[walk->open.count - 1];
+    double ours_us = 0;
+    if (open->span->role == SPAN_INSPECTOR && walk->trace->is_ours &&
+        open->span->duration_us >= LEAST_TABCAP_WORK_US) {
+        ours_us = passed.end_us - passed.start_us;
+        time_ranges_add(&walk->summary->tabcap_work, passed);
+    } else if (may_be_ours(open->span->kind)) {
+        ours_us = time_ranges_overlap(&walk->ours_in_task, passed, &walk->summary->tabcap_work);
+    }
+    open->work_us[WORK_TABCAP] += ours_us;
+    open->work_us[open->span->kind] += passed.end_us - passed.start_us - ours_us;
+}
+
 static void close_span(struct walk *walk)
 {
+    advance(walk, walk->open.items[walk->open.count - 1].end_us);
     struct open_span *closed = &walk->open.items[--walk->open.count];
     const struct span *span = closed->span;
-    double self_us = closed->end_us - span->start_us;
-    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
-        self_us -= closed->work_us[kind];
-    closed->work_us[span->kind] += fmax(self_us, 0);
-
     struct open_span *parent = walk->open.count ? closed - 1 : NULL;
     for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
         (parent ? parent->work_us : walk->summary->work_us)[kind] += closed->work_us[kind];
@@ -185,7 +208,7 @@ static void close_span(struct walk *walk)
         closed->longest_call = span;
     if (parent)
         parent->longest_call = longer(parent->longest_call, closed->longest_call);
-    if (span->role == SPAN_TASK && span->duration_us > LONG_TASK_US)
+    if (span->role == SPAN_TASK)
         add_long_task(walk, closed);
     if (span->role == SPAN_LAYOUT && closed->in_script)
         add_forced_layout(walk, span);
@@ -221,10 +244,18 @@ static void walk_thread(struct walk *walk, struct thread *thread)
 {
     end_open_spans(walk, thread);
     VECTOR_SORT(&thread->spans, compare_spans);
+    walk->reached_us = -INFINITY;
+    walk->ours_in_task.count = 0;
     for (size_t i = 0; i < thread->spans.count; i++) {
         const struct span *span = &thread->spans.items[i];
         while (walk->open.count && walk->open.items[walk->open.count - 1].end_us <= span->start_us)
             close_span(walk);
+        advance(walk, span->start_us);
+        if (span->role == SPAN_TASK && !walk->open.count && walk->sampled)
+            tabcap_work_find(
+                &walk->summary->profile, walk->sampled,
+                (struct time_range){span->start_us, span->start_us + span->duration_us},
+                &walk->ours_in_task);
         struct open_span opened = {span, span->start_us + span->duration_us,
                                    .in_script = span->role == SPAN_SCRIPT};
         if (walk->open.count) {
@@ -277,6 +308,8 @@ void summarize_main_thread(struct trace_summary *summary, struct trace_file *tra
     if (!summary->has_main_thread)
         leave_unmeasured(summary);
     free(walk.open.items);
+    free(walk.ours_in_task.items);
+    VECTOR_SORT(&summary->tabcap_work, compare_leading_doubles);
     free(walk.function_us);
     free(walk.statements);
     intern_free(&walk.layout_places);

@@ -6,14 +6,9 @@
 #include "trace/sort.h"
 #include "util/intern.h"
 
-static const struct profile_function *function_at(const struct cpu_profile *profile, uint32_t node)
-{
-    return &profile->functions.items[profile->nodes.items[node].function];
-}
-
 static bool is_script(const struct cpu_profile *profile, uint32_t node)
 {
-    const struct profile_function *function = function_at(profile, node);
+    const struct profile_function *function = profile_function_at(profile, node);
     return function->role == FUNCTION_CODE &&
            strcmp(function->frame.function_name, "(garbage collector)") != 0;
 }
@@ -31,7 +26,7 @@ static void mend_missed_stacks(const struct cpu_profile *profile)
         struct profile_sample *samples = profile->threads.items[t].samples.items;
         for (size_t i = 1; i + 2 < profile->threads.items[t].samples.count; i++) {
             uint32_t before = samples[i - 1].node;
-            if (function_at(profile, samples[i].node)->role == FUNCTION_PROGRAM &&
+            if (profile_function_at(profile, samples[i].node)->role == FUNCTION_PROGRAM &&
                 is_script(profile, before) && outermost[before] == outermost[samples[i + 1].node])
                 samples[i].node = before;
         }
@@ -71,28 +66,45 @@ static void link_nodes(struct cpu_profile *profile)
     for (uint32_t i = 1; i < profile->nodes.count; i++) {
         uint32_t inherited = nodes[nodes[i].parent].responsible;
         enum code_owner owner = functions[nodes[i].function].frame.owner;
-        bool takes_over = inherited == PROFILE_NONE ? owner != OWNER_BROWSER
-                                                    : owner <= functions[inherited].frame.owner;
+        bool takes_over = inherited == PROFILE_NONE
+                              ? owner != OWNER_BROWSER
+                              : owner <= functions[inherited].frame.owner || owner == OWNER_TABCAP;
         nodes[i].responsible = takes_over ? nodes[i].function : inherited;
     }
 }
 
-/* Walks the tree without recursion, counting each function's open calls. */
-static void add_function_totals(struct cpu_profile *profile)
+/* Walks the tree without recursion, counting each group's open calls. */
+double *profile_group_totals(const struct cpu_profile *profile, const uint32_t *group_of,
+                             size_t group_count)
 {
     const struct profile_node *nodes = profile->nodes.items;
-    uint32_t *open_calls = xalloc(profile->functions.count * sizeof *open_calls);
+    double *totals_us = xalloc(group_count * sizeof *totals_us);
+    uint32_t *open_calls = xalloc(group_count * sizeof *open_calls);
     for (uint32_t at = PROFILE_ROOT; at != PROFILE_NONE;) {
-        if (open_calls[nodes[at].function]++ == 0)
-            profile->functions.items[nodes[at].function].total_us += nodes[at].total_us;
+        if (open_calls[group_of[nodes[at].function]]++ == 0)
+            totals_us[group_of[nodes[at].function]] += nodes[at].total_us;
         uint32_t next = nodes[at].first_child;
         for (; next == PROFILE_NONE && at != PROFILE_NONE; at = nodes[at].parent) {
-            open_calls[nodes[at].function]--;
+            open_calls[group_of[nodes[at].function]]--;
             next = nodes[at].next_sibling;
         }
         at = next;
     }
     free(open_calls);
+    return totals_us;
+}
+
+static void add_function_totals(struct cpu_profile *profile)
+{
+    size_t count = profile->functions.count;
+    uint32_t *each_alone = xalloc(count * sizeof *each_alone);
+    for (uint32_t i = 0; i < count; i++)
+        each_alone[i] = i;
+    double *totals_us = profile_group_totals(profile, each_alone, count);
+    for (uint32_t i = 0; i < count; i++)
+        profile->functions.items[i].total_us = totals_us[i];
+    free(totals_us);
+    free(each_alone);
 }
 
 static void find_callers(struct cpu_profile *profile)

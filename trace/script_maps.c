@@ -277,6 +277,41 @@ void script_maps_write(const struct script_maps *maps, struct buffer *out)
     json_write(out, "]");
 }
 
+static void open_rundown_event(const struct rundown_place *place, const char *category,
+                               const char *name, struct buffer *out)
+{
+    buffer_puts(out, ",\n");
+    json_write(out, "{cat:%s,name:%s,ph:'X',dur:0,pid:%f,tid:%f,ts:%f,args:{data:{", category, name,
+               place->pid, place->tid, place->at_us);
+}
+
+size_t script_maps_write_rundown(const struct script_maps *maps, const struct rundown_place *place,
+                                 struct buffer *out)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < maps->newest.count; i++) {
+        const char *url = intern_key(&maps->urls, i, NULL);
+        for (const struct entry *entry = maps->newest.items[i]; entry; entry = entry->older) {
+            /* A script of a worker or of a past document is known only by its URL. */
+            char *script = xasprintf("\"isolate\":\"%llu\",\"scriptId\":%lu",
+                                     entry->id ? place->isolate_id : 0,
+                                     entry->id ? strtoul(entry->id, NULL, 10) : i + 1);
+            open_rundown_event(place, "disabled-by-default-devtools.target-rundown",
+                               "ScriptCompiled", out);
+            json_write(out, "%p,frame:%s,frameType:'page',url:%s}}}", script, place->frame_id, url);
+            open_rundown_event(place, "disabled-by-default-devtools.v8-source-rundown",
+                               "ScriptCatchup", out);
+            if (entry->map_url)
+                json_write(out, "%p,url:%s,sourceMapUrl:%s}}}", script, url, entry->map_url);
+            else
+                json_write(out, "%p,url:%s,sourceMapUrlElided:true}}}", script, url);
+            free(script);
+            count += 2;
+        }
+    }
+    return count;
+}
+
 void script_maps_write_profile_member(const struct script_maps *maps, struct buffer *out)
 {
     json_write(out, "tabcap:{schemaVersion:%d,sourceMaps:", SCRIPT_MAPS_SCHEMA_VERSION);

@@ -71,6 +71,18 @@ const char *script_maps_problem(const struct script_maps *maps);
 /* Appends the array: the value of a trace's metadata.sourceMaps. */
 void script_maps_write(const struct script_maps *maps, struct buffer *out);
 
+/* Where in a trace the rundown of its scripts goes. */
+struct rundown_place {
+    double pid, tid, at_us;
+    const char *frame_id;
+    unsigned long long isolate_id; /* of the scripts that have an id */
+};
+
+/* DevTools looks for a script's map only if trace events say that the script has one, and belongs
+ * to a frame. Appends those events, each after a comma, and returns their number. */
+size_t script_maps_write_rundown(const struct script_maps *maps, const struct rundown_place *place,
+                                 struct buffer *out);
+
 /* Appends the member `"tabcap":{"schemaVersion":1,"sourceMaps":[...]}` of a .cpuprofile. */
 void script_maps_write_profile_member(const struct script_maps *maps, struct buffer *out);
 

@@ -4,6 +4,53 @@
 #include "util/files.h"
 #include "util/text.h"
 
+void string_map_set(struct string_map *map, const void *key, size_t size, uint32_t string)
+{
+    if (!string)
+        return;
+    uint32_t number = intern_add(&map->keys, key, size);
+    if (number == map->values.count)
+        VECTOR_PUSH(&map->values, 0);
+    map->values.items[number] = string;
+}
+
+uint32_t string_map_get(const struct string_map *map, const void *key, size_t size)
+{
+    uint32_t number = intern_find(&map->keys, key, size);
+    return number == INTERN_NONE ? 0 : map->values.items[number];
+}
+
+static void string_map_free(struct string_map *map)
+{
+    intern_free(&map->keys);
+    free(map->values.items);
+}
+
+static void read_node_names(struct trace_file *trace, struct json_reader *reader)
+{
+    struct buffer name = {0};
+    struct json_text key;
+    for (bool entered = field_object(reader); entered && json_next_key(reader, &key);) {
+        struct dom_node node = {.id = (int)strtol(key.data, NULL, 10)};
+        field_text(reader, &name);
+        string_map_set(&trace->node_names, &node, sizeof node,
+                       trace_file_keep(trace, buffer_text(&name)));
+    }
+    buffer_free(&name);
+}
+
+static void read_conditions(struct trace_file *trace, struct json_reader *reader)
+{
+    struct buffer text = {0}, compact = {0};
+    cJSON *conditions = json_read_raw(reader, &text) ? json_parse(text.data, text.size) : NULL;
+    if (cJSON_IsObject(conditions) && conditions->child)
+        json_write_tree(&compact, conditions);
+    trace->conditions = trace_file_keep(trace, buffer_text(&compact));
+    cJSON_Delete(conditions);
+    buffer_free(&compact);
+    buffer_free(&text);
+}
+
 static void read_source_maps(struct trace_file *trace, struct json_reader *reader)
 {
     struct buffer text = {0};
@@ -22,6 +69,7 @@ static void read_metadata(struct trace_file *trace, struct json_reader *reader, 
 {
     if (!field_object(reader))
         return;
+    trace->is_ours |= ours;
     for (struct json_text key; json_next_key(reader, &key);) {
         if (json_text_is(key, "sourceMaps"))
             read_source_maps(trace, reader);
@@ -29,6 +77,10 @@ static void read_metadata(struct trace_file *trace, struct json_reader *reader, 
             read_metadata(trace, reader, true);
         else if (ours && json_text_is(key, "dataLoss"))
             trace->data_lost = field_bool(reader);
+        else if (ours && json_text_is(key, "nodeNames"))
+            read_node_names(trace, reader);
+        else if (ours && json_text_is(key, "conditions"))
+            read_conditions(trace, reader);
         else if (!ours || !json_text_is(key, "schemaVersion"))
             json_skip(reader);
         else if (field_number(reader, 0) > SCRIPT_MAPS_SCHEMA_VERSION)
@@ -89,29 +141,6 @@ static bool read_file(struct trace_file *trace, struct json_reader *reader, stru
     return true;
 }
 
-/* A trace covers the whole browser. Where it does not say which frames are the page's, every
- * renderer counts. */
-static void find_page_threads(struct trace_file *trace)
-{
-    struct intern page_pids = {0}, main_pids = {0};
-    for (size_t i = 0; i < trace->frame_processes.count; i++) {
-        const struct frame_process *holder = &trace->frame_processes.items[i];
-        intern_add(&page_pids, &holder->pid, sizeof holder->pid);
-        if (holder->frame == trace->main_frame)
-            intern_add(&main_pids, &holder->pid, sizeof holder->pid);
-    }
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        struct thread *thread = &trace->threads.items[i];
-        bool unknown = !trace->main_frame;
-        bool holds_main = intern_find(&main_pids, &thread->pid, sizeof thread->pid) != INTERN_NONE;
-        thread->in_page =
-            unknown || intern_find(&page_pids, &thread->pid, sizeof thread->pid) != INTERN_NONE;
-        thread->is_page_main = thread->is_renderer_main && (unknown || holds_main);
-    }
-    intern_free(&page_pids);
-    intern_free(&main_pids);
-}
-
 struct trace_file *trace_file_read(const char *path, struct trace_file_options options,
                                    struct error *err)
 {
@@ -136,7 +165,7 @@ struct trace_file *trace_file_read(const char *path, struct trace_file_options o
         trace_file_free(trace);
         return NULL;
     }
-    find_page_threads(trace);
+    trace_file_find_threads(trace);
     return trace;
 }
 
@@ -144,6 +173,11 @@ struct trace_file_gaps trace_file_gaps(const struct trace_file *trace)
 {
     return (struct trace_file_gaps){trace->cut_short, trace->data_lost,
                                     script_maps_problem(trace->maps)};
+}
+
+const char *trace_file_conditions(const struct trace_file *trace)
+{
+    return trace_file_text(trace, trace->conditions);
 }
 
 void trace_file_free(struct trace_file *trace)
@@ -162,6 +196,15 @@ void trace_file_free(struct trace_file *trace)
     free(trace->navigations.items);
     free(trace->paints.items);
     free(trace->shifts.items);
+    free(trace->requests.items);
+    free(trace->largest_images.items);
+    free(trace->unsized_images.items);
+    free(trace->painted_images.items);
+    free(trace->pre_paints.items);
+    free(trace->frame_creations.items);
+    free(trace->document_starts.items);
+    string_map_free(&trace->node_names);
+    string_map_free(&trace->script_urls);
     free(trace->interaction_edges.items);
     free(trace->measure_edges.items);
     free(trace->marks.items);

@@ -1,4 +1,5 @@
 /* --performance-trace: the browser's trace, copied event by event, with our metadata added. */
+#include "capture/sources/interaction_targets.h"
 #include "capture/sources/log_bursts.h"
 #include "capture/sources/profiled_scripts.h"
 #include "capture/sources/read_ahead.h"
@@ -11,7 +12,8 @@
 
 /* The handover takes as long as the browser needs to turn the events into JSON, so these are the
  * categories of DevTools' Performance panel less those that it does not draw: "v8", which doubles
- * every call, and the copies of all scripts. */
+ * every call, and the copies of all scripts. Nor is V8 asked for its rundown of scripts, with which
+ * Profiler.start crashes the renderer: we write the part of it that DevTools needs. */
 #define CONFIG                                                                                \
     "{recordMode:'recordUntilFull',traceBufferSizeInKb:%d,excludedCategories:['*'],"          \
     "includedCategories:['blink.console','blink.user_timing','loading','navigation',"         \
@@ -32,6 +34,8 @@ struct tracer {
     bool running;
     struct log_bursts bursts;
     struct profiled_scripts scripts;
+    cJSON *script_event; /* the first that names a script */
+    struct interaction_targets targets;
     struct buffer metadata; /* the browser's members */
     size_t event_count;
     struct error loss; /* why events are missing */
@@ -110,6 +114,16 @@ static cJSON *await_completion(struct tracer *tracer, struct error *err)
     return NULL;
 }
 
+static void note_scripts(struct tracer *tracer, const char *event)
+{
+    profiled_scripts_scan(&tracer->scripts, event);
+    if (tracer->script_event)
+        return;
+    char *object = xstrdup(event + strspn(event, ",\n"));
+    tracer->script_event = json_parse(object, strlen(object));
+    free(object);
+}
+
 static bool copy_events(struct tracer *tracer, struct json_reader *reader, struct error *err)
 {
     struct buffer event = {0};
@@ -119,7 +133,8 @@ static bool copy_events(struct tracer *tracer, struct json_reader *reader, struc
         if (!json_read_raw(reader, &event))
             break;
         if (strstr(event.data, "\"scriptId\""))
-            profiled_scripts_scan(&tracer->scripts, event.data);
+            note_scripts(tracer, event.data);
+        interaction_targets_scan(&tracer->targets, event.data);
         ok = outfile_drain(tracer->file, &event, err);
     }
     buffer_free(&event);
@@ -158,17 +173,34 @@ static bool copy_stream(struct tracer *tracer, const char *handle, struct error 
     return !err->code;
 }
 
+static void write_rundown(struct tracer *tracer, const struct script_maps *maps, struct buffer *out)
+{
+    cJSON *reply;
+    cdp_call(&tracer->session, wait_for(SECOND_US), &reply, NULL, "Runtime.getIsolateId", "{}");
+    struct target window = targets_window(tracer->capture->page->targets);
+    struct rundown_place place = {
+        .pid = json_number(tracer->script_event, "pid", 0),
+        .tid = json_number(tracer->script_event, "tid", 0),
+        .at_us = json_number(tracer->script_event, "ts", 0),
+        .frame_id = window.id,
+        .isolate_id = strtoull(json_string(reply, "id", "0"), NULL, 16),
+    };
+    tracer->event_count += script_maps_write_rundown(maps, &place, out);
+    cJSON_Delete(reply);
+}
+
 static bool write_ending(struct tracer *tracer, struct error *err)
 {
     struct script_maps *maps = profiled_scripts_maps(&tracer->scripts, tracer->capture->page);
     const struct capture *capture = tracer->capture;
     int64_t start_us = capture->start_us ? capture->start_us + capture->page->clock.offset_us : 0;
     struct buffer ending = {0};
+    write_rundown(tracer, maps, &ending);
     buffer_puts(&ending, "\n],");
-    json_write(&ending,
-               "metadata:{tabcap:{schemaVersion:%d,dataLoss:%i,startUs:%lld}%p,sourceMaps:",
-               SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE, (long long)start_us,
-               buffer_text(&tracer->metadata));
+    json_write(&ending, "metadata:{tabcap:{schemaVersion:%d,dataLoss:%i,startUs:%lld,nodeNames:",
+               SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE, (long long)start_us);
+    interaction_targets_write(&tracer->targets, &tracer->session, &ending);
+    json_write(&ending, "}%p,sourceMaps:", buffer_text(&tracer->metadata));
     script_maps_write(maps, &ending);
     buffer_puts(&ending, "}}\n");
     bool ok = outfile_drain(tracer->file, &ending, err);
@@ -212,6 +244,8 @@ static void tracer_free(void *self)
     outfile_free(tracer->file);
     queue_free(tracer->completions);
     profiled_scripts_free(&tracer->scripts);
+    cJSON_Delete(tracer->script_event);
+    interaction_targets_free(&tracer->targets);
     buffer_free(&tracer->metadata);
 }
 

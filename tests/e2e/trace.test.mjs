@@ -88,6 +88,8 @@ test("the figures of a trace", async () => {
     },
     worstInteraction: {
       type: "click",
+      target: null,
+      functions: [],
       startMs: 500,
       inputDelayMs: 3,
       processingMs: 10,
@@ -143,7 +145,6 @@ test("a long task is blamed on the app's function, and never on tabcap's", async
     longTasks.map((task) => [task.function, task.line, task.owner, task.functionMs]),
     [
       ["render", 12, "app", 70],
-      [null, null, "tabcap", null],
       ["diff", 3, "dependency", 100],
       [null, null, "browser", null],
     ],

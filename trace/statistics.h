@@ -1,0 +1,48 @@
+/* Tells change from noise in figures that were measured in several runs. It uses ranks, since
+ * timings have long tails and a stalled run must not decide anything. Pure. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* How often runs of one build may be found to differ in any figure at all. */
+#define FALSE_ALARM_RATE 0.05
+
+/* A figure in each run; NaN where a run does not measure it. */
+struct series {
+    const double *values;
+    size_t count;
+};
+
+/* Of the values that are not NaN. With none, all but `count` are NaN. */
+struct spread {
+    size_t count;
+    double min, lower_quartile, median, upper_quartile, max;
+};
+
+struct spread spread_of(struct series series);
+
+enum change {
+    CHANGE_UNKNOWN, /* so few runs could not show any change, however large */
+    CHANGE_NONE,
+    CHANGE_UP,
+    CHANGE_DOWN,
+};
+
+struct comparison {
+    struct series before, after;
+    double least_change; /* less than this is below what the figure can measure */
+
+    /* The results. */
+    double before_median, after_median;
+    enum change change;
+    double p_value;   /* two-sided, of this figure alone */
+    double low, high; /* the interval of the change; NaN, like `p_value`, for CHANGE_UNKNOWN */
+};
+
+/* Judges figures together: each by the Mann-Whitney test, with the Benjamini-Hochberg correction
+ * for the number of those that vary. The intervals are Hodges-Lehmann's, at the same level. */
+void compare_together(struct comparison *const *family, size_t count);
+
+/* The least p-value that so many runs can give. */
+double least_p_value(size_t before_count, size_t after_count);
