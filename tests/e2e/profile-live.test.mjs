@@ -6,7 +6,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { openChromium } from "./support/devtools.mjs";
 import { runOk, scratch, serve, VITE_VERSIONS, viteProject } from "./support/index.mjs";
-import { saved, summaryOf } from "./support/recordings.mjs";
+import { profileOf, saved, summaryOf } from "./support/recordings.mjs";
 
 // Each function is kept from being inlined by a loop of its own and a second use.
 const SPIN =
@@ -213,4 +213,39 @@ test("the flame graph zooms and searches, and markup in names stays text", async
   await page.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Escape" });
   assert.deepEqual(await widths(), [100, 75, 25, 13]);
   assert.equal(await page.evaluate("window.ran"), undefined);
+});
+
+test("the flame graph's search counts stacks too small to draw, and needs no mouse", async () => {
+  const thin = Array.from({ length: 12_000 }, (_, i) => [["wide@a.js:1", `f${i}`, "needle"], 1]);
+  const deep = Array.from({ length: 90 }, (_, i) => `deep${i}@a.js:2`);
+  const file = saved(profileOf([...thin, [["needle"], 1], [deep, 3000]]));
+  const svg = path.join(scratch(), "flame.svg");
+  await runOk(["profile", "flame", file, "-o", svg]);
+  await page.goto(pathToFileURL(svg).href);
+  const press = async (...keys) => {
+    for (const key of keys) await page.send("Input.dispatchKeyEvent", { type: "keyDown", key });
+  };
+  const textOf = (selector) => page.evaluate(`document.querySelector("${selector}").textContent`);
+  const boxOf = (selector) =>
+    page.evaluate(`new Promise((done) => requestAnimationFrame(() =>
+      done(document.querySelector("${selector}").getBoundingClientRect().toJSON())))`);
+
+  await press("/");
+  await page.send("Input.insertText", { text: "needle" });
+  const { busyMs, functions } = await summaryOf("profile", file);
+  const percent = (100 * functions.find(({ name }) => name === "needle").totalMs) / busyMs;
+  assert.ok((await textOf("output")).startsWith(`${percent.toFixed(1)}% `));
+  assert.equal(await textOf(".holds-match text"), "(root)");
+
+  await press("Escape", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown", "Enter");
+  assert.equal(await textOf("#details"), "deep1 a.js:2: 3000.0 ms, 0.0 ms self");
+  assert.equal((await boxOf(".selected rect")).width, (await boxOf(".box rect")).width);
+
+  await press("/");
+  await page.send("Input.insertText", { text: "deep89" });
+  await press("Enter");
+  const [match, input] = [await boxOf(".match rect"), await boxOf("input")];
+  assert.ok((await page.evaluate("scrollY")) > 500);
+  assert.ok(input.top > 0 && input.bottom < match.top, JSON.stringify(input));
+  assert.ok(match.bottom <= (await page.evaluate("innerHeight")));
 });
