@@ -19,7 +19,7 @@ SONAME  := libtabcap.so.0
 
 LINKED  := libcjson libcrypto libpng libwebsockets zlib
 # FFmpeg is compiled against, but loaded only when a command encodes: see encode/ffmpeg.h.
-FFMPEG  := libavcodec libavformat libavutil libswscale
+FFMPEG  := libavcodec libavformat libavutil libswresample libswscale
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DTABCAP_VERSION='"$(VERSION)"' -I. -Wall -Wextra -Werror \
            -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes \

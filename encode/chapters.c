@@ -32,8 +32,10 @@ static char *clean_name(const char *name)
 
 void chapters_add(struct chapters *chapters, int64_t at_us, const char *name)
 {
-    if (chapters->list.count == MAX_CHAPTERS)
+    if (chapters->list.count == MAX_CHAPTERS) {
+        chapters->refused_count++;
         return;
+    }
     struct chapter chapter = {MAX(at_us, 0) / MILLISECOND_US, clean_name(name)};
     VECTOR_PUSH(&chapters->list, chapter);
     struct chapter *items = chapters->list.items;
@@ -74,6 +76,12 @@ void chapters_attach(const struct chapters *chapters, AVFormatContext *output, i
         attach(output, start_ms, end_ms, chapter->name);
         earliest_ms = start_ms + 1;
     }
+}
+
+int64_t chapters_lost_count(const struct chapters *chapters, int64_t duration_us)
+{
+    return chapters->refused_count +
+           MAX((int64_t)chapters->list.count - duration_us / MILLISECOND_US, 0);
 }
 
 void chapters_free(struct chapters *chapters)

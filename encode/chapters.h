@@ -11,6 +11,7 @@ struct chapter {
 
 struct chapters {
     VECTOR(struct chapter) list; /* by time */
+    int64_t refused_count;
 };
 
 /* Names are cut to the 255 bytes that MP4 allows. Chapters past the 10,000th are left out. */
@@ -18,5 +19,8 @@ void chapters_add(struct chapters *chapters, int64_t at_us, const char *name);
 
 /* Hands the chapters to a muxer, for a video of this length. */
 void chapters_attach(const struct chapters *chapters, AVFormatContext *output, int64_t duration_us);
+
+/* How many chapters a video of this length leaves out: each needs a millisecond of its own. */
+int64_t chapters_lost_count(const struct chapters *chapters, int64_t duration_us);
 
 void chapters_free(struct chapters *chapters);

@@ -41,8 +41,12 @@ static bool open_tracks(struct encoder *encoder, struct error *err)
     encoder->pictures = picture_track_new(muxer, codec, padded_size(encoder), config->fps, err);
     if (!encoder->pictures)
         return false;
-    if (config->audio && !(encoder->sound = sound_track_new(muxer, format, err)))
-        return false;
+    if (config->audio) {
+        struct sound_encoder *sound = sound_encoder_new(muxer, format, 0, config->priming, err);
+        if (!sound)
+            return false;
+        encoder->sound = sound_track_new_take(sound);
+    }
     return muxer_start(muxer, format->muxer_options, err);
 }
 

@@ -26,6 +26,7 @@ struct encoder_config {
     struct spool *spool;
     const struct outfile *file;
     struct storyboard *storyboard; /* may be NULL */
+    AVPacket **priming;            /* as for sound_encoder_new */
 };
 
 struct encoder;

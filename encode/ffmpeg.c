@@ -14,6 +14,7 @@ static const char *const LIBRARIES[] = {
     LIBRARY("avutil", LIBAVUTIL_VERSION_MAJOR),
     LIBRARY("avcodec", LIBAVCODEC_VERSION_MAJOR),
     LIBRARY("avformat", LIBAVFORMAT_VERSION_MAJOR),
+    LIBRARY("swresample", LIBSWRESAMPLE_VERSION_MAJOR),
     LIBRARY("swscale", LIBSWSCALE_VERSION_MAJOR),
 };
 

@@ -5,11 +5,13 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 
 #include "util/error.h"
 
 #define FFMPEG_FUNCTIONS(X)            \
+    X(av_channel_layout_default)       \
     X(av_dict_free)                    \
     X(av_dict_get)                     \
     X(av_dict_parse_string)            \
@@ -21,6 +23,9 @@
     X(av_frame_free)                   \
     X(av_frame_get_buffer)             \
     X(av_frame_make_writable)          \
+    X(av_frame_new_side_data)          \
+    X(av_frame_remove_side_data)       \
+    X(av_frame_unref)                  \
     X(av_free)                         \
     X(av_interleaved_write_frame)      \
     X(av_log_set_level)                \
@@ -28,6 +33,7 @@
     X(av_new_packet)                   \
     X(av_opt_set_int)                  \
     X(av_packet_alloc)                 \
+    X(av_packet_clone)                 \
     X(av_packet_free)                  \
     X(av_packet_free_side_data)        \
     X(av_packet_rescale_ts)            \
@@ -64,6 +70,9 @@
     X(avio_context_free)               \
     X(avio_open)                       \
     X(avio_size)                       \
+    X(swr_alloc)                       \
+    X(swr_convert_frame)               \
+    X(swr_free)                        \
     X(sws_freeContext)                 \
     X(sws_getCachedContext)            \
     X(sws_getCoefficients)             \

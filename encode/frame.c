@@ -4,6 +4,9 @@
 #include <sys/param.h>
 
 #define BLOCK 8
+#define LARGE_DIFFERENCE 48
+#define CARET_WIDTH 4
+#define CARET_SHARE 0.01
 
 /* Compilers turn a loop over a fixed run of samples into vector instructions. FFmpeg pads each row
  * of a picture to a multiple of this, so the last run has room. */
@@ -126,6 +129,43 @@ void frame_repeat_edges(AVFrame *frame, struct size used)
         memcpy(row_of(frame, 0, used.height), row_of(frame, 0, used.height - 1), plane.row_bytes);
 }
 
+void frame_turn(AVFrame **turned, const AVFrame *frame, struct turn turn)
+{
+    struct size swapped = {frame->height, frame->width};
+    if (!*turned)
+        *turned = frame_new(frame->format, turn.swaps_axes ? swapped : frame_size(frame));
+    (*turned)->colorspace = frame->colorspace;
+    (*turned)->color_range = frame->color_range;
+    for (int i = 0; i < plane_count(frame); i++) {
+        struct plane plane = plane_of(*turned, i);
+        int columns = plane.row_bytes / plane.pixel_bytes;
+        ptrdiff_t step_x = turn.swaps_axes ? frame->linesize[i] : plane.pixel_bytes;
+        ptrdiff_t step_y = turn.swaps_axes ? plane.pixel_bytes : frame->linesize[i];
+        for (int y = 0; y < plane.rows; y++) {
+            uint8_t *out = row_of(*turned, i, y);
+            const uint8_t *line =
+                frame->data[i] + (turn.mirrors_y ? plane.rows - 1 - y : y) * step_y;
+            for (int x = 0; x < columns; x++) {
+                const uint8_t *in = line + (turn.mirrors_x ? columns - 1 - x : x) * step_x;
+                for (int byte = 0; byte < plane.pixel_bytes; byte++)
+                    *out++ = in[byte];
+            }
+        }
+    }
+}
+
+bool frame_equals(const AVFrame *a, const AVFrame *b)
+{
+    for (int i = 0; i < plane_count(a); i++) {
+        struct plane plane = plane_of(a, i);
+        for (int y = 0; y < plane.rows; y++) {
+            if (memcmp(row_of(a, i, y), row_of(b, i, y), plane.row_bytes) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Compression noise is small and cancels out over a block. A change of shade does not cancel out,
  * and a changed letter is not small. */
 static bool block_differs(const AVFrame *a, const AVFrame *b, int index, int x, int y, int width,
@@ -140,7 +180,7 @@ static bool block_differs(const AVFrame *a, const AVFrame *b, int index, int x, 
             continue;
         for (int i = 0; i < width; i++) {
             sum += p[i] - q[i];
-            large += abs(p[i] - q[i]) > 48;
+            large += abs(p[i] - q[i]) > LARGE_DIFFERENCE;
         }
     }
     return abs(sum) > 6 * BLOCK * BLOCK || large > 2;
@@ -169,6 +209,26 @@ double frame_difference(const AVFrame *a, const AVFrame *b)
 bool frame_differs(const AVFrame *a, const AVFrame *b)
 {
     return compare(a, b, true) > 0;
+}
+
+bool frame_differs_by_caret(const AVFrame *a, const AVFrame *b)
+{
+    struct plane plane = plane_of(a, 0);
+    int left = INT_MAX;
+    int right = -1;
+    for (int y = 0; y < plane.rows; y++) {
+        const uint8_t *p = row_of(a, 0, y);
+        const uint8_t *q = row_of(b, 0, y);
+        for (int x = 0; x < plane.row_bytes; x++) {
+            if (abs(p[x] - q[x]) <= LARGE_DIFFERENCE)
+                continue;
+            left = MIN(left, x);
+            right = MAX(right, x);
+            if (right - left >= CARET_WIDTH * plane.pixel_bytes)
+                return false;
+        }
+    }
+    return right < 0 ? !frame_differs(a, b) : frame_difference(a, b) < CARET_SHARE;
 }
 
 const AVFrame *scaler_run(struct scaler *scaler, const AVFrame *source, enum AVPixelFormat format,

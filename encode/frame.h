@@ -38,6 +38,22 @@ void frame_keep(AVFrame **kept, const AVFrame *frame);
 /* Fills the last column and row from their neighbours, where `used` is one short of them. */
 void frame_repeat_edges(AVFrame *frame, struct size used);
 
+/* How a stored picture is turned for showing: first the swap, then the mirrors. */
+struct turn {
+    bool swaps_axes;
+    bool mirrors_x;
+    bool mirrors_y;
+};
+
+/* Makes `*turned`, which may be NULL at first, the picture as it is to be shown. */
+void frame_turn(AVFrame **turned, const AVFrame *frame, struct turn turn);
+
+/* Whether two pictures of one format and size are the same in every bit. */
+bool frame_equals(const AVFrame *a, const AVFrame *b);
+
+/* Whether two such pictures differ by no more than a text caret. */
+bool frame_differs_by_caret(const AVFrame *a, const AVFrame *b);
+
 /* The share, 0 to 1, of small blocks in which two pictures of one format and size differ by more
  * than compression explains. */
 double frame_difference(const AVFrame *a, const AVFrame *b);

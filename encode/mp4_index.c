@@ -58,8 +58,16 @@ static bool copy_packets(struct muxer *muxer, AVFormatContext *input, int64_t du
     return ok;
 }
 
-bool mp4_index_write(const struct outfile *fragments, const struct chapters *chapters,
-                     int64_t duration_us, const struct progress *progress, struct error *err)
+static bool write_priming(struct muxer *muxer, AVPacket *priming, struct error *err)
+{
+    int sound = ff->av_find_best_stream(muxer->output, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0);
+    return !priming || sound < 0 ||
+           muxer_write(muxer, sound, priming, muxer->output->streams[sound]->time_base, err);
+}
+
+bool mp4_index_write(const struct outfile *fragments, AVPacket *priming,
+                     const struct chapters *chapters, int64_t duration_us,
+                     const struct progress *progress, struct error *err)
 {
     struct muxer muxer = {0};
     AVFormatContext *input = ffmpeg_open_file(outfile_temporary_path(fragments), err);
@@ -68,7 +76,7 @@ bool mp4_index_write(const struct outfile *fragments, const struct chapters *cha
     if (ok) {
         copy_streams(&muxer, input);
         chapters_attach(chapters, muxer.output, duration_us);
-        ok = muxer_start(&muxer, "movflags=+faststart use_editlist=0 movie_timescale=1000", err) &&
+        ok = muxer_start(&muxer, MP4_INDEX_OPTIONS, err) && write_priming(&muxer, priming, err) &&
              copy_packets(&muxer, input, duration_us, progress, err) && muxer_finish(&muxer, err) &&
              outfile_finish(file, err);
     }

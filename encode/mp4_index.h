@@ -7,9 +7,15 @@
 #include "util/outfile.h"
 #include "util/progress.h"
 
+/* The edit list says where the sound begins. Without one, Apple's players assume the delay of their
+ * own AAC encoder, and play the sound early. */
+#define MP4_INDEX_OPTIONS "movflags=+faststart use_editlist=1 movie_timescale=1000"
+
 /* Cuts off a fragment that was written only in part. False if no whole one is left. */
 bool mp4_trim_to_fragments(const struct outfile *fragments);
 
-/* Writes the file that `fragments` would become, and leaves `fragments` itself unfinished. */
-bool mp4_index_write(const struct outfile *fragments, const struct chapters *chapters,
-                     int64_t duration_us, const struct progress *progress, struct error *err);
+/* Writes the file that `fragments` would become, and leaves `fragments` itself unfinished.
+ * `priming` is the packet that sound_encoder_new set aside, or NULL. */
+bool mp4_index_write(const struct outfile *fragments, AVPacket *priming,
+                     const struct chapters *chapters, int64_t duration_us,
+                     const struct progress *progress, struct error *err);

@@ -3,27 +3,35 @@
 #include <sched.h>
 #include <sys/param.h>
 
+#include "encode/block_quality.h"
 #include "encode/gif_palette.h"
 #include "encode/h264_repeat.h"
 #include "util/mem.h"
 
-/* Seeking decodes from the key frame before. Repeats are quick to decode, so a still picture needs
- * fewer key frames. */
-#define KEY_INTERVAL_MOVING_S 4
-#define KEY_INTERVAL_STILL_S 15
+/* What stays for an eighth of a second is at rest. */
+#define RESTS_PER_SECOND 8
+
+/* A player seeks by decoding from the key frame before, and a repeat is the quickest frame to
+ * decode. So key frames lie from 2 s apart, where everything moves, to 5 s, where little does.
+ * While nothing at all has changed since the last, the next can wait as long again. */
+#define KEY_INTERVAL_MOVING_S 2.0
+#define KEY_INTERVAL_STILL_S 5.0
+#define ROUNDING 1e-6
 
 struct picture_track {
     struct muxer *muxer;
     int stream;
     AVCodecContext *encoder;
     AVPacket *packet;
+    struct lookahead *lookahead; /* only for a codec with quantisers */
+    double finer_at_rest;
     bool writes_repeats;
     struct h264_repeat repeat;
     struct gif_palette *palette; /* only for a GIF */
     AVFrame *left_out;           /* the last frame, if it only made the one before last longer */
     int64_t slot;
-    int64_t key_slot;
-    int64_t changes_since_key;
+    double key_due; /* it grows to 1 from one key frame to the next */
+    bool changed_since_key;
 };
 
 enum AVPixelFormat picture_track_format(const struct video_codec *codec)
@@ -71,6 +79,12 @@ struct picture_track *picture_track_new(struct muxer *muxer, const struct video_
     encoder->thread_count = thread_count();
     encoder->thread_type = FF_THREAD_SLICE;
     describe_pictures(encoder, codec->pixels);
+    if (codec->motion_quantiser) {
+        ff->av_opt_set_int(encoder->priv_data, "crf", codec->motion_quantiser, 0);
+        track->finer_at_rest =
+            (double)(codec->motion_quantiser - codec->rest_quantiser) / codec->max_quantiser;
+        track->lookahead = lookahead_new(size, MIN(fps / RESTS_PER_SECOND, LOOKAHEAD_MAX_FRAMES));
+    }
     if (!ffmpeg_open_codec(encoder, codec->options, err)) {
         picture_track_free(track);
         return NULL;
@@ -112,43 +126,70 @@ static bool encode(struct picture_track *track, const AVFrame *frame, struct err
 static bool write_repeat(struct picture_track *track, int64_t slot, struct error *err)
 {
     AVPacket *packet = track->packet;
-    if (ff->av_new_packet(packet, H264_REPEAT_MAX_BYTES) < 0)
+    if (ff->av_new_packet(packet, (int)h264_repeat_max_bytes(&track->repeat)) < 0)
         abort();
     packet->size = (int)h264_repeat_write(&track->repeat, packet->data);
     packet->pts = packet->dts = slot;
     return write_packet(track, err);
 }
 
-static bool encode_slot(struct picture_track *track, AVFrame *frame, int64_t slot,
+static bool encode_slot(struct picture_track *track, AVFrame *frame, int64_t slot, bool is_key,
                         struct error *err)
 {
     if (track->palette)
         frame = gif_palette_reduce(track->palette, frame);
     frame->pts = slot;
-    frame->pict_type = slot == track->key_slot ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
+    frame->pict_type = is_key ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     return encode(track, frame, err);
 }
 
-bool picture_track_add(struct picture_track *track, AVFrame *frame, bool changed, struct error *err)
+/* One comes early where most of the picture is about to be coded finely anyway. */
+static bool takes_key_frame(struct picture_track *track, const struct lookahead_frame *frame)
 {
-    int64_t slot = track->slot++;
-    int64_t fps = track->encoder->framerate.num;
-    track->changes_since_key += changed;
-    bool is_key = slot == 0 || track->changes_since_key >= KEY_INTERVAL_MOVING_S * fps ||
-                  slot - track->key_slot >= KEY_INTERVAL_STILL_S * fps;
+    double share = sqrt(frame->changed_share);
+    track->key_due += (share / KEY_INTERVAL_MOVING_S + (1 - share) / KEY_INTERVAL_STILL_S) /
+                      track->encoder->framerate.num;
+    track->changed_since_key |= share > 0;
+    double limit = !track->changed_since_key ? 2 : frame->settling_share > 0.5 ? 0.75 : 1;
+    bool is_key = track->slot == 0 || track->key_due > limit - ROUNDING;
     if (is_key) {
-        track->key_slot = slot;
-        track->changes_since_key = 0;
-    } else if (!changed && track->writes_repeats) {
-        return write_repeat(track, slot, err);
+        track->key_due = 0;
+        track->changed_since_key = false;
     }
-    track->left_out = track->palette && !changed && !is_key ? frame : NULL;
-    return track->left_out || encode_slot(track, frame, slot, err);
+    return is_key;
+}
+
+static bool write_frame(struct picture_track *track, const struct lookahead_frame *frame,
+                        struct error *err)
+{
+    bool is_key = takes_key_frame(track, frame);
+    bool is_repeat = !is_key && frame->changed_share == 0;
+    int64_t slot = track->slot++;
+    if (is_repeat && track->writes_repeats)
+        return write_repeat(track, slot, err);
+    if (track->lookahead)
+        block_quality_attach(frame, track->finer_at_rest, is_key);
+    track->left_out = track->palette && is_repeat ? frame->picture : NULL;
+    return track->left_out || encode_slot(track, frame->picture, slot, is_key, err);
+}
+
+bool picture_track_add(struct picture_track *track, AVFrame *picture, bool changed,
+                       struct error *err)
+{
+    struct lookahead_frame frame = {.picture = picture, .changed_share = changed};
+    if (track->lookahead && !lookahead_push(track->lookahead, changed ? picture : NULL, &frame))
+        return true;
+    return write_frame(track, &frame, err);
 }
 
 bool picture_track_finish(struct picture_track *track, struct error *err)
 {
-    return (!track->left_out || encode_slot(track, track->left_out, track->slot - 1, err)) &&
+    struct lookahead_frame frame;
+    while (track->lookahead && lookahead_drain(track->lookahead, &frame)) {
+        if (!write_frame(track, &frame, err))
+            return false;
+    }
+    return (!track->left_out || encode_slot(track, track->left_out, track->slot - 1, false, err)) &&
            encode(track, NULL, err);
 }
 
@@ -158,6 +199,7 @@ void picture_track_free(struct picture_track *track)
         return;
     ff->avcodec_free_context(&track->encoder);
     ff->av_packet_free(&track->packet);
+    lookahead_free(track->lookahead);
     gif_palette_free(track->palette);
     free(track);
 }

@@ -16,7 +16,7 @@ struct picture_track *picture_track_new(struct muxer *muxer, const struct video_
 
 /* Adds the next frame, and borrows it until the next call or the finish. `changed` is false if it
  * is the same as the one before. */
-bool picture_track_add(struct picture_track *track, AVFrame *frame, bool changed,
+bool picture_track_add(struct picture_track *track, AVFrame *picture, bool changed,
                        struct error *err);
 
 bool picture_track_finish(struct picture_track *track, struct error *err);

@@ -2,24 +2,16 @@
  * One thread at a time. */
 #pragma once
 
-#include "encode/ffmpeg.h"
-
-#define SOUND_RATE 48000
+#include "encode/sound_encoder.h"
 
 struct sound_reader;
-
-/* A stretch of stereo sound. The samples stay the reader's, until it is next asked for more. */
-struct sound {
-    int64_t start; /* in samples from the track's time zero */
-    int count;
-    const float *channels[2];
-};
 
 struct sound_reader *sound_reader_new(void);
 
 void sound_reader_add(struct sound_reader *reader, const void *bytes, size_t size);
 
-/* Gives the next stretch. Returns false if it has not arrived yet, or after a fault. */
+/* Gives the next stretch, whose samples stay the reader's until it is next asked. Returns false if
+ * it has not arrived yet, or after a fault. */
 bool sound_reader_next(struct sound_reader *reader, struct sound *sound);
 
 /* Why no more sound will come; NULL while the stream is good. */

@@ -1,15 +1,12 @@
-/* Lays the sound of a fragmented MP4 on the video's clock, and encodes it into a muxer. Where
+/* Lays the sound of a fragmented MP4 on the video's clock, and hands it to an encoder. Where
  * there is no sound there is silence. One thread at a time. */
 #pragma once
 
-#include "encode/muxer.h"
-#include "encode/video_format.h"
+#include "encode/sound_encoder.h"
 
 struct sound_track;
 
-/* Adds a stream to `muxer`. */
-struct sound_track *sound_track_new(struct muxer *muxer, const struct video_format *format,
-                                    struct error *err);
+struct sound_track *sound_track_new_take(struct sound_encoder *encoder);
 
 /* As video_add_sound. */
 void sound_track_add(struct sound_track *track, int64_t origin_us, const void *bytes, size_t size);

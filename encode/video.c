@@ -39,6 +39,7 @@ struct video {
 
     /* The worker's while it runs. */
     struct encoder *encoder;
+    AVPacket *priming;
     struct error failure;
 
     /* Among those who add. */
@@ -64,7 +65,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
                      VIDEO_MAX_FPS, config->fps);
         return NULL;
     }
-    const struct video_format *format = video_format_find(config, err);
+    const struct video_format *format = video_format_find(config->path, config->quality, err);
     if (!format)
         return NULL;
 
@@ -80,6 +81,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
         .fps = MIN(config->fps, format->max_fps),
         .spool = video->file ? spool_new(config->path, video->spool_bytes, err) : NULL,
         .file = video->file,
+        .priming = format->fragmented ? &video->priming : NULL,
     };
     if (!video->config.spool) {
         video_free(video);
@@ -251,7 +253,7 @@ static bool finish_file(struct video *video, int64_t duration_us, const struct p
     struct outfile *file = video->file;
     if (!is_fragment_file(video))
         return outfile_finish(file, err);
-    if (mp4_index_write(file, &video->chapters, duration_us, progress, err))
+    if (mp4_index_write(file, video->priming, &video->chapters, duration_us, progress, err))
         return true;
     /* The fragments are a whole video too, and need no more room on the disk. */
     video->kept_unfinished = outfile_finish(file, NULL);
@@ -278,6 +280,9 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
     struct stat status;
     if (stat(outfile_path(video->file), &status) == 0)
         stats->size_bytes = status.st_size;
+    stats->lost_chapters = chapters_lost_count(&video->chapters, duration_us);
+    stats->too_large_for_players = video_format_passes_level(
+        video->config.format, (struct size){stats->width, stats->height}, stats->fps);
     video->finished = true;
     return true;
 }
@@ -308,6 +313,8 @@ void video_free(struct video *video)
     stop_worker(video);
     thread_join(&video->loader);
     encoder_free(video->encoder);
+    if (video->priming)
+        ff->av_packet_free(&video->priming);
     storyboard_free(video->config.storyboard);
     spool_free(video->config.spool);
     outfile_free(video->file);

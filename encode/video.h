@@ -54,6 +54,8 @@ struct video_stats {
     int64_t audio_end_us;  /* where the sound that was added ends, even past the video's end */
     char audio_fault[256]; /* why sound that was added is missing or cut short; "" if it is whole */
     int64_t size_bytes;
+    int64_t lost_chapters;      /* those that the file has no room for */
+    bool too_large_for_players; /* size and rate pass H.264 level 5.1 */
 };
 
 struct video;

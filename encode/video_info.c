@@ -10,7 +10,11 @@
 struct survey {
     struct video_info *info;
     int64_t min_gap_us;
+    int64_t end_us;
+    int64_t frame_us; /* of the last frame */
     int64_t changed_us;
+    AVFrame *still; /* the last picture that differed by more than a caret */
+    int64_t still_us;
 };
 
 static void add_gap(const struct survey *survey, video_spans *gaps, int64_t start_us,
@@ -20,15 +24,33 @@ static void add_gap(const struct survey *survey, video_spans *gaps, int64_t star
         VECTOR_PUSH(gaps, (struct video_span){start_us, end_us});
 }
 
+static void time_frame(struct survey *survey, int64_t at_us)
+{
+    struct video_info *info = survey->info;
+    int64_t length_us = at_us - survey->frame_us;
+    survey->frame_us = at_us;
+    if (info->frames++ == 0 || length_us <= 0)
+        return;
+    info->shortest_frame_us = info->spread_us ? MIN(info->shortest_frame_us, length_us) : length_us;
+    info->longest_frame_us = MAX(info->longest_frame_us, length_us);
+    info->spread_us += length_us;
+}
+
 static void see(struct survey *survey, const struct video_item *item)
 {
     struct video_info *info = survey->info;
-    info->frames++;
-    if (!item->changed)
+    time_frame(survey, item->at_us);
+    if (!item->changed || item->at_us >= survey->end_us)
         return;
     if (info->distinct_frames++ > 0)
         add_gap(survey, &info->freezes, survey->changed_us, item->at_us);
     survey->changed_us = item->at_us;
+    if (survey->still && frame_differs_by_caret(survey->still, item->picture))
+        return;
+    if (survey->still)
+        add_gap(survey, &info->stills, survey->still_us, item->at_us);
+    frame_keep(&survey->still, item->picture);
+    survey->still_us = item->at_us;
 }
 
 static double sample_at(const AVFrame *sound, int channel, int index)
@@ -104,11 +126,12 @@ static void conclude(const struct survey *survey, const struct video_reader *rea
     struct video_info *info = survey->info;
     info->width = reader->shown->width;
     info->height = reader->shown->height;
-    info->duration_us = reader->end_us;
+    info->duration_us = MIN(reader->end_us, survey->end_us);
     info->size_bytes = MAX(ff->avio_size(reader->input->pb), 0);
     info->codec = ff->avcodec_get_name(reader->pictures.decoder->codec_id);
     info->damaged_packets = reader->damaged_count;
     add_gap(survey, &info->freezes, survey->changed_us, info->duration_us);
+    add_gap(survey, &info->stills, survey->still_us, info->duration_us);
     read_chapters(info, reader->input);
     if (reader->sound.decoder) {
         info->audio_codec = ff->avcodec_get_name(reader->sound.decoder->codec_id);
@@ -116,15 +139,19 @@ static void conclude(const struct survey *survey, const struct video_reader *rea
     }
 }
 
-bool video_info_read(const char *path, int64_t min_gap_us, const struct progress *progress,
-                     struct video_info *info, struct error *err)
+bool video_info_read_part(const char *path, struct video_span part, int64_t min_gap_us,
+                          const struct progress *progress, struct video_info *info,
+                          struct error *err)
 {
     *info = (struct video_info){0};
-    struct survey survey = {.info = info, .min_gap_us = min_gap_us};
+    struct survey survey = {.info = info, .min_gap_us = min_gap_us, .end_us = part.end_us};
     struct video_reader *reader = video_reader_open(path, true, progress, err);
     struct video_item item;
     bool ok = reader;
-    while (ok && (ok = video_reader_next(reader, &item, err)) && (item.picture || item.sound)) {
+    if (ok && part.start_us > 0)
+        video_reader_skip(reader, part.start_us);
+    while (ok && !video_reader_is_past(reader, part.end_us) &&
+           (ok = video_reader_next(reader, &item, err)) && (item.picture || item.sound)) {
         if (item.picture)
             see(&survey, &item);
         else
@@ -132,8 +159,16 @@ bool video_info_read(const char *path, int64_t min_gap_us, const struct progress
     }
     if (ok)
         conclude(&survey, reader);
+    frame_free(survey.still);
     video_reader_free(reader);
     return ok;
+}
+
+bool video_info_read(const char *path, int64_t min_gap_us, const struct progress *progress,
+                     struct video_info *info, struct error *err)
+{
+    return video_info_read_part(path, (struct video_span){0, INT64_MAX}, min_gap_us, progress, info,
+                                err);
 }
 
 void video_info_free(struct video_info *info)
@@ -142,6 +177,7 @@ void video_info_free(struct video_info *info)
         free(info->chapters.items[i].name);
     free(info->chapters.items);
     free(info->freezes.items);
+    free(info->stills.items);
     free(info->sounds.items);
     free(info->silences.items);
 }

@@ -25,7 +25,11 @@ struct video_info {
     int64_t frames;
     int64_t distinct_frames;
     int64_t damaged_packets;
+    int64_t shortest_frame_us; /* these three are 0 with a single frame */
+    int64_t longest_frame_us;
+    int64_t spread_us; /* from the first frame to the last */
     video_spans freezes;
+    video_spans stills;      /* like freezes, but a blinking caret does not end one */
     const char *audio_codec; /* NULL without a sound track */
     double audio_peak;       /* 0 to 1 */
     video_spans sounds;
@@ -36,5 +40,10 @@ struct video_info {
 /* A freeze or a silence counts from a length of `min_gap_us`. Free `info` also after a failure. */
 bool video_info_read(const char *path, int64_t min_gap_us, const struct progress *progress,
                      struct video_info *info, struct error *err);
+
+/* Decodes only a part, from the key frame before it. The video then seems to end with the part. */
+bool video_info_read_part(const char *path, struct video_span part, int64_t min_gap_us,
+                          const struct progress *progress, struct video_info *info,
+                          struct error *err);
 
 void video_info_free(struct video_info *info);

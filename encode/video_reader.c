@@ -6,6 +6,7 @@
 
 /* Timestamps past this are damage, and would overflow sums. */
 #define MAX_TIME_US (INT64_C(1) << 50)
+#define MAX_TRACK_LAG_US (30 * SECOND_US)
 
 static bool open_track(struct video_reader *reader, struct video_reader_track *track,
                        enum AVMediaType type, struct error *err)
@@ -21,6 +22,26 @@ static bool open_track(struct video_reader *reader, struct video_reader_track *t
            error_set(err, ERROR_INPUT, "cannot read %s: %s", reader->path, why.message);
 }
 
+/* A phone stores its picture as the sensor lay, with a matrix that turns it upright. */
+static struct turn read_turn(const AVStream *stream)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+    const AVPacketSideData *notes = stream->codecpar->coded_side_data;
+    int count = stream->codecpar->nb_coded_side_data;
+#else
+    const AVPacketSideData *notes = stream->side_data;
+    int count = stream->nb_side_data;
+#endif
+    for (int i = 0; i < count; i++) {
+        if (notes[i].type != AV_PKT_DATA_DISPLAYMATRIX || notes[i].size < 9 * sizeof(int32_t))
+            continue;
+        const int32_t *matrix = (const int32_t *)notes[i].data;
+        bool swaps = llabs(matrix[1]) > llabs(matrix[0]);
+        return (struct turn){swaps, matrix[swaps ? 3 : 0] < 0, matrix[swaps ? 1 : 4] < 0};
+    }
+    return (struct turn){0};
+}
+
 struct video_reader *video_reader_open(const char *path, bool with_sound,
                                        const struct progress *progress, struct error *err)
 {
@@ -28,13 +49,16 @@ struct video_reader *video_reader_open(const char *path, bool with_sound,
         return NULL;
     struct video_reader *reader = xalloc(sizeof *reader);
     reader->path = path;
+    reader->stage = "decoding";
     reader->progress = progress;
     reader->packet = ffmpeg_allocated(ff->av_packet_alloc());
     reader->decoded = ffmpeg_allocated(ff->av_frame_alloc());
     reader->input = ffmpeg_open_file(path, err);
     if (reader->input && open_track(reader, &reader->pictures, AVMEDIA_TYPE_VIDEO, err) &&
-        (!with_sound || open_track(reader, &reader->sound, AVMEDIA_TYPE_AUDIO, err)))
+        (!with_sound || open_track(reader, &reader->sound, AVMEDIA_TYPE_AUDIO, err))) {
+        reader->turn = read_turn(reader->pictures.stream);
         return reader;
+    }
     video_reader_free(reader);
     return NULL;
 }
@@ -78,7 +102,7 @@ static bool feed(struct video_reader *reader, struct error *err)
     double size = (double)ff->avio_size(reader->input->pb);
     double fraction = size > 0 ? MIN((double)reader->input->pb->pos / size, 1) : 0;
     ff->av_packet_unref(packet);
-    return progress_step(reader->progress, "decoding", fraction, err);
+    return progress_step(reader->progress, reader->stage, fraction, err);
 }
 
 static bool receive(struct video_reader *reader, const struct video_reader_track *track)
@@ -92,29 +116,48 @@ static bool receive(struct video_reader *reader, const struct video_reader_track
     return false;
 }
 
+static const AVFrame *convert_picture(struct video_reader *reader, struct error *err)
+{
+    const AVFrame *picture = reader->decoded;
+    if (!reader->shown) {
+        bool is_yuv =
+            picture->format == AV_PIX_FMT_YUV420P || picture->format == AV_PIX_FMT_YUVJ420P;
+        reader->format = is_yuv ? picture->format : AV_PIX_FMT_RGB24;
+        reader->size = frame_size(picture);
+    }
+    if (picture->format != reader->format || picture->width != reader->size.width ||
+        picture->height != reader->size.height)
+        picture = scaler_run(&reader->scaler, picture, reader->format, reader->size, err);
+    struct turn turn = reader->turn;
+    if (!picture || !(turn.swaps_axes || turn.mirrors_x || turn.mirrors_y))
+        return picture;
+    frame_turn(&reader->turned, picture, turn);
+    return reader->turned;
+}
+
 static bool describe_picture(struct video_reader *reader, struct video_item *item,
                              struct error *err)
 {
-    const AVFrame *picture = reader->decoded;
-    const AVFrame *model = reader->shown ? reader->shown : picture;
-    bool is_yuv = model->format == AV_PIX_FMT_YUV420P || model->format == AV_PIX_FMT_YUVJ420P;
-    enum AVPixelFormat format = is_yuv ? model->format : AV_PIX_FMT_RGB24;
-    if (picture->format != format || picture->width != model->width ||
-        picture->height != model->height)
-        picture = scaler_run(&reader->scaler, picture, format, frame_size(model), err);
+    const AVFrame *picture = convert_picture(reader, err);
     if (!picture)
         return false;
-
     item->picture = picture;
     item->at_us = to_us(&reader->pictures, reader->decoded->best_effort_timestamp);
     item->changed = !reader->shown || frame_differs(reader->shown, picture);
     /* Where packets do not tell their length, the last frame lasts as long as the one before. */
     if (reader->shown && reader->end_us <= item->at_us)
-        reader->end_us = item->at_us + MAX(item->at_us - reader->last_at_us, 0);
-    reader->last_at_us = item->at_us;
+        reader->end_us = item->at_us + MAX(item->at_us - reader->pictures.at_us, 0);
+    reader->pictures.at_us = item->at_us;
     if (item->changed)
         frame_keep(&reader->shown, picture);
     return true;
+}
+
+bool video_reader_is_past(const struct video_reader *reader, int64_t at_us)
+{
+    return reader->pictures.at_us >= at_us &&
+           (!reader->sound.decoder || reader->sound.at_us >= at_us ||
+            reader->pictures.at_us - at_us > MAX_TRACK_LAG_US);
 }
 
 bool video_reader_next(struct video_reader *reader, struct video_item *item, struct error *err)
@@ -126,6 +169,7 @@ bool video_reader_next(struct video_reader *reader, struct video_item *item, str
         if (receive(reader, &reader->sound)) {
             item->sound = reader->decoded;
             item->at_us = to_us(&reader->sound, reader->decoded->best_effort_timestamp);
+            reader->sound.at_us = item->at_us;
             return true;
         }
         if (reader->draining)
@@ -147,6 +191,7 @@ void video_reader_free(struct video_reader *reader)
     ff->av_packet_free(&reader->packet);
     frame_free(reader->decoded);
     frame_free(reader->shown);
+    frame_free(reader->turned);
     scaler_free(&reader->scaler);
     free(reader);
 }

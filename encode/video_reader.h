@@ -7,7 +7,7 @@
 
 /* One decoded frame. It stays the reader's, until the next call. */
 struct video_item {
-    const AVFrame *picture; /* RGB24 or 4:2:0, always of the first one's format and size */
+    const AVFrame *picture; /* upright; RGB24 or 4:2:0, of the first one's format and size */
     const AVFrame *sound;   /* both are NULL at the end of the file */
     int64_t at_us;
     bool changed; /* whether the picture differs from the last that did, beyond compression */
@@ -16,6 +16,7 @@ struct video_item {
 struct video_reader_track {
     AVStream *stream; /* NULL if the file has none, or it is not wanted */
     AVCodecContext *decoder;
+    int64_t at_us; /* of the last frame that was given out */
 };
 
 /* The first fields are there to be read. */
@@ -27,12 +28,17 @@ struct video_reader {
     int64_t end_us; /* of the pictures that have been read */
     int64_t damaged_count;
 
+    const char *stage; /* for the progress line; the caller may change it */
+
     const char *path;
     const struct progress *progress;
     AVPacket *packet;
     AVFrame *decoded;
     struct scaler scaler;
-    int64_t last_at_us;
+    struct turn turn;
+    enum AVPixelFormat format; /* these two are the first picture's, before the turn */
+    struct size size;
+    AVFrame *turned;
     bool draining;
 };
 
@@ -42,6 +48,10 @@ struct video_reader *video_reader_open(const char *path, bool with_sound,
 
 /* Before anything is read: skips to a key frame at or before `at_us`, where the file allows. */
 void video_reader_skip(struct video_reader *reader, int64_t at_us);
+
+/* Whether both tracks have been read up to `at_us`. A sound track that lags far behind has ended.
+ */
+bool video_reader_is_past(const struct video_reader *reader, int64_t at_us);
 
 /* Fails at the end of a file that gave no picture. */
 bool video_reader_next(struct video_reader *reader, struct video_item *item, struct error *err);

@@ -80,9 +80,9 @@ static struct cdp_request *begin(struct screencast *cast)
         {VIEW_DISTURBED, on_disturbance},
         {0},
     };
-    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 70,
-                                       [VIDEO_QUALITY_MEDIUM] = 90,
-                                       [VIDEO_QUALITY_HIGH] = 98,
+    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 85,
+                                       [VIDEO_QUALITY_MEDIUM] = 96,
+                                       [VIDEO_QUALITY_HIGH] = 99,
                                        [VIDEO_QUALITY_LOSSLESS] = 100};
     enum video_quality quality = cast->options->record_quality;
     struct dimensions size = cast->page->options->viewport;

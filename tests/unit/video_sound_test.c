@@ -93,6 +93,11 @@ static void sound_lands_at_its_time_with_left_and_right_apart(void **state)
     }
     media_assert_probe("a.mp4", "stream=codec_name,start_time,duration",
                        "h264,0.000000,6.000000\naac,0.000000,6.000000\n");
+    /* The edit list hides the encoder's first packet, which is there all the same. */
+    struct buffer first = media_run("ffprobe -v error -select_streams a -show_entries "
+                                    "packet=pts,flags -of csv=p=0 a.mp4 | sed -n 1p | cut -c1-8");
+    assert_string_equal(first.data, "-1024,KD\n");
+    buffer_free(&first);
     buffer_free(&stream);
 }
 

@@ -107,8 +107,11 @@ static void repeats_bypass_the_encoder_and_the_next_frame_builds_on_them(void **
     struct video *video = media_start(medium("a.mp4", 10), SIZE, false);
     video_add_picture(video, 0, noise.data, noise.size);
     video_add_picture(video, SECOND_US, noise.data, noise.size);
-    /* Other bytes for the same picture, which the encoder can only copy from its reference. */
-    buffer_putc(&noise, 0);
+    /* A small change, around which the encoder can only copy from its reference. */
+    AVFrame *marked = media_noise(SIZE, 7);
+    memset(marked->data[0], 0, 12);
+    buffer_free(&noise);
+    noise = media_jpeg_take(marked);
     video_add_picture(video, 2 * SECOND_US, noise.data, noise.size);
     assert_int_equal(media_finish_take(video, 3 * SECOND_US).repeated_frames, 28);
 
@@ -132,11 +135,11 @@ static void repeats_bypass_the_encoder_and_the_next_frame_builds_on_them(void **
 static void repeats_are_refused_for_other_kinds_of_stream(void **state)
 {
     (void)state;
-    static const char *const settings[] = {"", ":cabac=1", ":ref=2", ":bframes=2", ":weightp=2"};
+    static const char *const settings[] = {"", ":cabac=0", ":ref=2", ":bframes=2"};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         struct buffer stream = media_run(
             "ffmpeg -nostdin -v error -f lavfi -i color=red:96x64 -frames:v 1 -c:v libx264 "
-            "-x264-params cabac=0:ref=1:bframes=0:weightp=0%s -f h264 -",
+            "-x264-params ref=1:bframes=0%s -f h264 -",
             settings[i]);
         struct h264_repeat repeat = {0};
         assert_int_equal(h264_repeat_init(&repeat, (uint8_t *)stream.data, stream.size), i == 0);
