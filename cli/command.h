@@ -66,6 +66,7 @@ extern const struct command session_commands[];
 extern const struct command alias_commands[];
 extern struct command verb_commands[]; /* constant once main() has begun */
 extern const struct command video_commands[];
+extern const struct command video_cut_commands[];
 extern const struct command heap_commands[];
 extern const struct command profile_commands[];
 extern const struct command trace_commands[];

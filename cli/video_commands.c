@@ -11,7 +11,7 @@
 struct video_options {
     char *output;
     int count;
-    double at_seconds;
+    int64_t at_us;
     int64_t min_gap_us;
 };
 
@@ -37,8 +37,8 @@ static const struct option sheet_rows[] = {
 
 static const struct option frame_rows[] = {
     OUTPUT_ROW,
-    {"at", OPTION_NUMBER, FIELD(at_seconds), "SECONDS", "the time of the frame", .fallback = "0",
-     .max = 1000000},
+    {"at", OPTION_SECONDS, FIELD(at_us), "SECONDS", "the time of the frame", .fallback = "0",
+     .takes_zero = true},
     {0},
 };
 
@@ -239,8 +239,8 @@ static bool run_frame(const struct invocation *call, struct error *err)
     const struct video_options *options = invocation_options(call, &frame_options);
     struct video_still still;
     if (!require_output(call, options, err) ||
-        !video_stills_frame(call->operands.items[0], (int64_t)(options->at_seconds * SECOND_US),
-                            options->output, &call->progress, &still, err))
+        !video_stills_frame(call->operands.items[0], options->at_us, options->output,
+                            &call->progress, &still, err))
         return false;
     print_still(call, options->output, &still);
     return true;

@@ -69,7 +69,7 @@ static bool parse_duration(const struct option *row, const char *text, int64_t *
 {
     bool seconds = row->type == OPTION_SECONDS;
     double value_us = parse_quantity(text, time_units, seconds ? 1e6 : 1e3);
-    if (!(value_us >= 1 && value_us <= LONGEST_DURATION_US))
+    if (!(value_us >= (row->takes_zero ? 0 : 1) && value_us <= LONGEST_DURATION_US))
         return error_set(err, ERROR_USAGE, "a positive time: %s, or with a unit as in 500ms or 2s",
                          seconds ? "seconds" : "milliseconds");
     *field = llround(value_us);

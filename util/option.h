@@ -40,6 +40,7 @@ struct option {
     const char *const *choices; /* ends with NULL */
     char letter;                /* 'o' for -o */
     bool value_optional;        /* for OPTION_TEXT: no value or "true" gives "", "false" NULL */
+    bool takes_zero;            /* for a time, which is otherwise positive */
     const char *rival; /* an option whose flag makes this one's variable count for nothing */
 };
 
