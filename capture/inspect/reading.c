@@ -20,8 +20,8 @@ struct writer {
     int nesting;
 };
 
-static void write_parts(struct writer *writer, const struct frame *frame, const cJSON *reading,
-                        int depth);
+static void write_reading(struct writer *writer, const struct frame *frame, const char *options,
+                          cJSON *reading, int depth);
 
 static void write_text(struct buffer *out, const char *text, int depth)
 {
@@ -35,34 +35,23 @@ static void write_text(struct buffer *out, const char *text, int depth)
     }
 }
 
-static void write_frame(struct writer *writer, const struct frame *parent, const char *ref,
-                        int depth)
+static void add_urls(struct intern *urls, const cJSON *parts)
 {
-    struct wait wait = wait_within(writer->wait, FRAME_PATIENCE_US);
-    struct frame child;
-    cJSON *reading = NULL;
-    if (++writer->nesting <= MAX_NESTING &&
-        inspector_enter(writer->page->inspector, parent, ref, wait, DOCUMENT_PATIENCE_US, &child) &&
-        inspector_read(writer->page->inspector, &child, writer->request.reader,
-                       writer->request.frame_options, wait, &reading, NULL))
-        write_parts(writer, &child, reading, depth);
-    else
-        write_text(writer->out, "(this frame cannot be read now)\n", depth);
-    writer->nesting--;
-    cJSON_Delete(reading);
-}
-
-/* The maps of the scripts that the parts have places in; NULL if there are none. */
-static struct script_maps *collect_maps(const struct writer *writer, const struct frame *frame,
-                                        const cJSON *parts)
-{
-    struct intern urls = {0};
     const cJSON *part;
     cJSON_ArrayForEach (part, parts) {
         const char *url = json_string(part, "url", NULL);
         if (url)
-            intern_add(&urls, url, strlen(url));
+            intern_add(urls, url, strlen(url));
     }
+}
+
+/* The maps of the scripts that the reading has places in; NULL if there are none. */
+static struct script_maps *collect_maps(const struct writer *writer, const struct frame *frame,
+                                        const cJSON *reading)
+{
+    struct intern urls = {0};
+    add_urls(&urls, json_get(reading, "parts"));
+    add_urls(&urls, json_get(reading, "unjudged"));
     size_t count;
     struct target *targets = targets_list(writer->page->targets, &count);
     struct script_maps *maps = NULL;
@@ -76,23 +65,77 @@ static struct script_maps *collect_maps(const struct writer *writer, const struc
     return maps;
 }
 
-static void write_place(struct buffer *out, const cJSON *part, struct script_maps *maps)
+static struct original_frame resolve(struct script_maps *maps, const cJSON *place)
 {
     struct call_frame served = {
-        .url = json_string(part, "url", ""),
-        .line = (int)json_number(part, "line", 0) - 1,
-        .column = (int)json_number(part, "column", 0) - 1,
+        .url = json_string(place, "url", ""),
+        .line = (int)json_number(place, "line", 0) - 1,
+        .column = (int)json_number(place, "column", 0) - 1,
     };
-    struct original_frame place = script_maps_resolve(maps, &served);
+    return script_maps_resolve(maps, &served);
+}
+
+static void write_place(struct buffer *out, const cJSON *part, struct script_maps *maps)
+{
+    struct original_frame place = resolve(maps, part);
     const char *slash = strrchr(place.file, '/');
     buffer_printf(out, " @%s:%d", slash ? slash + 1 : place.file, place.line);
 }
 
-static void write_parts(struct writer *writer, const struct frame *frame, const cJSON *reading,
+/* Tells fibers.js which of the places that it has met are in libraries. Returns whether any is. */
+static bool judge_places(const struct writer *writer, const struct frame *frame, cJSON *reading,
+                         struct script_maps *maps)
+{
+    cJSON *places = cJSON_GetObjectItem(reading, "unjudged");
+    if (!maps || !cJSON_GetArraySize(places))
+        return false;
+    bool any = false;
+    cJSON *place;
+    cJSON_ArrayForEach (place, places) {
+        bool in_library = resolve(maps, place).owner == OWNER_DEPENDENCY;
+        cJSON_AddBoolToObject(place, "isLibrary", in_library);
+        any = any || in_library;
+    }
+    struct buffer argument = {0};
+    json_write(&argument, "{value:");
+    json_write_tree(&argument, places);
+    json_write(&argument, "}");
+    cJSON *nothing;
+    inspector_call(writer->page->inspector, frame, "judgePlaces", argument.data, writer->wait,
+                   &nothing, NULL);
+    cJSON_Delete(nothing);
+    buffer_free(&argument);
+    return any;
+}
+
+static void write_frame(struct writer *writer, const struct frame *parent, const char *ref,
                         int depth)
 {
-    const cJSON *parts = json_get(reading, "parts");
-    struct script_maps *maps = collect_maps(writer, frame, parts);
+    struct wait wait = wait_within(writer->wait, FRAME_PATIENCE_US);
+    const char *options = writer->request.frame_options;
+    struct frame child;
+    cJSON *reading = NULL;
+    if (++writer->nesting <= MAX_NESTING &&
+        inspector_enter(writer->page->inspector, parent, ref, wait, DOCUMENT_PATIENCE_US, &child) &&
+        inspector_read(writer->page->inspector, &child, writer->request.reader, options, wait,
+                       &reading, NULL))
+        write_reading(writer, &child, options, reading, depth);
+    else
+        write_text(writer->out, "(this frame cannot be read now)\n", depth);
+    writer->nesting--;
+    cJSON_Delete(reading);
+}
+
+static void write_reading(struct writer *writer, const struct frame *frame, const char *options,
+                          cJSON *reading, int depth)
+{
+    struct script_maps *maps = collect_maps(writer, frame, reading);
+    /* A reading that took a library's code for the app's is made again. */
+    cJSON *again = NULL;
+    if (judge_places(writer, frame, reading, maps))
+        inspector_read(writer->page->inspector, frame, writer->request.reader, options,
+                       writer->wait, &again, NULL);
+    const cJSON *parts = json_get(again ? again : reading, "parts");
     const cJSON *part;
     cJSON_ArrayForEach (part, parts) {
         if (cJSON_IsString(part))
@@ -103,6 +146,7 @@ static void write_parts(struct writer *writer, const struct frame *frame, const 
         else if (maps)
             write_place(writer->out, part, maps);
     }
+    cJSON_Delete(again);
     script_maps_free(maps);
 }
 
@@ -136,7 +180,7 @@ bool reading_take(const struct verb_call *call, struct reading_request request, 
     if (!given)
         given = search_frames(&writer, window, &frame);
     reading->found = given;
-    write_parts(&writer, &frame, given, 0);
+    write_reading(&writer, &frame, request.options, given, 0);
     const cJSON *data = json_get(given, "data");
     const cJSON *member;
     cJSON_ArrayForEach (member, data) {

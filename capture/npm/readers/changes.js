@@ -76,7 +76,7 @@ function differences(before, after) {
 /** @typedef {Situation & { messages: string[] }} Mark the state before an action */
 
 /** @returns {Mark} */
-export const markState = () => ({ ...situation(), messages: pageMessages().map(({ key }) => key) });
+export const markState = () => ({ ...situation(), messages: pageMessages().keys });
 
 /**
  * The differences, and the messages that are new.
@@ -87,13 +87,8 @@ export function changesSince(before, onlyMessages) {
   const { changed, lines } = onlyMessages
     ? { changed: {}, lines: [] }
     : differences(before, situation());
-  const known = new Set(before?.messages);
-  const fresh = pageMessages().filter(({ key }) => !known.has(key));
-  return {
-    changed,
-    messages: fresh.map(({ kind, text, field }) => ({ kind, text, field })),
-    lines: [...lines, ...messageLines(fresh)],
-  };
+  const { messages } = pageMessages(before?.messages);
+  return { changed, messages, lines: [...lines, ...messageLines(messages)] };
 }
 
 /**

@@ -1,5 +1,5 @@
 // The React component tree as text.
-/** @import { Fiber } from "./fibers.js" */
+/** @import { Fiber, ServerComponent } from "./fibers.js" */
 /** @import { Part, Reading } from "./tree.js" */
 import { childFibers, componentName, fibersWhere, placeOfFiber, rootFibers } from "./fibers.js";
 import { secretMasker } from "./secrets.js";
@@ -32,7 +32,20 @@ function propsOf({ key, memoizedProps }, mask) {
 function isAppComponent(fiber) {
   const owns = (/** @type {Fiber} */ { _debugOwner: owner }) =>
     !!owner && (owner === fiber || owner === fiber.alternate);
-  return !!placeOfFiber(fiber) || childFibers(fiber).some((c) => owns(c) && placeOfFiber(c));
+  // Each is asked, so that all their places are judged in one go.
+  return [fiber, ...childFibers(fiber).filter(owns)].map(placeOfFiber).some(Boolean);
+}
+
+/**
+ * The server components that gave this fiber, of those that the app uses or has written.
+ * @param {Fiber} fiber
+ * @param {boolean} everything
+ */
+function serverComponentsOf(fiber, everything) {
+  /** @param {ServerComponent} each */
+  const isApps = (each) =>
+    placeOfFiber(each) || (fiber._debugOwner === each && placeOfFiber(fiber));
+  return (fiber._debugInfo ?? []).filter((each) => each.name && (everything || isApps(each)));
 }
 
 /**
@@ -43,13 +56,19 @@ export function ui({ scope, all }) {
   const roots = rootFibers();
   const tops = scope ? fibersWhere(roots, (fiber) => componentName(fiber) === scope) : roots;
   if (tops.length === 0) return null;
+  // A production build tells no places.
   const everything = all || fibersWhere(roots, (fiber) => !!placeOfFiber(fiber)).length === 0;
   const mask = secretMasker();
   /** @type {Part[]} */
   const parts = [];
   const pending = tops.map((fiber) => ({ fiber, depth: 0 })).reverse();
   for (let next; (next = pending.pop());) {
-    const { fiber, depth } = next;
+    const { fiber } = next;
+    let { depth } = next;
+    for (const server of scope && depth === 0 ? [] : serverComponentsOf(fiber, everything)) {
+      const tag = `<${String(server.name).replace(/\s+/g, "")}> (server)`;
+      parts.push(indent(depth++) + tag, placeOfFiber(server) ?? "", "\n");
+    }
     const name = componentName(fiber);
     const shown = name && (everything || name === scope || isAppComponent(fiber));
     if (shown) {

@@ -13,9 +13,18 @@ import { allRoots, queryAll } from "./tree.js";
  * @property {Fiber | null} sibling
  * @property {Fiber | null} return
  * @property {Fiber | null} alternate
- * @property {Fiber | null} [_debugOwner]
+ * @property {Fiber | ServerComponent | null} [_debugOwner]
+ * @property {ServerComponent[] | null} [_debugInfo] those that gave this fiber, outermost first
  * @property {{ fileName: string, lineNumber: number }} [_debugSource] up to React 18
  * @property {Error} [_debugStack] from React 19.1
+ */
+
+/**
+ * @typedef {object} ServerComponent It has no fiber. Other debug records have no name.
+ * @property {string} [name]
+ * @property {string | null} [key]
+ * @property {ServerComponent | null} [owner]
+ * @property {Error} [debugStack]
  */
 
 // Function, class, forwardRef and simple memo. Any other memo has one of these as its child.
@@ -75,17 +84,48 @@ const placeText = (path, line) => ` @${oneWord(path.replace(/^.*[\\/]/, ""))}:${
 const oneWord = (text) => text.replace(/\s/g, "_");
 
 /**
- * Where the app's own code made this fiber's element; nothing if a library did.
- * @param {Fiber} fiber
+ * A bundler may serve an app and its libraries in one script, and then only a source map tells them
+ * apart. Whoever has the maps is shown the places that were met, and names those in libraries.
+ * @type {Map<string, boolean>}
+ */
+const isLibraryByPlace = new Map();
+/** @type {Map<string, ServedPlace>} */
+const unjudgedPlaces = new Map();
+
+/** @param {ServedPlace} place */
+const placeKey = ({ url, line, column }) => `${url}:${line}:${column}`;
+
+/** Those that were met since the last call, and may be a library's. */
+export function takeUnjudgedPlaces() {
+  const places = [...unjudgedPlaces.values()];
+  unjudgedPlaces.clear();
+  return places;
+}
+
+/** @param {(ServedPlace & { isLibrary?: boolean })[]} places */
+export function judgePlaces(places) {
+  for (const place of places) {
+    if (place.isLibrary !== undefined) isLibraryByPlace.set(placeKey(place), place.isLibrary);
+  }
+}
+
+/**
+ * Where the app's own code made this component's element; nothing if a library did.
+ * @param {Fiber | ServerComponent} component
  * @returns {string | ServedPlace | undefined}
  */
-export function placeOfFiber({ _debugSource: source, _debugStack: made }) {
+export function placeOfFiber(component) {
+  const source = "tag" in component && component._debugSource;
   if (source) return placeText(source.fileName, source.lineNumber);
+  const made = "tag" in component ? component._debugStack : component.debugStack;
   // The first frame is React's jsx(), and the second its caller. Only V8 puts a message on top.
   const frames = made?.stack?.split("\n", 4).filter((line) => /:\d+:\d+\)?$/.test(line));
-  const match = frames?.[1]?.match(/([a-z]+:\/\/\S*):(\d+):(\d+)\)?$/);
+  const match = frames?.[1]?.match(/([a-z][a-z-]*:\/\/\S*):(\d+):(\d+)\)?$/);
   if (!match || /\/node_modules\/|\/deps\/[^/]*\?v=/.test(match[1])) return undefined;
-  return { url: match[1], line: Number(match[2]), column: Number(match[3]) };
+  const place = { url: match[1], line: Number(match[2]), column: Number(match[3]) };
+  const isLibrary = isLibraryByPlace.get(placeKey(place));
+  if (isLibrary === undefined) unjudgedPlaces.set(placeKey(place), place);
+  return isLibrary ? undefined : place;
 }
 
 /**
@@ -95,11 +135,14 @@ export function placeOfFiber({ _debugSource: source, _debugStack: made }) {
 export function placeOfElement(element) {
   const tagged = element.getAttribute("data-insp-path")?.match(/^(.*?):(\d+)(:|$)/);
   if (tagged) return placeText(tagged[1], tagged[2]);
-  /** @type {Fiber | null | undefined} */
-  let fiber = fiberUnder(element, "__reactFiber$");
-  for (; fiber; fiber = fiber._debugOwner) {
-    const place = placeOfFiber(fiber);
-    if (place) return place;
+  let nearestPlace;
+  /** @type {Fiber | ServerComponent | null | undefined} */
+  let owner = fiberUnder(element, "__reactFiber$");
+  for (; owner; owner = "tag" in owner ? owner._debugOwner : owner.owner) {
+    const place = placeOfFiber(owner);
+    nearestPlace ??= place;
+    // One that is yet to be judged may give way to its owner's.
+    if (place && (typeof place === "string" || isLibraryByPlace.has(placeKey(place)))) break;
   }
-  return undefined;
+  return nearestPlace;
 }

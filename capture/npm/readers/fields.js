@@ -59,11 +59,13 @@ export function fieldOf(element) {
     return fieldOf(next);
   }
   if (isField(element)) return element;
+  const labelled = labelledField(element);
+  if (labelled) return labelled.matches("textarea") ? fieldOf(labelled) : labelled;
   const inside = fieldsInside(element);
   const editors = inside.filter((field) => isEditorInput(field) || isEditable(field));
   // An editor may have a search box of its own.
   const [only, another] = element.matches("form, body, html") || !editors[0] ? inside : editors;
-  return labelledField(element) ?? nearest(element, isEditable) ?? ((!another && only) || element);
+  return nearest(element, isEditable) ?? ((!another && only) || element);
 }
 
 /** @param {any} element */

@@ -12,16 +12,13 @@ import {
   shortened,
 } from "./tree.js";
 
-/**
- * `key` differs for the same words in a new element, or for a form that is refused once more.
- * @typedef {{ kind: "alert" | "status" | "invalid", text: string, field?: string, key: string }} PageMessage
- */
+/** @typedef {{ kind: "alert" | "status" | "invalid", text: string, field?: string }} PageMessage */
 
 const ALERTS = '[role="alert"], [aria-live="assertive"]';
 const STATUSES = '[role="status"], [role="log"], [aria-live="polite"], output';
 const INVALID_FIELDS = '[aria-invalid="true"], :is(input, select, textarea):user-invalid';
 // Many apps mark a message only by a class.
-const STYLED_MESSAGES = '[class*="error" i], [class*="invalid"], [class*="toast"], .alert';
+const STYLED_MESSAGES = '[class*="error" i], [class*="invalid"], .toast, .alert';
 const MESSAGE_CLASS = /(^|[\s_-])(errors?|errorlist|invalid-feedback|toast|alert)($|[\s_-])|Error/;
 const MESSAGE_LENGTH = 200;
 const MAX_MESSAGE_LINES = 200;
@@ -54,7 +51,8 @@ export function watchValidation() {
 const isShown = (element) => isVisible(element) && !nearest(element, isWithdrawn);
 
 /** @param {Element} element */
-function isStyledMessage(element) {
+function isMessageRegion(element) {
+  if (element.matches(`${ALERTS}, ${STATUSES}`)) return true;
   return (
     MESSAGE_CLASS.test(element.getAttribute("class") ?? "") &&
     element.textContent.length <= MESSAGE_LENGTH &&
@@ -82,46 +80,49 @@ function linesIn(region) {
 }
 
 /**
- * @returns {PageMessage[]}
+ * Gives the messages whose keys are not `known`, and the keys of all. The same words have a new key
+ * in a new element, or when a form is refused once more.
+ * @param {string[]} [known]
  */
-export function pageMessages() {
+export function pageMessages(known = []) {
   const found = queryAll([ALERTS, STATUSES, INVALID_FIELDS, STYLED_MESSAGES].join());
-  if (found.length === 0) return [];
-  // A router announces each view, which is told already.
-  const titles = [viewTitle(), document.title];
-  const mask = secretMasker();
-  const tell = (/** @type {string} */ text) => shortened(mask(text, ""), MESSAGE_LENGTH);
+  const old = new Set(known);
+  /** @type {Set<string>} */
+  const keys = new Set();
   /** @type {PageMessage[]} */
   const messages = [];
-  const told = new Set();
+  /** @type {(element: Element, line: string) => boolean} */
+  function isNew(element, line) {
+    let key = `${serialOf(element)} ${line}`;
+    while (keys.has(key)) key += "+";
+    keys.add(key);
+    return !old.has(key);
+  }
+
+  const explained = new Set();
   for (const field of found.filter((each) => each.matches(INVALID_FIELDS) && isShown(each))) {
     const explanations = explanationsOf(field);
-    const reason =
-      explanations.flatMap(linesIn).join(" ") || Reflect.get(field, "validationMessage");
-    const text = tell(reason ?? "");
-    messages.push({
-      kind: "invalid",
-      text,
-      field: describe(field),
-      key: `${serialOf(field)} ${text}`,
-    });
-    for (const element of explanations) told.add(element);
+    for (const element of explanations) explained.add(element);
+    const text =
+      explanations.flatMap(linesIn).join(" ") || Reflect.get(field, "validationMessage") || "";
+    if (isNew(field, text)) messages.push({ kind: "invalid", text, field: describe(field) });
   }
-  const isRegion = (/** @type {Element} */ each) =>
-    each.matches(`${ALERTS}, ${STATUSES}`) ||
-    (each.matches(STYLED_MESSAGES) && isStyledMessage(each));
-  for (const region of outermost(found.filter(isRegion)).filter(isShown)) {
-    if (nearest(region, (above) => told.has(above))) continue;
-    const isStatus = region.matches(`:is(${STATUSES}, [class*="toast"], .alert):not(${ALERTS})`);
-    const counts = new Map();
-    for (const line of linesIn(region).filter((each) => !titles.includes(each))) {
-      counts.set(line, (counts.get(line) ?? 0) + 1);
-      const text = tell(line);
-      const key = `${serialOf(region)} ${counts.get(line)} ${text}`;
-      messages.push({ kind: isStatus ? "status" : "alert", text, key });
-    }
+
+  const regions = outermost(found.filter(isMessageRegion)).filter(isShown);
+  // A router announces each view, which is told already.
+  const titles = regions.length > 0 ? [viewTitle(), document.title] : [];
+  for (const region of regions.filter((each) => !nearest(each, (above) => explained.has(above)))) {
+    const lines = linesIn(region).filter((line) => !titles.includes(line) && isNew(region, line));
+    const isStatus = region.matches(`:is(${STATUSES}, .toast, .alert):not(${ALERTS})`);
+    if (lines.length > 0)
+      messages.push({ kind: isStatus ? "status" : "alert", text: lines.join(" ") });
   }
-  return messages;
+
+  const mask = messages.length > 0 ? secretMasker() : undefined;
+  for (const message of messages) {
+    message.text = shortened(mask?.(message.text, "") ?? "", MESSAGE_LENGTH);
+  }
+  return { messages, keys: [...keys] };
 }
 
 /**

@@ -5,6 +5,7 @@ import { act } from "./action.js";
 import { changesSince, markState, nextTask, quiet, watchActions } from "./changes.js";
 import { ui } from "./components.js";
 import { dom } from "./dom.js";
+import { judgePlaces, takeUnjudgedPlaces } from "./fibers.js";
 import { watchValidation } from "./messages.js";
 import { useListenerLookup } from "./outline.js";
 import { continueRefs, elementOf } from "./refs.js";
@@ -39,6 +40,7 @@ export const face = {
   describe,
   elementOf,
   endScrolling,
+  judgePlaces,
   markState,
   watchScrolling,
 
@@ -49,7 +51,10 @@ export const face = {
     continueRefs(firstRef);
     try {
       const reading = READERS[reader](options);
-      if (reading?.parts) reading.parts = joined(reading.parts);
+      if (reading?.parts) {
+        reading.parts = joined(reading.parts);
+        reading.unjudged = takeUnjudgedPlaces();
+      }
       return { reading, nextRef: continueRefs(0) };
     } catch (error) {
       return {

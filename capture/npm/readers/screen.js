@@ -74,7 +74,7 @@ export function controls({ nested }) {
  */
 export function screen(options) {
   const { parts } = controls(options);
-  const messages = messageLines(pageMessages()).map((line) => `${line}\n`);
+  const messages = messageLines(pageMessages().messages).map((line) => `${line}\n`);
   if (options.nested) return { parts: [...messages, ...parts] };
   const { view, modal, focus } = situation();
   const head = `view: ${view}\nmodal: ${modal ?? "none"}\nfocus: ${focus ?? "none"}\n`;
