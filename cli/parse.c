@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "cli/unknown_command.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -223,6 +224,18 @@ static bool check_operands(const struct invocation *call, struct error *err)
                      command->name, command->operands);
 }
 
+/* As in "clik --text Save" and "navigate /about", which cannot be scripts. */
+static bool is_mistyped_command(const struct invocation *call, char **words)
+{
+    if (!*words)
+        return false;
+    bool misfit = (int)call->operands.count > call->command->max_operands;
+    for (char **word = words + 1; *word; word++)
+        misfit = misfit ||
+                 (is_flag(*word) && !find_flag(call->command, *word).row && find_owner(*word, ""));
+    return misfit && may_be_command(*words);
+}
+
 bool parse_command_line(char **words, struct invocation *call, struct error *err)
 {
     char **name = parse_first_operand(words);
@@ -255,6 +268,8 @@ bool parse_command_line(char **words, struct invocation *call, struct error *err
         if (call->values[i].group->from_environment)
             ok = option_read_environment(&call->values[i], err) && ok;
     }
+    if (!call->help && name_words == 0 && is_mistyped_command(call, name))
+        return refuse_unknown_command(*name, err);
     return call->help || (ok && check_operands(call, err));
 }
 

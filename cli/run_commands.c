@@ -4,6 +4,8 @@
 #include "cli/session_client.h"
 #include "cli/session_owner.h"
 #include "cli/session_protocol.h"
+#include "cli/unknown_command.h"
+#include "util/text.h"
 
 /* Leaves `script` empty if the run needs none. It is the operand at `index`. */
 static bool find_script(const struct invocation *call, size_t index, struct user_script *script,
@@ -45,6 +47,12 @@ static bool run_one_shot(const struct invocation *call, struct error *err)
             run_repeatedly(*repeat, page, &request, &result);
         else
             run_once(page, &request, &result);
+    }
+    /* A bare word can throw only if the page does not define it. */
+    if (result.thrown && script.code && text_equals(script.code, call->operands.items[0]) &&
+        may_be_command(script.code)) {
+        xstrset(&result.thrown, NULL);
+        refuse_unknown_command(script.code, &result.error);
     }
     bool ok = run_output_end(&output, &result, err);
     run_result_free(&result);

@@ -135,6 +135,10 @@ static void write_reading(struct writer *writer, const struct frame *frame, cons
     if (judge_places(writer, frame, reading, maps))
         inspector_read(writer->page->inspector, frame, writer->request.reader, options,
                        writer->wait, &again, NULL);
+    if (again) {
+        script_maps_free(maps);
+        maps = collect_maps(writer, frame, again);
+    }
     const cJSON *parts = json_get(again ? again : reading, "parts");
     const cJSON *part;
     cJSON_ArrayForEach (part, parts) {

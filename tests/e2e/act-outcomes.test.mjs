@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { after, before, test } from "node:test";
-import { assertColour, readPng, scratch, serve } from "./support/index.mjs";
+import { assertColour, readPng, run, scratch, serve } from "./support/index.mjs";
 import { openSession } from "./support/session.mjs";
 
 // Notes each trusted click by the nearest id, also from a frame.
@@ -373,4 +373,16 @@ test("--tab leaves the selected window to everyone else", async () => {
   await value("go()");
   assert.equal((await waiting.finished).status, 0);
   assert.equal(await value("document.title"), "Held");
+});
+
+test("a bare word that the page does not define is an unknown command", async () => {
+  const options = { cwd: scratch({ "index.html": "<script>var ready = true</script>" }) };
+  const refusal = async (...words) => (await run(words, { ...options, status: 2 })).stderr;
+  assert.equal(await refusal("back"), 'tabcap: unknown command "back"; see "tabcap --help"\n');
+  assert.match(
+    await refusal("clik", "--text", "Save"),
+    /unknown command "clik"; did you mean "click"/,
+  );
+  assert.match(await refusal("navigate", "/about"), /unknown command "navigate"/);
+  await run(["ready"], { ...options, status: 0 });
 });
