@@ -38,7 +38,9 @@ struct run_options {
     int64_t duration_us;
     char *record;
     int record_fps;
+    double record_scale;
     bool record_audio;
+    bool record_audio_given;
     enum video_quality record_quality;
     char *screenshot;
     char *cpu_profile;
@@ -50,6 +52,7 @@ struct run_options {
     bool capture_load;
     char *evidence;
     bool record_cursor;
+    bool record_keys;
     struct string_list masks;
 };
 

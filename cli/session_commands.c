@@ -48,6 +48,11 @@ static void print_sessions(const cJSON *sessions, bool all)
                     all ? json_string(each, "folder", "?") : NULL, NULL);
     }
     table_print(&table);
+    cJSON_ArrayForEach (each, sessions) {
+        if (json_get(each, "recordingError"))
+            print_text("%s: %s\n", json_string(each, "name", "?"),
+                       json_string(each, "recordingError", ""));
+    }
 }
 
 static bool run_list(const struct invocation *call, struct error *err)

@@ -115,6 +115,9 @@ void session_serve(struct session *session, struct session_call *call, struct wa
     struct error *err = &call->result->error;
     if (!session_enter(session, &call->visit, wait, err))
         return;
+    struct error recording = {0};
+    if (!session_check_recording(session, &recording))
+        call->say(call->say_context, JOURNAL_NOTE, recording.message);
     char *holder = xasprintf("\"tabcap %s\"", command->name);
     call->holder = holder;
     call->invocation.progress.cancel = call->visit.wait.cancel;

@@ -9,6 +9,11 @@
 #define MAX_CHAPTERS 10000
 #define MAX_NAME_BYTES 255
 
+static int64_t to_ticks(int64_t time_us)
+{
+    return time_us * CHAPTER_TICKS_PER_SECOND / SECOND_US;
+}
+
 static char *clean_name(const char *name)
 {
     struct buffer clean = {0};
@@ -36,25 +41,26 @@ void chapters_add(struct chapters *chapters, int64_t at_us, const char *name)
         chapters->refused_count++;
         return;
     }
-    struct chapter chapter = {MAX(at_us, 0) / MILLISECOND_US, clean_name(name)};
+    struct chapter chapter = {to_ticks(MAX(at_us, 0) / MILLISECOND_US * MILLISECOND_US),
+                              clean_name(name)};
     VECTOR_PUSH(&chapters->list, chapter);
     struct chapter *items = chapters->list.items;
     size_t i = chapters->list.count - 1;
-    for (; i > 0 && items[i - 1].at_ms > chapter.at_ms; i--)
+    for (; i > 0 && items[i - 1].at > chapter.at; i--)
         items[i] = items[i - 1];
     items[i] = chapter;
 }
 
 /* Adds a chapter that lasts to the video's end, and ends the one before it. */
-static void attach(AVFormatContext *output, int64_t start_ms, int64_t end_ms, const char *name)
+static void attach(AVFormatContext *output, int64_t start, int64_t end, const char *name)
 {
     if (output->nb_chapters > 0)
-        output->chapters[output->nb_chapters - 1]->end = start_ms;
+        output->chapters[output->nb_chapters - 1]->end = start;
     AVChapter *chapter = ffmpeg_allocated(ff->av_mallocz(sizeof *chapter));
     chapter->id = output->nb_chapters + 1;
-    chapter->time_base = (AVRational){1, 1000};
-    chapter->start = start_ms;
-    chapter->end = end_ms;
+    chapter->time_base = (AVRational){1, CHAPTER_TICKS_PER_SECOND};
+    chapter->start = start;
+    chapter->end = end;
     ff->av_dict_set(&chapter->metadata, "title", name, 0);
     int count = (int)output->nb_chapters;
     ff->av_dynarray_add(&output->chapters, &count, chapter);
@@ -63,25 +69,24 @@ static void attach(AVFormatContext *output, int64_t start_ms, int64_t end_ms, co
 
 void chapters_attach(const struct chapters *chapters, AVFormatContext *output, int64_t duration_us)
 {
-    int64_t end_ms = duration_us / MILLISECOND_US;
-    int64_t count = MIN((int64_t)chapters->list.count, end_ms);
-    int64_t earliest_ms = 0;
+    int64_t end = to_ticks(duration_us);
+    int64_t count = MIN((int64_t)chapters->list.count, end);
+    int64_t earliest = 0;
     for (int64_t i = 0; i < count; i++) {
-        /* Each chapter needs a millisecond of its own, inside the video. */
+        /* Each chapter needs a tick of its own, inside the video. */
         const struct chapter *chapter = &chapters->list.items[i];
-        int64_t start_ms = MIN(MAX(chapter->at_ms, earliest_ms), end_ms - (count - i));
+        int64_t start = MIN(MAX(chapter->at, earliest), end - (count - i));
         /* MP4 has no time outside a chapter: the first would be moved to the start. */
-        if (i == 0 && start_ms > 0)
-            attach(output, 0, end_ms, "Start");
-        attach(output, start_ms, end_ms, chapter->name);
-        earliest_ms = start_ms + 1;
+        if (i == 0 && start > 0)
+            attach(output, 0, end, "Start");
+        attach(output, start, end, chapter->name);
+        earliest = start + 1;
     }
 }
 
 int64_t chapters_lost_count(const struct chapters *chapters, int64_t duration_us)
 {
-    return chapters->refused_count +
-           MAX((int64_t)chapters->list.count - duration_us / MILLISECOND_US, 0);
+    return chapters->refused_count + MAX((int64_t)chapters->list.count - to_ticks(duration_us), 0);
 }
 
 void chapters_free(struct chapters *chapters)

@@ -4,8 +4,11 @@
 #include "encode/ffmpeg.h"
 #include "util/mem.h"
 
+/* Fine enough for a burst of marks to stay at its time. */
+#define CHAPTER_TICKS_PER_SECOND 48000
+
 struct chapter {
-    int64_t at_ms;
+    int64_t at; /* in ticks */
     char *name;
 };
 
@@ -20,7 +23,7 @@ void chapters_add(struct chapters *chapters, int64_t at_us, const char *name);
 /* Hands the chapters to a muxer, for a video of this length. */
 void chapters_attach(const struct chapters *chapters, AVFormatContext *output, int64_t duration_us);
 
-/* How many chapters a video of this length leaves out: each needs a millisecond of its own. */
+/* How many chapters a video of this length leaves out: each needs a tick of its own. */
 int64_t chapters_lost_count(const struct chapters *chapters, int64_t duration_us);
 
 void chapters_free(struct chapters *chapters);

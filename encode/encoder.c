@@ -55,7 +55,7 @@ struct encoder *encoder_new(const struct encoder_config *config, struct error *e
     struct encoder *encoder = xalloc(sizeof *encoder);
     encoder->config = *config;
     encoder->queue.pacer.fps = config->fps;
-    encoder->overlay = overlay_new();
+    encoder->overlay = overlay_new(config->scale);
     if (open_tracks(encoder, err))
         return encoder;
     encoder_free(encoder);
@@ -74,6 +74,8 @@ static bool take_record(struct encoder *encoder, const struct spool_record *reco
         return false;
     if (record->kind == ENCODER_INPUT)
         overlay_add(encoder->overlay, (const struct overlay_event *)bytes);
+    else if (encoder->sound && record->kind == ENCODER_SOUND_DELAY)
+        sound_track_delay(encoder->sound, record->at_us, *(const int64_t *)bytes);
     else if (encoder->sound)
         sound_track_add(encoder->sound, record->at_us, bytes, record->size);
     return true;

@@ -12,8 +12,9 @@
 /* What a record in the spool holds. */
 enum encoder_record {
     ENCODER_PICTURE,
-    ENCODER_SOUND, /* its time is the origin of the sound's stream */
-    ENCODER_INPUT, /* a struct overlay_event */
+    ENCODER_SOUND,       /* its time is the origin of the sound's stream */
+    ENCODER_SOUND_DELAY, /* an int64_t, as for video_delay_sound */
+    ENCODER_INPUT,       /* a struct overlay_event */
 };
 
 /* The pointers are borrowed for the encoder's life. */
@@ -22,6 +23,7 @@ struct encoder_config {
     enum video_quality quality;
     int fps;
     struct size size;
+    float scale;
     bool audio;
     struct spool *spool;
     const struct outfile *file;

@@ -9,7 +9,8 @@
 
 /* The edit list says where the sound begins. Without one, Apple's players assume the delay of their
  * own AAC encoder, and play the sound early. */
-#define MP4_INDEX_OPTIONS "movflags=+faststart use_editlist=1 movie_timescale=1000"
+#define MP4_INDEX_OPTIONS \
+    "movflags=+faststart use_editlist=1 movie_timescale=" AV_STRINGIFY(CHAPTER_TICKS_PER_SECOND)
 
 /* Cuts off a fragment that was written only in part. False if no whole one is left. */
 bool mp4_trim_to_fragments(const struct outfile *fragments);

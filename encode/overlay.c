@@ -40,7 +40,10 @@ struct key_cap {
 struct overlay {
     VECTOR(struct overlay_event) pending; /* by time */
     int64_t now_us;
+    float scale;
     bool has_pointer;
+    bool is_finger;
+    bool is_locked;
     bool pressed;
     struct point pointer;
     struct overlay_event ripples[MAX_RIPPLES]; /* oldest first, as are the keys */
@@ -75,9 +78,11 @@ const char *overlay_key_label(const char *key)
     return text_starts_with(key, "Digit") && strlen(key) == 6 ? key + 5 : key;
 }
 
-struct overlay *overlay_new(void)
+struct overlay *overlay_new(float scale)
 {
-    return xalloc(sizeof(struct overlay));
+    struct overlay *overlay = xalloc(sizeof *overlay);
+    overlay->scale = scale;
+    return overlay;
 }
 
 void overlay_add(struct overlay *overlay, const struct overlay_event *event)
@@ -132,10 +137,13 @@ static void apply_key(struct overlay *overlay, const struct overlay_event *event
 
 static void apply_pointer(struct overlay *overlay, const struct overlay_event *event)
 {
-    overlay->has_pointer = true;
-    overlay->pointer = event->position;
     if (event->action != OVERLAY_MOVE)
         overlay->pressed = event->action == OVERLAY_PRESS;
+    if (overlay->is_locked)
+        return;
+    overlay->has_pointer = true;
+    overlay->is_finger = event->is_finger;
+    overlay->pointer = event->position;
     if (event->action != OVERLAY_PRESS)
         return;
     if (overlay->ripple_count == MAX_RIPPLES)
@@ -151,6 +159,8 @@ static bool apply_events(struct overlay *overlay)
     for (; count < overlay->pending.count && items[count].at_us <= overlay->now_us; count++) {
         if (items[count].action == OVERLAY_KEY_DOWN || items[count].action == OVERLAY_KEY_UP)
             apply_key(overlay, &items[count]);
+        else if (items[count].action == OVERLAY_LOCK || items[count].action == OVERLAY_UNLOCK)
+            overlay->is_locked = items[count].action == OVERLAY_LOCK;
         else
             apply_pointer(overlay, &items[count]);
     }
@@ -201,6 +211,12 @@ static void paint_arrow(AVFrame *frame, struct point tip, float scale, float mar
         sides[i].to = sides[(i + 1) % COUNT_OF(ARROW)].from = corner;
     }
     paint_polygon(frame, sides, COUNT_OF(ARROW), margin, softness, color);
+}
+
+static void paint_finger(AVFrame *frame, struct point centre, float scale)
+{
+    paint_disc(frame, centre, 14 * scale, (struct color){SLATE, 0.55F});
+    paint_ring(frame, centre, 14 * scale, 2 * scale, (struct color){WHITE, 0.9F});
 }
 
 static void paint_pointer(const struct overlay *overlay, float scale)
@@ -270,12 +286,15 @@ AVFrame *overlay_apply(struct overlay *overlay, AVFrame *page, int64_t at_us, bo
     if (!*changed)
         return overlay->frame;
 
-    float scale = fmaxf(1, sqrtf((float)page->width * page->height / (1280 * 720)));
+    float scale = fmaxf(overlay->scale, sqrtf((float)page->width * page->height / (1280 * 720)));
     frame_paste(overlay->frame, page, 0, 0);
     paint_keys(overlay, scale);
     for (int i = 0; i < overlay->ripple_count; i++)
         paint_ripple(overlay, &overlay->ripples[i], scale);
-    if (overlay->has_pointer)
+    /* A tap may be over within a frame, so its dot stays as long as its ripple. */
+    if (overlay->is_finger && (overlay->pressed || overlay->ripple_count > 0))
+        paint_finger(overlay->frame, overlay->pointer, scale);
+    else if (overlay->has_pointer && !overlay->is_finger && !overlay->is_locked)
         paint_pointer(overlay, scale);
     return overlay->frame;
 }

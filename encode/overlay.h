@@ -10,6 +10,8 @@ enum overlay_action {
     OVERLAY_MOVE,
     OVERLAY_PRESS,
     OVERLAY_RELEASE,
+    OVERLAY_LOCK,
+    OVERLAY_UNLOCK,
     OVERLAY_KEY_DOWN,
     OVERLAY_KEY_UP,
 };
@@ -18,6 +20,7 @@ struct overlay_event {
     int64_t at_us;
     enum overlay_action action;
     struct point position;
+    bool is_finger;
     char label[OVERLAY_LABEL_BYTES];
 };
 
@@ -26,7 +29,8 @@ struct overlay;
 /* What the cap of a key says: "W" for "KeyW". Returns a part of `key`, or a constant. */
 const char *overlay_key_label(const char *key);
 
-struct overlay *overlay_new(void);
+/* Everything is drawn at least `scale` times its usual size. */
+struct overlay *overlay_new(float scale);
 
 /* Events may come in any order. One whose time has passed takes effect in the next frame. */
 void overlay_add(struct overlay *overlay, const struct overlay_event *event);

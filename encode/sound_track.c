@@ -5,10 +5,18 @@
 #include "encode/sound_reader.h"
 #include "util/mem.h"
 
+/* In samples. */
+struct delay {
+    int64_t from;
+    int64_t length;
+};
+
 struct sound_track {
     struct sound_encoder *encoder;
     struct sound_reader *reader;
     int64_t origin;
+    VECTOR(struct delay) delays;
+    size_t reached_count; /* of the delays */
     int64_t source_end;   /* of the last stretch, by its own timestamp */
     struct sound waiting; /* on the video's clock; what is left of the last stretch */
     bool heard;           /* whether there is a last stretch to join */
@@ -28,12 +36,25 @@ void sound_track_add(struct sound_track *track, int64_t origin_us, const void *b
     sound_reader_add(track->reader, bytes, size);
 }
 
+void sound_track_delay(struct sound_track *track, int64_t from_us, int64_t delay_us)
+{
+    VECTOR_PUSH(&track->delays, (struct delay){sound_samples(from_us), sound_samples(delay_us)});
+}
+
+static int64_t delay_at(struct sound_track *track, int64_t start)
+{
+    const struct delay *delays = track->delays.items;
+    while (track->reached_count < track->delays.count && delays[track->reached_count].from <= start)
+        track->reached_count++;
+    return track->reached_count ? delays[track->reached_count - 1].length : 0;
+}
+
 static bool read_stretch(struct sound_track *track)
 {
     struct sound *sound = &track->waiting;
     if (!sound_reader_next(track->reader, sound))
         return false;
-    sound->start += track->origin;
+    sound->start += track->origin + delay_at(track, sound->start);
     track->source_end = sound->start + sound->count;
     return true;
 }
@@ -89,5 +110,6 @@ void sound_track_free(struct sound_track *track)
         return;
     sound_reader_free(track->reader);
     sound_encoder_free(track->encoder);
+    free(track->delays.items);
     free(track);
 }

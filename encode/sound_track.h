@@ -11,6 +11,9 @@ struct sound_track *sound_track_new_take(struct sound_encoder *encoder);
 /* As video_add_sound. */
 void sound_track_add(struct sound_track *track, int64_t origin_us, const void *bytes, size_t size);
 
+/* As video_delay_sound. */
+void sound_track_delay(struct sound_track *track, int64_t from_us, int64_t delay_us);
+
 /* Encodes the sound that has arrived, but none past `until_us`. */
 bool sound_track_advance(struct sound_track *track, int64_t until_us, struct error *err);
 

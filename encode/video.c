@@ -80,6 +80,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
         .quality = config->quality,
         .fps = MIN(config->fps, format->max_fps),
         .spool = video->file ? spool_new(config->path, video->spool_bytes, err) : NULL,
+        .scale = config->scale ? (float)config->scale : 1,
         .file = video->file,
         .priming = format->fragmented ? &video->priming : NULL,
     };
@@ -127,6 +128,11 @@ bool video_takes_sound(const struct video *video)
     return video->config.format->sound_encoder != NULL;
 }
 
+int video_fps(const struct video *video)
+{
+    return video->config.fps;
+}
+
 void video_add_picture(struct video *video, int64_t at_us, const void *image, size_t size)
 {
     pthread_mutex_lock(&video->adding);
@@ -147,6 +153,12 @@ void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, 
     pthread_mutex_unlock(&video->adding);
 }
 
+void video_delay_sound(struct video *video, int64_t from_us, int64_t delay_us)
+{
+    spool_add(video->config.spool, ENCODER_SOUND_DELAY, from_us, &delay_us, sizeof delay_us, 0,
+              NULL);
+}
+
 void video_add_chapter(struct video *video, int64_t at_us, const char *name)
 {
     pthread_mutex_lock(&video->adding);
@@ -164,12 +176,20 @@ void video_add_pointer(struct video *video, int64_t at_us, enum video_pointer_ac
                        double x, double y)
 {
     static const enum overlay_action actions[] = {
-        [VIDEO_POINTER_MOVE] = OVERLAY_MOVE,
-        [VIDEO_POINTER_PRESS] = OVERLAY_PRESS,
-        [VIDEO_POINTER_RELEASE] = OVERLAY_RELEASE,
+        [VIDEO_POINTER_MOVE] = OVERLAY_MOVE,       [VIDEO_POINTER_PRESS] = OVERLAY_PRESS,
+        [VIDEO_POINTER_RELEASE] = OVERLAY_RELEASE, [VIDEO_FINGER_MOVE] = OVERLAY_MOVE,
+        [VIDEO_FINGER_PRESS] = OVERLAY_PRESS,      [VIDEO_FINGER_RELEASE] = OVERLAY_RELEASE,
     };
-    add_input(video,
-              &(struct overlay_event){at_us, actions[action], .position = {(float)x, (float)y}});
+    float scale = video->config.scale;
+    add_input(video, &(struct overlay_event){.at_us = at_us,
+                                             .action = actions[action],
+                                             .position = {(float)x * scale, (float)y * scale},
+                                             .is_finger = action >= VIDEO_FINGER_MOVE});
+}
+
+void video_lock_pointer(struct video *video, int64_t at_us, bool locked)
+{
+    add_input(video, &(struct overlay_event){at_us, locked ? OVERLAY_LOCK : OVERLAY_UNLOCK});
 }
 
 void video_add_key(struct video *video, int64_t at_us, const char *key, bool down)
@@ -280,7 +300,8 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
     struct stat status;
     if (stat(outfile_path(video->file), &status) == 0)
         stats->size_bytes = status.st_size;
-    stats->lost_chapters = chapters_lost_count(&video->chapters, duration_us);
+    stats->lost_chapters =
+        chapters_lost_count(&video->chapters, video_takes_sound(video) ? duration_us : 0);
     stats->too_large_for_players = video_format_passes_level(
         video->config.format, (struct size){stats->width, stats->height}, stats->fps);
     video->finished = true;

@@ -30,6 +30,9 @@ enum video_pointer_action {
     VIDEO_POINTER_MOVE,
     VIDEO_POINTER_PRESS,
     VIDEO_POINTER_RELEASE,
+    VIDEO_FINGER_MOVE,
+    VIDEO_FINGER_PRESS,
+    VIDEO_FINGER_RELEASE,
 };
 
 struct video_config {
@@ -38,6 +41,7 @@ struct video_config {
     enum video_quality quality;
     bool keeps_sheet;    /* whether to keep the thumbnails that video_write_sheet needs */
     int64_t spool_bytes; /* the most disk that waiting pictures may take; 0 for 1 GiB */
+    double scale;        /* pixels to a unit of the pointer's place; 0 for 1 */
 };
 
 struct video_stats {
@@ -66,6 +70,9 @@ struct video *video_open(const struct video_config *config, struct error *err);
 /* False for a format that has no sound. */
 bool video_takes_sound(const struct video *video);
 
+/* The frame rate: less than was asked for, if the format has a limit. */
+int video_fps(const struct video *video);
+
 /* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
  * With `audio` the file has a sound track, silent wherever no sound was added. */
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err);
@@ -77,13 +84,20 @@ void video_add_picture(struct video *video, int64_t at_us, const void *image, si
 /* Adds the next bytes of a fragmented MP4 whose audio track has its time zero at `origin_us`. */
 void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, size_t size);
 
+/* From `from_us` of that track on, its sound belongs `delay_us` later than it says. Each call
+ * replaces the delay of the one before, from a later moment on. */
+void video_delay_sound(struct video *video, int64_t from_us, int64_t delay_us);
+
 /* Starts a chapter of an MP4 or WebM file. */
 void video_add_chapter(struct video *video, int64_t at_us, const char *name);
 
-/* Draws the pointer into the frames from `at_us` on, with its tip at (x, y) in the picture's
- * pixels. A press also starts a ripple. */
+/* Draws the pointer into the frames from `at_us` on, as an arrow with its tip at (x, y), or a
+ * finger as a dot while it touches. A press also starts a ripple. */
 void video_add_pointer(struct video *video, int64_t at_us, enum video_pointer_action action,
                        double x, double y);
+
+/* A locked pointer has no place: it is not drawn, and stays where it was. */
+void video_lock_pointer(struct video *video, int64_t at_us, bool locked);
 
 /* Draws a key cap, lit while the key is down; it fades soon after the same key comes up. `key` is a
  * KeyboardEvent's `key` or `code`, or any short label. */

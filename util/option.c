@@ -203,6 +203,8 @@ bool option_set(struct option_values *values, const struct option *row, const ch
         return error_set(err, ERROR_USAGE, "%s must be %s, not \"%s\"", label, expected.message,
                          text);
     values->given |= bit_of(values, row);
+    if (row->given_offset)
+        *(bool *)((char *)values->fields + row->given_offset) = true;
     json_write_separator(&values->as_json);
     json_write(&values->as_json, "%s:%s", row->name, text);
     return true;

@@ -20,6 +20,7 @@ struct recording {
     struct option_values run;
     struct option_values shared;
     struct standing_capture *capture;
+    struct error failure; /* of its files, under the session's lock */
 };
 
 struct session {
@@ -92,6 +93,28 @@ bool session_start(struct session *session, const struct cancel *cancel, struct 
     return true;
 }
 
+static void check_recording(struct session *session)
+{
+    struct error err = {0};
+    pthread_mutex_lock(&session->lock);
+    struct recording *recording = session->recording;
+    if (recording && !recording->failure.code &&
+        !standing_capture_check(recording->capture, &err) && err.code == ERROR_SYSTEM) {
+        error_record(&recording->failure, err.code, 0,
+                     "the recording has failed, so end it with \"record stop\": %s", err.message);
+        session_pass_on(session, JOURNAL_NOTE, recording->failure.message);
+    }
+    pthread_mutex_unlock(&session->lock);
+}
+
+bool session_check_recording(struct session *session, struct error *err)
+{
+    pthread_mutex_lock(&session->lock);
+    bool ok = !session->recording || error_forward(err, &session->recording->failure);
+    pthread_mutex_unlock(&session->lock);
+    return ok;
+}
+
 bool session_check(struct session *session, struct error *err)
 {
     struct app *app = session->page->app;
@@ -104,6 +127,7 @@ bool session_check(struct session *session, struct error *err)
     if (crashed && !session->crashed)
         session_pass_on(session, JOURNAL_NOTE, crash.message);
     session->crashed = crashed;
+    check_recording(session);
     return true;
 }
 
@@ -115,6 +139,9 @@ void session_describe(struct session *session, struct buffer *json)
     json_write(json, ",state:%s,url:%s,runs:%zu,recording:%s", names[session->state], session->url,
                session->visits.count, run ? run->record : NULL);
     pthread_mutex_unlock(&session->lock);
+    struct error failure = {0};
+    if (!session_check_recording(session, &failure))
+        json_write(json, ",recordingError:%s", failure.message);
 }
 
 void session_pass_on(void *session, enum journal_kind kind, const char *text)

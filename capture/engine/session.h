@@ -17,6 +17,9 @@ bool session_start(struct session *session, const struct cancel *cancel, struct 
 /* Fails once the browser or the app's server is gone. A crashed renderer is not the end. */
 bool session_check(struct session *session, struct error *err);
 
+/* Fails once session_check has found that the recording cannot be written, as on a full disk. */
+bool session_check_recording(struct session *session, struct error *err);
+
 /* Interrupts the visits and waits for them, finishes the session's own captures, and closes the
  * page. A failure that `result` holds already is what the visits are told. */
 bool session_close(struct session *session, struct run_result *result);

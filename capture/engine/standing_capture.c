@@ -30,6 +30,11 @@ bool standing_capture_start(struct standing_capture *capture, struct page *page,
     return captures_start(capture->captures, page, capture->name, loading, wait, err);
 }
 
+bool standing_capture_check(const struct standing_capture *capture, struct error *err)
+{
+    return captures_check(capture->captures, err);
+}
+
 void standing_capture_stop(struct standing_capture *capture)
 {
     if (!capture || !capture->page)

@@ -15,6 +15,9 @@ struct standing_capture *standing_capture_open(const char *name, const struct ru
 bool standing_capture_start(struct standing_capture *capture, struct page *page, bool loading,
                             struct wait wait, struct error *err);
 
+/* From start to stop, on any thread: fails once a file or the page has. */
+bool standing_capture_check(const struct standing_capture *capture, struct error *err);
+
 /* The last use of the page. This and the next two accept NULL. */
 void standing_capture_stop(struct standing_capture *capture);
 

@@ -4,6 +4,7 @@
 
 #include "util/mem.h"
 #include "util/queue.h"
+#include "util/text.h"
 #include "util/thread.h"
 
 #define BACKLOG_BYTES ((size_t)4 << 20)
@@ -13,6 +14,7 @@ struct cursor {
     struct thread feeder;
     struct video *video;
     int64_t start_us;
+    bool shows_keys;
 };
 
 struct cursor_event {
@@ -23,10 +25,11 @@ struct cursor_event {
     char key[32]; /* "" for the pointer */
 };
 
-struct cursor *cursor_new(void)
+struct cursor *cursor_new(bool shows_keys)
 {
     struct cursor *cursor = xalloc(sizeof *cursor);
     cursor->events = queue_new(BACKLOG_BYTES, free);
+    cursor->shows_keys = shows_keys;
     return cursor;
 }
 
@@ -39,16 +42,32 @@ static void add(struct cursor *cursor, struct cursor_event event)
     queue_push_take(cursor->events, copy, sizeof *copy);
 }
 
-void cursor_add_pointer(struct cursor *cursor, int64_t at_us, enum video_pointer_action action,
+void cursor_add_pointer(struct cursor *cursor, int64_t at_us, const char *type, bool is_finger,
                         double x, double y)
 {
-    add(cursor, (struct cursor_event){at_us, action, x, y});
+    static const struct {
+        const char *in_page;
+        const char *in_protocol;
+        bool is_finger;
+    } names[] = {
+        [VIDEO_POINTER_MOVE] = {"pointermove", "mouseMoved", false},
+        [VIDEO_POINTER_PRESS] = {"pointerdown", "mousePressed", false},
+        [VIDEO_POINTER_RELEASE] = {"pointerup", "mouseReleased", false},
+        [VIDEO_FINGER_MOVE] = {"pointermove", "touchMove", true},
+        [VIDEO_FINGER_PRESS] = {"pointerdown", "touchStart", true},
+        [VIDEO_FINGER_RELEASE] = {"pointerup", "touchEnd", true},
+    };
+    for (size_t action = 0; action < COUNT_OF(names); action++) {
+        if (text_equals(type, names[action].in_protocol) ||
+            (text_equals(type, names[action].in_page) && is_finger == names[action].is_finger))
+            add(cursor, (struct cursor_event){at_us, action, x, y});
+    }
 }
 
 void cursor_add_key(struct cursor *cursor, int64_t at_us, const char *key, bool down)
 {
     struct cursor_event event = {at_us, down ? VIDEO_POINTER_PRESS : VIDEO_POINTER_RELEASE};
-    if (snprintf(event.key, sizeof event.key, "%s", key) > 0)
+    if (cursor && cursor->shows_keys && snprintf(event.key, sizeof event.key, "%s", key) > 0)
         add(cursor, event);
 }
 

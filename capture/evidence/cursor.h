@@ -5,10 +5,13 @@
 
 struct cursor;
 
-struct cursor *cursor_new(void);
+struct cursor *cursor_new(bool shows_keys);
 
-/* Any thread; they never block. Times are by clock_now_us. Both accept a NULL `cursor`. */
-void cursor_add_pointer(struct cursor *cursor, int64_t at_us, enum video_pointer_action action,
+/* Any thread; they never block. Times are by clock_now_us. Both accept a NULL `cursor`.
+ *
+ * `type` is that of a pointer event, which may be a finger's, or of the protocol's mouse or touch
+ * event. */
+void cursor_add_pointer(struct cursor *cursor, int64_t at_us, const char *type, bool is_finger,
                         double x, double y);
 void cursor_add_key(struct cursor *cursor, int64_t at_us, const char *key, bool down);
 

@@ -128,6 +128,8 @@ static void take_mark(struct event_collector *collector, int64_t at_us, const ch
     find_secrets(collector, name);
     if (collector->marks.count < EVENT_COLLECTOR_MAX_MARKS)
         VECTOR_PUSH(&collector->marks, (struct mark){at_us, xstrdup(name)});
+    else
+        collector->lost_mark_count++;
     if (collector->keeps_timeline)
         timeline_add(&collector->timeline, at_us, "mark", "name:%s", name);
 }

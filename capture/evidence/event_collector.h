@@ -23,6 +23,7 @@ struct event_collector {
     struct secrets secrets;
     struct timeline timeline;
     VECTOR(struct mark) marks;
+    size_t lost_mark_count;
     int64_t threw_us; /* when the script threw; 0 if it did not */
 
     struct page *page;

@@ -143,7 +143,8 @@
   /** @param {PointerEvent} event */
   function onPointer(event) {
     const place = { x: Math.round(event.clientX), y: Math.round(event.clientY) };
-    if (window === top) report("pointer", { kind: "pointer", type: event.type, ...place }, event);
+    const pointer = { kind: "pointer", type: event.type, touch: event.pointerType === "touch" };
+    if (window === top) report("pointer", { ...pointer, ...place }, event);
     if (event.type !== "pointerdown") return;
     const click = ["click", "middleClick", "rightClick"][event.button] ?? "click";
     reportAction(event.pointerType === "touch" ? "tap" : click, event, place);

@@ -63,24 +63,13 @@ static void take_action(struct event_collector *collector, int64_t at_us, const 
     buffer_free(&place);
 }
 
-/* `type` is that of a pointer event, or of the protocol's mouse or touch event. */
 static void draw_pointer(struct event_collector *collector, int64_t at_us, const char *type,
                          const cJSON *place)
 {
-    static const char *const names[][3] = {
-        [VIDEO_POINTER_MOVE] = {"pointermove", "mouseMoved", "touchMove"},
-        [VIDEO_POINTER_PRESS] = {"pointerdown", "mousePressed", "touchStart"},
-        [VIDEO_POINTER_RELEASE] = {"pointerup", "mouseReleased", "touchEnd"},
-    };
     collector->pointer.x = json_number(place, "x", collector->pointer.x);
     collector->pointer.y = json_number(place, "y", collector->pointer.y);
-    for (size_t action = 0; action < COUNT_OF(names); action++) {
-        for (size_t i = 0; i < COUNT_OF(names[action]); i++) {
-            if (text_equals(type, names[action][i]))
-                cursor_add_pointer(collector->cursor, at_us, action, collector->pointer.x,
-                                   collector->pointer.y);
-        }
-    }
+    cursor_add_pointer(collector->cursor, at_us, type, json_bool(place, "touch"),
+                       collector->pointer.x, collector->pointer.y);
 }
 
 void event_collector_take_input(struct event_collector *collector, int64_t at_us,
@@ -98,7 +87,10 @@ void event_collector_take_input(struct event_collector *collector, int64_t at_us
 /* Our own pointer is taken from here, where its place is known also over a frame. */
 void event_collector_on_input_sent(void *context, const struct cdp_event *event)
 {
+    struct event_collector *collector = context;
+    if (!text_equals(event->session.id, page_session(collector->page).id))
+        return;
     const cJSON *finger = cJSON_GetArrayItem(json_get(event->params, "touchPoints"), 0);
-    draw_pointer(context, clock_now_us(), json_string(event->params, "type", ""),
+    draw_pointer(collector, clock_now_us(), json_string(event->params, "type", ""),
                  finger ? finger : event->params);
 }

@@ -50,7 +50,7 @@ struct evidence *evidence_open(struct capture *capture, struct error *err)
     collector->finds_secrets =
         evidence->shared.redact && (run->evidence || evidence->shared.network_trace);
     if (run->evidence || (run->record && run->record_cursor))
-        collector->cursor = cursor_new();
+        collector->cursor = cursor_new(run->record_keys);
     bool ok = !collector->finds_secrets || read_secret_variables(evidence, err);
     if (ok && run->evidence)
         ok = bundle_open(evidence, err);
@@ -119,7 +119,7 @@ void evidence_begin_video(struct evidence *evidence, struct video *video)
         cursor_start(evidence->collector.cursor, video, evidence->capture->start_us);
 }
 
-void evidence_end_video(struct evidence *evidence, struct video *video)
+size_t evidence_end_video(struct evidence *evidence, struct video *video)
 {
     struct buffer masked = {0};
     for (size_t i = 0; i < evidence->collector.marks.count; i++) {
@@ -130,6 +130,7 @@ void evidence_end_video(struct evidence *evidence, struct video *video)
                           secret ? masked.data : mark->name);
     }
     buffer_free(&masked);
+    return evidence->collector.lost_mark_count;
 }
 
 void evidence_add_sheet(struct evidence *evidence, const struct video *video)

@@ -27,8 +27,9 @@ void evidence_free(struct evidence *evidence);
 /* Once the video has its first frame. */
 void evidence_begin_video(struct evidence *evidence, struct video *video);
 
-/* Before video_finish, and after the HAR is finished: chapters are redacted too. */
-void evidence_end_video(struct evidence *evidence, struct video *video);
+/* Before video_finish, and after the HAR is finished: chapters are redacted too. Returns how
+ * many marks were too many to keep. */
+size_t evidence_end_video(struct evidence *evidence, struct video *video);
 
 /* After video_finish. */
 void evidence_add_sheet(struct evidence *evidence, const struct video *video);

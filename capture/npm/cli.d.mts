@@ -60,7 +60,9 @@ export interface PageRunOptions extends CommonOptions {
   recordPath?: string;
   /** By default 60. */
   recordFps?: number;
-  /** By default true. */
+  /** Pixels to a CSS pixel; by default 1. The page is drawn only as finely as its screen is. */
+  recordScale?: number;
+  /** By default true in a browser that `openBrowser` or `openPage` has launched, else false. */
   recordAudio?: boolean;
   recordQuality?: "low" | "medium" | "high" | "lossless";
   cpuProfilePath?: string;

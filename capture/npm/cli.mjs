@@ -20,6 +20,8 @@ const BROWSER_NAMES = "chromium chromium-browser google-chrome google-chrome-sta
 const loans = new WeakMap();
 /** @type {WeakMap<Page, unknown>} the file of a trace that lasts as long as the page */
 const networkTraces = new WeakMap();
+/** @type {WeakSet<object>} the browsers that were launched here */
+const ownBrowsers = new WeakSet();
 
 /**
  * The browser that the command would use, or else the one that Playwright has downloaded.
@@ -54,7 +56,9 @@ export async function openBrowser(options = {}) {
   const executablePath = options.browserPath || findBrowser(chromium);
   const { handleSignals: handle = true } = options;
   const signals = { handleSIGINT: handle, handleSIGTERM: handle, handleSIGHUP: handle };
-  return chromium.launch({ ...launch, ...limit, ...signals, executablePath });
+  const browser = await chromium.launch({ ...launch, ...limit, ...signals, executablePath });
+  ownBrowsers.add(browser);
+  return browser;
 }
 
 /** @type {Api["openServer"]} */
@@ -147,6 +151,7 @@ export async function run(page, code, options = {}) {
   if (page.isClosed()) throw failure({ error: "the page was closed", errorKind: "usage" });
   const given = translate(options, RUN_OPTIONS);
   if (options.networkTracePath === networkTraces.get(page)) delete given["network-trace"];
+  if (ownBrowsers.has(page.context().browser() ?? page)) given["record-audio"] ??= true;
   const script = { code, name: "<script>", path: options.moduleExtension, folder: "" };
   const loan = await loanOf(page, timeoutOf(options));
   await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);

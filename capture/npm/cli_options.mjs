@@ -8,6 +8,7 @@ export const RUN_OPTIONS = {
   screenshotPath: "screenshot",
   recordPath: "record",
   recordFps: "record-fps",
+  recordScale: "record-scale",
   recordAudio: "record-audio",
   recordQuality: "record-quality",
   cpuProfilePath: "cpu-profile",

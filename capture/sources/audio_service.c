@@ -1,7 +1,9 @@
 #include "capture/sources/audio_service.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "util/files.h"
 #include "util/mem.h"
@@ -9,7 +11,7 @@
 
 #define SERVICE_NAME "audio.mojom.AudioService"
 #define PROC_FILE_BYTES 65536
-/* For the samples that are on their way. */
+/* For the signal to reach all its threads. */
 #define SETTLE_US (10 * MILLISECOND_US)
 #define WAKE_US (3 * SECOND_US)
 
@@ -50,25 +52,50 @@ static bool proc_file_has(pid_t process, const char *name, const char *text)
     return has;
 }
 
-pid_t audio_service_pause(struct cdp *cdp)
+struct audio_processes audio_service_find(struct cdp *cdp)
 {
     struct cdp_session root = cdp_session(cdp, "");
     cJSON *result;
-    cdp_call(&root, wait_for(SECOND_US), &result, NULL, "SystemInfo.getProcessInfo", "{}");
-    pid_t service = find_process(result, SERVICE_NAME);
-    char *parent = xasprintf("\nPPid:\t%d\n", (int)find_process(result, "browser"));
-    /* The numbers may be those of another host. */
-    bool paused = service && proc_file_has(service, "cmdline", SERVICE_NAME) &&
-                  proc_file_has(service, "status", parent) && kill(service, SIGSTOP) == 0;
-    free(parent);
+    cdp_call(&root, wait_for(WAKE_US), &result, NULL, "SystemInfo.getProcessInfo", "{}");
+    struct audio_processes found = {find_process(result, "browser"),
+                                    find_process(result, SERVICE_NAME)};
     cJSON_Delete(result);
-    if (paused)
-        wait_sleep(wait_for(SECOND_US), SETTLE_US, NULL);
-    return paused ? service : 0;
+    char *parent = xasprintf("\nPPid:\t%d\n", (int)found.browser);
+    /* The numbers may be those of another host. */
+    bool is_here = found.service && proc_file_has(found.service, "cmdline", SERVICE_NAME) &&
+                   proc_file_has(found.service, "status", parent);
+    free(parent);
+    return is_here ? found : (struct audio_processes){0};
 }
 
-void audio_service_resume(pid_t process)
+/* Has Linux send SIGCONT to the process when the pipe's other end closes, as it does when we die.
+ */
+static bool continue_on_hang_up(int fd, pid_t process)
 {
-    if (process)
-        kill(process, SIGCONT);
+    return fcntl(fd, F_SETOWN, process) == 0 && fcntl(fd, F_SETSIG, SIGCONT) == 0 &&
+           fcntl(fd, F_SETFL, O_ASYNC) == 0;
+}
+
+struct audio_pause audio_service_pause(pid_t service)
+{
+    struct audio_pause pause = {.service = service};
+    if (!service || pipe2(pause.pipe, O_CLOEXEC) != 0)
+        return (struct audio_pause){0};
+    /* Either end may be closed first. */
+    if (continue_on_hang_up(pause.pipe[0], service) &&
+        continue_on_hang_up(pause.pipe[1], service) && kill(service, SIGSTOP) == 0)
+        wait_sleep(wait_for(SECOND_US), SETTLE_US, NULL);
+    else
+        audio_service_resume(&pause);
+    return pause;
+}
+
+void audio_service_resume(struct audio_pause *pause)
+{
+    if (!pause->service)
+        return;
+    kill(pause->service, SIGCONT);
+    close(pause->pipe[0]);
+    close(pause->pipe[1]);
+    pause->service = 0;
 }

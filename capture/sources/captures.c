@@ -4,7 +4,8 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-#define LAST_PAINT_US (200 * MILLISECOND_US)
+/* A costly page can take seconds for a frame. */
+#define LAST_PAINT_US (4 * SECOND_US)
 
 /* In the order of every step. The screenshot is collected first, to show the page as the script
  * left it, and the recorder starts last, so that the run begins with its first frame. */

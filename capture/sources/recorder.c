@@ -18,9 +18,12 @@ struct recorder {
     struct capture *capture;
     const char *path;
     struct video *video;
+    struct fine_screen *screen;
     struct screencast *screencast;
     struct tab_audio *audio;
+    bool withholds_sound; /* for the sake of a browser that is not ours */
     size_t lost_frames;
+    int64_t lost_sound_us;
     int64_t sound_stop_us; /* on the video's clock */
     struct error sound_failure;
 };
@@ -36,14 +39,22 @@ static bool recorder_open(void *self, struct capture *capture, const char *path,
     struct video_config config = {.path = path,
                                   .fps = capture->run->record_fps,
                                   .quality = capture->run->record_quality,
+                                  .scale = capture->run->record_scale,
                                   .keeps_sheet = capture->run->evidence};
     *recorder = (struct recorder){capture, path, video_open(&config, err)};
     return recorder->video;
 }
 
-static bool wants_sound(const struct recorder *recorder)
+/* Recording sound can crash a browser in ways that we cannot all prevent: see audio_service.h. */
+static bool wants_sound(struct recorder *recorder)
 {
-    return recorder->capture->run->record_audio && video_takes_sound(recorder->video);
+    const struct run_options *run = recorder->capture->run;
+    const struct page_options *page = recorder->capture->page->options;
+    if (!run->record_audio || !video_takes_sound(recorder->video))
+        return false;
+    recorder->withholds_sound =
+        (page->browser_ws_endpoint || page->loan) && !run->record_audio_given;
+    return !recorder->withholds_sound;
 }
 
 static void recorder_prepare(void *self, struct wait wait)
@@ -54,18 +65,37 @@ static void recorder_prepare(void *self, struct wait wait)
         audio_service_wake(&window, wait);
 }
 
+/* A tab that we have attached to stays on its screen, and is as fine as that is. */
+static void add_fine_screen(struct recorder *recorder, struct wait wait)
+{
+    struct capture *capture = recorder->capture;
+    double scale = capture->run->record_scale;
+    if (scale <= 1)
+        return;
+    if (!capture->page->options->attach)
+        recorder->screen =
+            fine_screen_add(capture->page, scale, wait_within(wait, PAGE_PATIENCE_US), NULL);
+    if (!recorder->screen)
+        journal_write(capture->journal, JOURNAL_NOTE,
+                      "this window is drawn only as finely as its screen is; if that is less than "
+                      "%g pixels to a CSS pixel, the video is enlarged and no sharper",
+                      scale);
+}
+
 static bool recorder_start(void *self, struct wait wait, struct error *err)
 {
     struct recorder *recorder = self;
     struct capture *capture = recorder->capture;
     struct target window = targets_window(capture->page->targets);
-    struct dimensions size = capture->page->options->viewport;
+    struct dimensions size = screencast_size(capture->page, capture->run);
     if (wants_sound(recorder))
         recorder->audio =
             tab_audio_start(&window, wait_within(wait, PAGE_PATIENCE_US), &recorder->sound_failure);
     if (!video_start(recorder->video, size.width, size.height, recorder->audio, err))
         return false;
-    recorder->screencast = screencast_new(capture->page, recorder->video, capture->run);
+    add_fine_screen(recorder, wait);
+    recorder->screencast =
+        screencast_new(capture->page, recorder->video, capture->run, recorder->screen);
     if (!screencast_start(recorder->screencast, wait, &capture->start_us, err))
         return false;
     evidence_begin_video(capture->evidence, recorder->video);
@@ -84,37 +114,66 @@ static void recorder_stop(void *self)
     struct recorder *recorder = self;
     if (recorder->screencast)
         recorder->lost_frames = screencast_stop(recorder->screencast, recorder->capture->end_us);
-    if (!recorder->audio)
-        return;
-    recorder->sound_stop_us = clock_now_us() - recorder->capture->start_us;
-    tab_audio_end(recorder->audio, &recorder->sound_failure);
+    if (recorder->audio) {
+        recorder->sound_stop_us = clock_now_us() - recorder->capture->start_us;
+        tab_audio_end(recorder->audio, &recorder->lost_sound_us, &recorder->sound_failure);
+    }
+    fine_screen_remove(recorder->screen);
 }
 
-static void tell(const struct recorder *recorder, const struct video_stats *stats)
+static const char *sound_fault(const struct recorder *recorder, const struct video_stats *stats)
+{
+    return recorder->sound_failure.code ? recorder->sound_failure.message : stats->audio_fault;
+}
+
+static void note_sound_faults(const struct recorder *recorder, const struct video_stats *stats)
 {
     struct journal *journal = recorder->capture->journal;
-    const char *fault =
-        recorder->sound_failure.code ? recorder->sound_failure.message : stats->audio_fault;
-    int64_t missed_us = recorder->sound_stop_us - stats->audio_end_us;
-    if (!*fault && stats->audio_peak >= SILENCE && missed_us > MISSED_SOUND_US)
-        journal_write(journal, JOURNAL_NOTE,
-                      "the browser was too busy to record %lld ms of sound, so what came after "
-                      "that is early",
-                      (long long)(missed_us / MILLISECOND_US));
+    const char *fault = sound_fault(recorder, stats);
+    int64_t early_us = recorder->sound_stop_us - stats->audio_end_us;
+    bool is_early = early_us > MISSED_SOUND_US;
+    int64_t lost_us = recorder->lost_sound_us + (is_early ? early_us : 0);
+    if (!*fault && stats->audio_peak >= SILENCE && lost_us > MISSED_SOUND_US)
+        journal_write(
+            journal, JOURNAL_NOTE, "the browser was too busy to record %lld ms of sound, %s",
+            (long long)(lost_us / MILLISECOND_US),
+            is_early ? "so what came after that is early" : "so the video is silent there");
     if (*fault)
         journal_write(journal, JOURNAL_NOTE, "%s: %s",
                       stats->has_audio
                           ? "some of the sound may be missing"
                           : "this browser gives no sound, so only the picture was recorded",
                       fault);
+}
+
+static void note_limits(const struct recorder *recorder, const struct video_stats *stats)
+{
+    struct journal *journal = recorder->capture->journal;
+    if (stats->lost_chapters)
+        journal_write(journal, JOURNAL_NOTE, "%s has no chapter for %lld of the marks: %s",
+                      recorder->path, (long long)stats->lost_chapters,
+                      video_takes_sound(recorder->video) ? "there are too many" : "a GIF has none");
+    if (stats->too_large_for_players)
+        journal_write(journal, JOURNAL_NOTE,
+                      "%dx%d at %d FPS is beyond H.264 level 5.1, so many phones and hardware "
+                      "decoders will not play it; lower --record-fps, --record-scale or --viewport",
+                      stats->width, stats->height, stats->fps);
+}
+
+static void note_summary(const struct recorder *recorder, const struct video_stats *stats)
+{
     struct buffer sound = {0};
     if (stats->audio_peak >= SILENCE)
         buffer_printf(&sound, "sound peaking at %.1f dB", 20 * log10(stats->audio_peak));
     else if (stats->has_audio)
-        buffer_puts(&sound, *fault ? "no sound" : "no sound (the tab was silent)");
+        buffer_puts(&sound,
+                    *sound_fault(recorder, stats) ? "no sound" : "no sound (the tab was silent)");
+    else if (recorder->withholds_sound)
+        buffer_puts(&sound, "no sound track (in a browser that tabcap did not start, sound needs "
+                            "--record-audio)");
     else
         buffer_puts(&sound, "no sound track");
-    journal_write(journal, JOURNAL_NOTE,
+    journal_write(recorder->capture->journal, JOURNAL_NOTE,
                   "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
                   "repeated, %lld dropped; %s",
                   recorder->path, (double)stats->frames / stats->fps, stats->width, stats->height,
@@ -129,14 +188,19 @@ static bool recorder_finish(void *self, struct buffer *details, struct error *er
     struct recorder *recorder = self;
     const struct capture *capture = recorder->capture;
     struct video_stats stats;
-    evidence_end_video(capture->evidence, recorder->video);
+    struct error disk = {0};
+    video_check(recorder->video, &disk);
+    size_t lost_marks = evidence_end_video(capture->evidence, recorder->video);
     if (!video_finish(recorder->video, capture->end_us - capture->start_us, &capture->progress,
                       &stats, err))
         return video_kept_unfinished(recorder->video);
     evidence_add_sheet(capture->evidence, recorder->video);
+    stats.lost_chapters += (int64_t)lost_marks;
     stats.received_frames += (int64_t)recorder->lost_frames;
     stats.dropped_frames += (int64_t)recorder->lost_frames;
-    tell(recorder, &stats);
+    note_sound_faults(recorder, &stats);
+    note_limits(recorder, &stats);
+    note_summary(recorder, &stats);
     json_write(details,
                ",width:%d,height:%d,fps:%d,durationMs:%.3f,frames:%lld,receivedFrames:%lld,"
                "repeatedFrames:%lld,droppedFrames:%lld,hasAudio:%i,audioPeak:%.4f",
@@ -144,6 +208,8 @@ static bool recorder_finish(void *self, struct buffer *details, struct error *er
                (long long)stats.frames, (long long)stats.received_frames,
                (long long)stats.repeated_frames, (long long)stats.dropped_frames, stats.has_audio,
                stats.audio_peak < SILENCE ? 0 : stats.audio_peak);
+    if (!error_forward(err, &disk))
+        error_prefix(err, "the video plays, but lacks pictures");
     return true;
 }
 

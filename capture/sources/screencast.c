@@ -1,8 +1,13 @@
 #include "capture/sources/screencast.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "capture/sources/frame_pace.h"
+#include "capture/sources/page_watch.h"
+#include "capture/sources/view_size.h"
+#include "capture/sources/window_camera.h"
 #include "util/base64.h"
 #include "util/queue.h"
 #include "util/text.h"
@@ -13,10 +18,18 @@
 #define LATENESS_US (500 * MILLISECOND_US)
 /* On a slow link they also queue behind each other. */
 #define REMOTE_LATENESS_US (3 * SECOND_US)
-#define IDLE_US (50 * MILLISECOND_US)
-#define FIRST_FRAME_US (3 * SECOND_US)
+#define IDLE_US (25 * MILLISECOND_US)
+#define PICTURE_US (3 * SECOND_US)
 #define CLOCK_AGE_US (60 * SECOND_US)
-#define LAST_FRAME_US (150 * MILLISECOND_US)
+
+/* Of the pictures on their way to the encoder. Below 96, small text is softer than the video could
+ * show it; above, the browser's work grows faster than the gain. */
+static const int JPEG_QUALITY[] = {
+    [VIDEO_QUALITY_LOW] = 85,
+    [VIDEO_QUALITY_MEDIUM] = 96,
+    [VIDEO_QUALITY_HIGH] = 99,
+    [VIDEO_QUALITY_LOSSLESS] = 100,
+};
 
 struct frame {
     int64_t painted_us;
@@ -27,16 +40,45 @@ struct frame {
 
 struct screencast {
     struct page *page;
-    struct cdp_session window; /* the feeder's, while it runs */
     struct video *video;
     const struct run_options *options;
+    struct fine_screen *screen;
+    struct page_watch *watch;
     struct queue *frames;
     struct thread feeder;
     int64_t start_us;
+    atomic_bool stopping;
     _Atomic int64_t end_us;
-    _Atomic int64_t newest_us;  /* when the latest frame so far was painted */
-    int64_t disturbed_until_us; /* only handlers touch this */
+    _Atomic int64_t newest_us; /* when the latest frame so far was painted */
+
+    /* Only handlers touch these. */
+    int64_t disturbed_until_us;
+    struct view_size view;
+
+    /* The feeder's, while it runs. */
+    struct target window;
+    struct frame_pace pace;
+    struct window_camera camera;
+    struct buffer image;
+    struct page_state state;
+    struct buffer popup_image; /* taken, but not yet known to be fit for showing */
+    int64_t popup_image_us;
+    struct frame *last; /* the newest of those that were painted after the end */
 };
+
+struct dimensions screencast_size(const struct page *page, const struct run_options *options)
+{
+    struct dimensions size = page->options->viewport;
+    return (struct dimensions){MAX(1, (int)lround(size.width * options->record_scale)),
+                               MAX(1, (int)lround(size.height * options->record_scale))};
+}
+
+static const char *image_format(const struct screencast *cast)
+{
+    return cast->options->record_quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg";
+}
+
+/* Receiving */
 
 static int64_t paint_time(const struct browser_clock *clock, const cJSON *params, int64_t now_us)
 {
@@ -48,6 +90,18 @@ static int64_t paint_time(const struct browser_clock *clock, const cJSON *params
     return wall > 0 ? browser_clock_wall_arrival_us(clock, (int64_t)(wall * SECOND_US)) : now_us;
 }
 
+static bool shows_whole_view(struct screencast *cast, const struct cdp_event *event, int64_t now_us)
+{
+    struct view_size *view = &cast->view;
+    if (view_size_check(view, json_number(event->params, "metadata.deviceWidth", view->size.width),
+                        json_number(event->params, "metadata.deviceHeight", view->size.height),
+                        now_us) != VIEW_WRONG)
+        return true;
+    cdp_send(&event->session, "Emulation.setVisibleSize", "{width:%d,height:%d}", view->size.width,
+             view->size.height);
+    return false;
+}
+
 static void on_frame(void *context, const struct cdp_event *event)
 {
     struct screencast *cast = context;
@@ -55,7 +109,7 @@ static void on_frame(void *context, const struct cdp_event *event)
              json_number(event->params, "sessionId", 0));
     int64_t now_us = clock_now_us();
     int64_t painted_us = paint_time(&cast->page->clock, event->params, now_us);
-    if (painted_us < cast->disturbed_until_us)
+    if (painted_us < cast->disturbed_until_us || !shows_whole_view(cast, event, now_us))
         return;
     const char *data = json_string(event->params, "data", "");
     size_t length = strlen(data);
@@ -72,44 +126,122 @@ static void on_disturbance(void *context, const struct cdp_event *event)
     cast->disturbed_until_us = json_bool(event->params, "disturbed") ? INT64_MAX : clock_now_us();
 }
 
+/* With `sendLastFrame`, a frame that comes while too many are unanswered is kept for later. */
+static struct cdp_request *request_frames(struct screencast *cast)
+{
+    struct dimensions size = screencast_size(cast->page, cast->options);
+    return cdp_begin(&cast->window.session, "Page.startScreencast",
+                     "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,everyNthFrame:%d,"
+                     "maxFramesInFlight:8,sendLastFrame:true}",
+                     image_format(cast), JPEG_QUALITY[cast->options->record_quality], size.width,
+                     size.height, cast->pace.every_nth);
+}
+
+/* The browser answers with the window's picture as it is now. */
+static void restart(struct screencast *cast)
+{
+    cdp_send(&cast->window.session, "Page.stopScreencast", "{}");
+    cdp_abandon(request_frames(cast));
+}
+
 /* Listens first: a still page sends its only frame before the command's reply. */
-static struct cdp_request *begin(struct screencast *cast)
+static struct cdp_request *begin(struct screencast *cast, const struct target *window)
 {
     static const struct cdp_handler handlers[] = {
         {"Page.screencastFrame", on_frame},
         {VIEW_DISTURBED, on_disturbance},
         {0},
     };
-    static const int jpeg_quality[] = {[VIDEO_QUALITY_LOW] = 85,
-                                       [VIDEO_QUALITY_MEDIUM] = 96,
-                                       [VIDEO_QUALITY_HIGH] = 99,
-                                       [VIDEO_QUALITY_LOSSLESS] = 100};
-    enum video_quality quality = cast->options->record_quality;
-    struct dimensions size = cast->page->options->viewport;
-    cdp_listen(cast->window.cdp, cast->window.id, handlers, cast);
-    return cdp_begin(&cast->window, "Page.startScreencast",
-                     "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,maxFramesInFlight:8}",
-                     quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg", jpeg_quality[quality],
-                     size.width, size.height);
+    const struct page_options *page = cast->page->options;
+    cast->window = *window;
+    cast->disturbed_until_us = 0;
+    cast->view = (struct view_size){
+        .size = page->viewport, .is_fixed = !page->attach, .is_emulated = page->loan != NULL};
+    cast->pace = (struct frame_pace){
+        .fps = video_fps(cast->video),
+        .round_trip_us = 2 * atomic_load(&cast->page->clock.delay_us),
+        .every_nth = 1,
+    };
+    fine_screen_take_window(cast->screen, &window->session);
+    cdp_listen(window->session.cdp, window->session.id, handlers, cast);
+    return request_frames(cast);
 }
 
 static void end(struct screencast *cast)
 {
-    cdp_send(&cast->window, "Page.stopScreencast", "{}");
-    cdp_unlisten(cast->window.cdp, cast);
+    cdp_send(&cast->window.session, "Page.stopScreencast", "{}");
+    cdp_unlisten(cast->page->cdp, cast);
 }
+
+/* Feeding */
 
 /* Another window may have been selected, or have taken the place of one that closed. */
 static void follow_selection(struct screencast *cast)
 {
     struct target selected = targets_window(cast->page->targets);
-    if (text_equals(selected.session.id, cast->window.id))
+    if (text_equals(selected.session.id, cast->window.session.id))
         return;
     end(cast);
-    cast->window = selected.session;
-    cast->disturbed_until_us = 0;
-    cdp_abandon(begin(cast));
-    cdp_emit(&cast->window, SCREENCAST_MOVED, "{targetId:%s}", selected.id);
+    cdp_abandon(begin(cast, &selected));
+    cdp_emit(&selected.session, SCREENCAST_MOVED, "{targetId:%s}", selected.id);
+}
+
+/* What is painted while the recording ends stands for its last moment. */
+static void add_picture(struct screencast *cast, int64_t at_us, const struct buffer *image)
+{
+    at_us = MIN(at_us, atomic_load(&cast->end_us) - 1);
+    video_add_picture(cast->video, at_us - cast->start_us, image->data, image->size);
+}
+
+static void add_frame(struct screencast *cast, const struct frame *frame)
+{
+    buffer_truncate(&cast->image, 0);
+    base64_decode(&cast->image, frame->base64, frame->length);
+    add_picture(cast, frame->painted_us, &cast->image);
+}
+
+/* While a popup is open, single pictures take the place of the frames. Each is shown only once the
+ * page has said that the same popup is still open, for another might be a masked one. */
+static void photograph_popup(struct screencast *cast)
+{
+    if (cast->state.popup_seen_us < cast->popup_image_us)
+        return;
+    if (cast->popup_image.size)
+        add_picture(cast, cast->popup_image_us, &cast->popup_image);
+    buffer_truncate(&cast->popup_image, 0);
+    window_camera_take(&cast->camera, &cast->window, image_format(cast),
+                       JPEG_QUALITY[cast->options->record_quality], wait_for(PICTURE_US),
+                       &cast->popup_image);
+    cast->popup_image_us = clock_now_us();
+}
+
+static void follow_page_state(struct screencast *cast)
+{
+    struct page_state before = cast->state;
+    struct page_state state = cast->state = page_watch_read(cast->watch);
+    if (state.pointer_locked != before.pointer_locked)
+        video_lock_pointer(cast->video, state.lock_changed_us - cast->start_us,
+                           state.pointer_locked);
+    if (before.popup_opened_us && state.popup_opened_us != before.popup_opened_us) {
+        buffer_truncate(&cast->popup_image, 0);
+        restart(cast);
+    }
+    if (state.popup_opened_us)
+        photograph_popup(cast);
+}
+
+static void place_frame_take(struct screencast *cast, struct frame *frame)
+{
+    bool lacks_popup =
+        cast->state.popup_opened_us && frame->painted_us >= cast->state.popup_opened_us;
+    if (!lacks_popup && frame->painted_us < atomic_load(&cast->end_us)) {
+        add_frame(cast, frame);
+    } else if (!lacks_popup && (!cast->last || frame->painted_us > cast->last->painted_us)) {
+        free(cast->last);
+        cast->last = frame;
+        return;
+    }
+    free(frame);
 }
 
 static void feed(void *context)
@@ -118,44 +250,45 @@ static void feed(void *context)
     int64_t lateness_us = cast->page->options->browser_ws_endpoint || cast->page->options->loan
                               ? REMOTE_LATENESS_US
                               : LATENESS_US;
-    struct buffer image = {0};
-    while (!queue_ended(cast->frames)) {
+    while (!atomic_load(&cast->stopping)) {
         follow_selection(cast);
+        follow_page_state(cast);
         int64_t heard_until_us = clock_now_us();
         struct frame *frame = queue_pop(cast->frames, wait_for(IDLE_US));
-        int64_t end_us = atomic_load(&cast->end_us);
-        if (frame)
+        if (frame ? frame_pace_add(&cast->pace, frame->painted_us, frame->received_us)
+                  : frame_pace_idle(&cast->pace, clock_now_us()))
+            restart(cast);
+        if (frame) {
             heard_until_us = frame->received_us;
-        if (frame && frame->painted_us < end_us) {
-            buffer_truncate(&image, 0);
-            base64_decode(&image, frame->base64, frame->length);
-            video_add_picture(cast->video, frame->painted_us - cast->start_us, image.data,
-                              image.size);
+            place_frame_take(cast, frame);
         }
-        free(frame);
-        video_advance(cast->video, MIN(heard_until_us - lateness_us, end_us) - cast->start_us);
+        video_advance(cast->video, MIN(heard_until_us - lateness_us, atomic_load(&cast->end_us)) -
+                                       cast->start_us);
     }
-    buffer_free(&image);
 }
 
+/* Starting and stopping */
+
 struct screencast *screencast_new(struct page *page, struct video *video,
-                                  const struct run_options *options)
+                                  const struct run_options *options, struct fine_screen *screen)
 {
     struct screencast *cast = xalloc(sizeof *cast);
-    *cast = (struct screencast){page,
-                                page_session(page),
-                                video,
-                                options,
-                                queue_new(BACKLOG_BYTES, free),
-                                .end_us = INT64_MAX};
+    *cast = (struct screencast){
+        .page = page,
+        .video = video,
+        .options = options,
+        .screen = screen,
+        .watch = page_watch_start(page),
+        .frames = queue_new(BACKLOG_BYTES, free),
+        .end_us = INT64_MAX,
+    };
     return cast;
 }
 
 /* Waits for a frame that was painted after `at_us`. */
 static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait)
 {
-    struct cdp_session window = page_session(cast->page);
-    while (atomic_load(&cast->newest_us) <= at_us && cdp_check(&window, NULL) &&
+    while (atomic_load(&cast->newest_us) <= at_us && cdp_check(&cast->window.session, NULL) &&
            wait_sleep(wait, 2 * MILLISECOND_US, NULL))
         continue;
 }
@@ -163,27 +296,62 @@ static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait
 bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
                       struct error *err)
 {
+    struct target window = targets_window(cast->page->targets);
     /* Two hosts' clocks drift apart while a page stays open. */
     int64_t measured_us = atomic_load(&cast->page->clock.measured_us);
     if (measured_us && clock_now_us() - measured_us > CLOCK_AGE_US)
-        browser_clock_measure(&cast->page->clock, &cast->window, wait_within(wait, FIRST_FRAME_US),
+        browser_clock_measure(&cast->page->clock, &window.session, wait_within(wait, PICTURE_US),
                               NULL);
-    if (!cdp_await(begin(cast), wait, NULL, err))
+    if (!cdp_await(begin(cast, &window), wait, NULL, err))
         return error_context(err, "starting the screencast");
-    await_frame(cast, 0, wait_within(wait, FIRST_FRAME_US));
+    await_frame(cast, 0, wait_within(wait, PICTURE_US));
     *start_us = cast->start_us = clock_now_us();
     thread_start(&cast->feeder, "tabcap-frames", feed, cast);
     return true;
 }
 
+/* The page reports a popup with a delay, so one may just have opened or closed. */
+static void settle_popup(struct screencast *cast)
+{
+    struct wait wait = wait_for(LATENESS_US + 2 * cast->pace.round_trip_us);
+    int64_t began_us = clock_now_us();
+    bool is_current;
+    do {
+        int64_t waiting_us = cast->popup_image_us;
+        follow_page_state(cast);
+        is_current = waiting_us > began_us && cast->popup_image_us != waiting_us;
+    } while (cast->state.popup_opened_us && !is_current && wait_sleep(wait, IDLE_US, NULL));
+}
+
+/* A costly page's last change may still be on its way to the screen, and any frame may have been
+ * left out. So the browser is made to finish, and is then asked for the picture once more. */
+static void fetch_last_picture(struct screencast *cast)
+{
+    bool has_painted =
+        window_camera_take(&cast->camera, &cast->window, "jpeg", 0, wait_for(PICTURE_US), NULL);
+    cast->pace.every_nth = 1;
+    settle_popup(cast);
+    int64_t asked_us = clock_now_us();
+    restart(cast);
+    await_frame(cast, asked_us, wait_for(has_painted ? PICTURE_US : LATENESS_US));
+}
+
 size_t screencast_stop(struct screencast *cast, int64_t end_us)
 {
     atomic_store(&cast->end_us, end_us);
-    int64_t round_trip_us = 2 * atomic_load(&cast->page->clock.delay_us);
-    await_frame(cast, end_us, (struct wait){end_us + LAST_FRAME_US + round_trip_us});
-    queue_close(cast->frames);
+    atomic_store(&cast->stopping, true);
+    bool has_started = cast->feeder.started;
     thread_join(&cast->feeder);
+    if (has_started)
+        fetch_last_picture(cast);
     end(cast);
+    queue_close(cast->frames);
+    for (struct frame *frame; (frame = queue_pop(cast->frames, UNTIL_CLOSED));)
+        place_frame_take(cast, frame);
+    if (cast->last)
+        add_frame(cast, cast->last);
+    window_camera_close(&cast->camera);
+    page_watch_end(cast->watch);
     return queue_take_dropped(cast->frames);
 }
 
@@ -192,5 +360,8 @@ void screencast_free(struct screencast *cast)
     if (!cast)
         return;
     queue_free(cast->frames);
+    buffer_free(&cast->image);
+    buffer_free(&cast->popup_image);
+    free(cast->last);
     free(cast);
 }

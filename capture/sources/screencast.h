@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/engine/page.h"
+#include "capture/sources/fine_screen.h"
 #include "encode/video.h"
 
 /* Emitted with {disturbed: true} and then false around anything, such as a full-page screenshot,
@@ -14,15 +15,18 @@
 
 struct screencast;
 
+/* Of the video, in pixels. */
+struct dimensions screencast_size(const struct page *page, const struct run_options *options);
+
+/* Borrows `screen`, which may be NULL. */
 struct screencast *screencast_new(struct page *page, struct video *video,
-                                  const struct run_options *options);
+                                  const struct run_options *options, struct fine_screen *screen);
 
 /* Returns once there is a first frame. `*start_us` is then the time of the video's beginning. */
 bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
                       struct error *err);
 
-/* Waits a moment for the frames that were painted before `end_us`, and returns how many were lost
- * on the way. */
+/* Ends on the window's last picture. Returns how many frames were lost on the way. */
 size_t screencast_stop(struct screencast *cast, int64_t end_us);
 
 /* After screencast_stop. Accepts NULL. */

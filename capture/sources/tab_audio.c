@@ -6,7 +6,9 @@
 #include "capture/cdp/stream.h"
 #include "capture/sources/audio_service.h"
 #include "capture/sources/screencast.h"
+#include "capture/sources/sound_loss.h"
 #include "capture/sources/sound_splice.h"
+#include "capture/sources/view_size.h"
 #include "util/mem.h"
 #include "util/thread.h"
 
@@ -19,6 +21,8 @@ struct tap {
     struct cdp_session session;
     char *stream;
     int64_t origin_us; /* its track's time zero */
+    struct sound_counter counter;
+    struct sound_loss loss;
 };
 
 struct tab_audio {
@@ -27,6 +31,7 @@ struct tab_audio {
     int64_t origin_us; /* the first tap's */
     struct video *video;
     int64_t video_start_us;
+    int64_t lost_us; /* by the taps that are closed */
     struct thread reader;
     struct cancel stopping;
     struct error failure;
@@ -37,11 +42,15 @@ struct tab_audio {
 static bool tap_open(struct tap *tap, struct cdp *cdp, const char *window_id, struct wait wait,
                      struct error *err)
 {
+    *tap = (struct tap){0};
     if (!cdp_attach(cdp, window_id, wait, &tap->session, err))
         return false;
+    sound_counter_init(&tap->counter, audio_service_find(cdp).browser);
     cJSON *result;
     if (!cdp_call(&tap->session, wait, &result, err, "Page.startScreenRecording",
-                  "{audio:true,frameRate:1,maxWidth:32,maxHeight:32}")) {
+                  "{audio:true,frameRate:1,maxWidth:%d,maxHeight:%d}", VIEW_TINY_SIDE,
+                  VIEW_TINY_SIDE)) {
+        sound_counter_free(&tap->counter);
         cdp_detach(&tap->session);
         return false;
     }
@@ -76,15 +85,37 @@ static bool drain(struct tab_audio *audio, struct error *err)
     return ok;
 }
 
+static void hand_over_delay(struct tab_audio *audio)
+{
+    struct sound_delay delay = audio->tap.loss.delay;
+    video_delay_sound(audio->video, audio->tap.origin_us - audio->origin_us + delay.from_us,
+                      delay.total_us);
+}
+
+static void check_for_loss(struct tab_audio *audio)
+{
+    struct tap *tap = &audio->tap;
+    /* The time is taken first, so that a pause of our own never looks like a loss. */
+    int64_t elapsed_us = clock_now_us() - tap->origin_us;
+    int64_t received_us = sound_counter_read_us(&tap->counter);
+    if (received_us >= 0 && sound_loss_update(&tap->loss, elapsed_us, received_us))
+        hand_over_delay(audio);
+}
+
 static void close_tap(struct tab_audio *audio, struct error *err)
 {
-    pid_t paused = audio_service_pause(audio->tap.session.cdp);
-    cdp_call(&audio->tap.session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}");
+    struct tap *tap = &audio->tap;
+    struct audio_pause pause = audio_service_pause(audio_service_find(tap->session.cdp).service);
+    /* Without an answer, the recorder may end only with its session. */
+    if (cdp_call(&tap->session, wait_for(REPLY_US), NULL, err, "Page.stopScreenRecording", "{}"))
+        audio_service_resume(&pause);
     if (audio->video)
         drain(audio, err);
-    cdp_detach(&audio->tap.session);
-    audio_service_resume(paused);
-    free(audio->tap.stream);
+    cdp_detach(&tap->session);
+    audio_service_resume(&pause);
+    audio->lost_us += tap->loss.delay.total_us;
+    sound_counter_free(&tap->counter);
+    free(tap->stream);
 }
 
 static void on_moved(void *context, const struct cdp_event *event)
@@ -110,6 +141,7 @@ static void follow_picture(struct tab_audio *audio)
     close_tap(audio, &audio->failure);
     audio->tap = next;
     sound_splice_restart(&audio->splice, next.origin_us - audio->origin_us);
+    hand_over_delay(audio);
 }
 
 static void read_periodically(void *context)
@@ -118,6 +150,7 @@ static void read_periodically(void *context)
     struct wait wait = {INT64_MAX, &audio->stopping};
     for (int64_t step = 1; wait_sleep(wait, FOLLOW_PERIOD_US, NULL); step++) {
         follow_picture(audio);
+        check_for_loss(audio);
         /* Reads fail until the first bytes exist. */
         if (step % (READ_PERIOD_US / FOLLOW_PERIOD_US) == 0)
             drain(audio, NULL);
@@ -143,7 +176,7 @@ void tab_audio_feed(struct tab_audio *audio, struct video *video, int64_t start_
     thread_start(&audio->reader, "tabcap-sound", read_periodically, audio);
 }
 
-bool tab_audio_end(struct tab_audio *audio, struct error *err)
+bool tab_audio_end(struct tab_audio *audio, int64_t *lost_us, struct error *err)
 {
     cancel_request(&audio->stopping);
     thread_join(&audio->reader);
@@ -151,6 +184,7 @@ bool tab_audio_end(struct tab_audio *audio, struct error *err)
     close_tap(audio, &audio->failure);
     /* So that a stream which broke off is seen to have. */
     hand_over(audio, &audio->splice.unfinished);
+    *lost_us = audio->lost_us;
     bool ok = error_forward(err, &audio->failure);
     buffer_free(&audio->splice.unfinished);
     free(audio);

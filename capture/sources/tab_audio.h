@@ -16,5 +16,6 @@ struct tab_audio *tab_audio_start(const struct target *window, struct wait wait,
 /* Starts handing the sound to a video that begins at `start_us`. */
 void tab_audio_feed(struct tab_audio *audio, struct video *video, int64_t start_us);
 
-/* Hands over the rest, and frees `audio`. Fails if some of the sound was lost. */
-bool tab_audio_end(struct tab_audio *audio, struct error *err);
+/* Hands over the rest, and frees `audio`. Fails if the stream broke off. `*lost_us` is how much
+ * the browser skipped; the video has silence there. */
+bool tab_audio_end(struct tab_audio *audio, int64_t *lost_us, struct error *err);

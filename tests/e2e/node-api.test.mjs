@@ -300,6 +300,7 @@ describe("a Playwright server", () => {
 
   test("serves the command, which leaves no tab there", async () => {
     const args = ["--browser-ws-endpoint", server.wsEndpoint(), "--viewport", "320x240"];
+    args.push("--record-audio");
     const script = `${TONE} console.log(innerWidth)`;
     const { stdout } = await support.runOk([...args, "--record", out("far.mp4"), script], {
       cwd: root,

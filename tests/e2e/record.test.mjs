@@ -235,17 +235,28 @@ test("a cross-site navigation and a full-page screenshot leave the video whole",
   assert.equal((await readPng(path.join(cwd, "a.png"))).height, 6000);
 });
 
-test("sound that a stalled browser leaves out is reported", async () => {
-  const script = `${SLEEP} ${TONE} tone(500, 0, 9); await sleep(300); console.log("playing"); await sleep(1500);`;
+test("after the browser's audio process stalls, the sound is in step again", async () => {
+  const script = `${SLEEP} ${TONE} tone(500, 0, 0.2); await sleep(500);
+    const lag = () => performance.now() / 1000 - audio.currentTime;
+    const before = lag();
+    console.log("stall");
+    while (lag() < before + 0.5) await sleep(50);
+    await sleep(1500);
+    document.body.style.background = "#0f0";
+    tone(500, 0, 0.3);
+    await sleep(600);`;
   const command = start(["--viewport", "200x100", "--record", "a.mp4", script]);
-  await command.waitForLine(/playing/);
+  await command.waitForLine(/stall/);
   const { pid } = command.sandbox.processes().find((each) => /AudioService/.test(each.command));
   process.kill(pid, "SIGSTOP");
-  await delay(600);
+  await delay(800);
   process.kill(pid, "SIGCONT");
   const { status, stderr, summary } = await command.finished;
   assert.equal(status, 0, summary);
-  assert.ok(stderr.match(/too busy to record (\d+) ms of sound/)?.[1] >= 400, summary);
+  assert.ok(stderr.match(/too busy to record (\d+) ms of sound/)?.[1] >= 600, summary);
+  const file = path.join(command.cwd, "a.mp4");
+  const beep = onsets((await audioSamples(file)).left).at(-1);
+  assertNear(beep, (await scenes(file)).at(-1).at, 0.2, "the beep after the stall");
 });
 
 test("a browser that cannot give sound still gives the picture", async () => {

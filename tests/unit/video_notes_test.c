@@ -30,8 +30,25 @@ static void chapters_are_ordered_apart_and_inside_the_video(void **state)
         media_finish_take(video, 2 * SECOND_US);
         media_assert_probe(
             path, "chapter=start_time:chapter_tags=title",
-            "0.000000,Start\n1.000000,größe\xEF\xBF\xBD\n1.001000,twin\n1.999000,after\n");
+            "0.000000,Start\n1.000000,größe\xEF\xBF\xBD\n1.000021,twin\n1.999979,after\n");
     }
+}
+
+static void a_burst_of_chapters_stays_at_its_time_and_the_lost_are_counted(void **state)
+{
+    (void)state;
+    struct video *video = start_still("a.mp4", VIDEO_QUALITY_LOW);
+    for (int i = 0; i < 10003; i++)
+        video_add_chapter(video, SECOND_US, "mark");
+    assert_int_equal(media_finish_take(video, 2 * SECOND_US).lost_chapters, 3);
+    struct buffer last = media_run("ffprobe -v error -show_entries chapter=start_time -of csv=p=0 "
+                                   "a.mp4 | awk 'END { printf \"%%d %%.1f\", NR, $1 }'");
+    assert_string_equal(last.data, "10001 1.2");
+    buffer_free(&last);
+
+    video = start_still("a.gif", VIDEO_QUALITY_LOW);
+    video_add_chapter(video, 0, "mark");
+    assert_int_equal(media_finish_take(video, SECOND_US).lost_chapters, 1);
 }
 
 /* How many pixels of a box are not the page's grey. */
@@ -70,6 +87,35 @@ static void the_pointer_and_its_clicks_move_over_a_still_page(void **state)
         assert_int_equal(ink(&film, 39, all), 0);
         buffer_free(&film.pixels);
     }
+}
+
+static void a_locked_pointer_is_not_drawn_and_a_finger_is_a_dot(void **state)
+{
+    (void)state;
+    struct video_config config = {"a.mp4", 10, VIDEO_QUALITY_HIGH, .scale = 2};
+    struct video *video = media_start(config, SIZE, false);
+    media_add_plain(video, 0, SIZE, GREY);
+    video_add_pointer(video, 0, VIDEO_POINTER_MOVE, 20, 20);
+    video_lock_pointer(video, 500000, true);
+    video_add_pointer(video, 600000, VIDEO_POINTER_MOVE, 100, 20);
+    video_lock_pointer(video, 1000000, false);
+    video_add_pointer(video, 2000000, VIDEO_FINGER_PRESS, 100, 50);
+    video_add_pointer(video, 3000000, VIDEO_FINGER_RELEASE, 100, 50);
+    media_finish_take(video, 4 * SECOND_US);
+
+    struct media_film film = media_watch("a.mp4", SIZE);
+    struct box all = {0, 0, 320, 180};
+    struct box arrow = {30, 30, 50, 70};
+    assert_in_range(ink(&film, 2, arrow), 500, 1500);
+    assert_int_equal(ink(&film, 8, all), 0);
+    assert_in_range(ink(&film, 15, arrow), 500, 1500);
+    assert_int_equal(ink(&film, 15, all), ink(&film, 15, arrow));
+    /* As much of the dot lies above and to the left of the place as below and to the right. */
+    int quarter = ink(&film, 28, (struct box){160, 60, 40, 40});
+    assert_in_range(4 * quarter, ink(&film, 28, all) - 200, ink(&film, 28, all) + 200);
+    assert_in_range(quarter, 400, 800);
+    assert_int_equal(ink(&film, 35, all), 0);
+    buffer_free(&film.pixels);
 }
 
 static void a_key_is_lit_while_held_and_then_fades(void **state)
@@ -139,6 +185,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MEDIA_TEST(chapters_are_ordered_apart_and_inside_the_video),
         MEDIA_TEST(the_pointer_and_its_clicks_move_over_a_still_page),
+        MEDIA_TEST(a_burst_of_chapters_stays_at_its_time_and_the_lost_are_counted),
+        MEDIA_TEST(a_locked_pointer_is_not_drawn_and_a_finger_is_a_dot),
         MEDIA_TEST(a_key_is_lit_while_held_and_then_fades),
         MEDIA_TEST(keys_get_short_labels),
         MEDIA_TEST(the_sheet_shows_each_state_once_and_in_order),

@@ -1,0 +1,102 @@
+// Reports to page_watch.c what a recording has to know and only a document does: whether the pointer
+// is locked, and whether the list of a <select>, or the picker of an <input>, is open.
+(() => {
+  const KEY = Symbol.for("tabcap.watch");
+  const scope = /** @type {any} */ (globalThis);
+  if (scope[KEY]) return;
+
+  const POLL_MS = 40;
+  const WITH_POPUP = `select, ${["date", "datetime-local", "month", "week", "time", "color"]
+    .map((type) => `input[type=${type}]`)
+    .join()}`;
+  // An app's tests may fake it later.
+  const later = setTimeout.bind(globalThis);
+
+  /** @type {Set<string>} */
+  const ids = new Set();
+  /** @type {Element | undefined} no event tells that a popup has opened, so this one is polled */
+  let control;
+  let isPolling = false;
+  let wasOpen = false;
+
+  /** @param {"locked" | "unlocked" | "open" | "masked" | "closed"} state */
+  function report(state) {
+    for (const id of ids) scope[id]?.(state);
+  }
+
+  /**
+   * Whether mask.js covers the element or anything around it.
+   * @param {any} element
+   * @returns {boolean}
+   */
+  function isMasked(element) {
+    if (!element) return false;
+    if (getComputedStyle(element).filter.includes("contrast(0)")) return true;
+    return isMasked(element.assignedSlot ?? element.parentElement ?? element.parentNode?.host);
+  }
+
+  function reportClosed() {
+    if (wasOpen) report("closed");
+    wasOpen = false;
+  }
+
+  function poll() {
+    const element = /** @type {Element} */ (control);
+    // A customizable select draws its list in the page.
+    const isOpen =
+      element.matches(":open") && getComputedStyle(element).appearance !== "base-select";
+    if (isOpen) {
+      const parts = [element, ...element.querySelectorAll("option, optgroup")];
+      report(parts.some(isMasked) ? "masked" : "open");
+      wasOpen = true;
+    } else {
+      reportClosed();
+    }
+    isPolling = ids.size > 0 && (isOpen || element.matches(":focus"));
+    if (isPolling) later(poll, POLL_MS);
+  }
+
+  /** @param {unknown} target */
+  function watch(target) {
+    if (!(target instanceof Element) || !target.matches(WITH_POPUP)) return;
+    if (target !== control) reportClosed();
+    control = target;
+    if (!isPolling && CSS.supports("selector(:open)")) later(poll);
+    isPolling = true;
+  }
+
+  /** @param {Event} event */
+  const watchTarget = (event) => watch(event.composedPath()[0]);
+  const reportLock = () => report(document.pointerLockElement ? "locked" : "unlocked");
+
+  function leave() {
+    reportClosed();
+    if (document.pointerLockElement) report("unlocked");
+  }
+
+  const listeners = Object.entries({
+    focusin: watchTarget,
+    click: watchTarget,
+    pointerlockchange: reportLock,
+    pagehide: leave,
+  });
+
+  /** @type {(id: string, settings: object | null) => void} */
+  function configure(id, settings) {
+    if (settings) {
+      ids.add(id);
+      watch(document.activeElement);
+      if (document.pointerLockElement) reportLock();
+    } else {
+      ids.delete(id);
+      delete scope[id];
+    }
+    for (const [type, listener] of listeners) {
+      if (ids.size > 0) addEventListener(type, listener, { capture: true, passive: true });
+      else removeEventListener(type, listener, true);
+    }
+  }
+
+  Object.defineProperty(scope, KEY, { value: configure });
+})();
+//# sourceURL=tabcap://page_watch.js
