@@ -96,9 +96,15 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 # What the program shares with the npm package lies there: npm packs no outside file and no link.
 $(call objects,capture/inspect/action.c capture/inspect/reader_script.c): \
     $(wildcard capture/npm/readers/*.js)
+$(BUILD)/obj/capture/redact/policy.o: capture/npm/readers/secret_policy.js
 $(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
 $(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs
 $(BUILD)/obj/cli/skill_commands.o: $(call files,capture/npm/skills,%.md)
+
+# libzip is loaded only for a zip file, by a name that differs between systems.
+$(BUILD)/obj/capture/evidence/zip.o $(BUILD)/tidy/capture/evidence/zip.ok: LANGUAGE += \
+    $(shell pkg-config --cflags libzip) -DLIBZIP_SONAME='"$(shell objdump -p \
+        $$(pkg-config --variable=libdir libzip)/libzip.so | sed -n 's/^ *SONAME *//p')"'
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/internal.a
 	@mkdir -p $(@D)

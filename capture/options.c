@@ -43,6 +43,8 @@ static const struct option run_rows[] = {
      "last at least this long; the script is then optional"},
     {"evidence", OPTION_PATH, RUN(evidence), "DIR",
      "save a redacted bundle with a report, in a folder or a .zip file"},
+    {"evidence-sources", OPTION_FLAG, RUN(evidence_sources),
+     .help = "keep the original source of source maps in a bundle"},
     {"record", OPTION_PATH, RUN(record), "FILE", "record a video with the tab's sound"},
     {"record-fps", OPTION_INTEGER, RUN(record_fps), "N", "the video's frame rate", "60", .min = 1,
      .max = 240},

@@ -51,6 +51,7 @@ struct run_options {
     int leak_repetitions;
     bool capture_load;
     char *evidence;
+    bool evidence_sources;
     bool record_cursor;
     bool record_keys;
     struct string_list masks;

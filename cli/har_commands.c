@@ -1,3 +1,4 @@
+#include "capture/evidence/saved_file.h"
 #include "cli/analysis_report.h"
 #include "cli/budget.h"
 #include "trace/har_summary.h"
@@ -116,12 +117,49 @@ static void print_summary(const struct report *report, const struct har_summary 
     print_groups(report, "By host", &summary->by_host);
 }
 
+static void mask_text(const struct redactor *redactor, char **text, enum origin origin)
+{
+    struct buffer masked = {0};
+    if (*text && redactor_mask(redactor, span_of(*text), (struct masking){.place.origin = origin},
+                               &masked)) {
+        free(*text);
+        *text = buffer_release(&masked);
+    }
+}
+
+/* A URL may hold a secret that only a header or a body gives away. */
+static bool mask_requests(struct har_summary *summary, const char *path,
+                          const struct progress *progress, struct error *err)
+{
+    struct secrets secrets = {0};
+    bool ok = learn_file_secrets(&secrets, path, CONTENT_JSON, progress, err);
+    struct redactor *redactor = redactor_new(&secrets, (struct redactor_options){0});
+    for (size_t i = 0; i < summary->requests.count; i++) {
+        mask_text(redactor, &summary->requests.items[i].url, ORIGIN_SENT);
+        mask_text(redactor, &summary->requests.items[i].error, ORIGIN_DATA);
+    }
+    redactor_free(redactor);
+    secrets_free(&secrets);
+    return ok;
+}
+
+static bool summarize(struct har_summary *summary, const char *path,
+                      const struct progress *progress, struct error *err)
+{
+    struct tempdir folder = {0};
+    char *file = saved_file_spool(path, &folder, err);
+    bool ok = file && har_summarize(summary, file, progress, err) &&
+              mask_requests(summary, file, progress, err);
+    saved_file_unspool(file, path, &folder, err);
+    return ok;
+}
+
 static bool run_summary(const struct invocation *call, struct error *err)
 {
     const struct report *report = invocation_options(call, &report_options);
     const char *path = call->operands.items[0];
     struct har_summary summary = {0};
-    bool ok = budget_validate(call, err) && har_summarize(&summary, path, &call->progress, err);
+    bool ok = budget_validate(call, err) && summarize(&summary, path, &call->progress, err);
     if (ok) {
         report_warn((struct trace_file_gaps){.cut_short = summary.cut_short}, path);
         struct buffer json = {0};

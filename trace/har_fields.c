@@ -28,41 +28,25 @@ static bool is_named(struct pair pair, const char *name)
            strncasecmp(pair.name, name, pair.name_length) == 0;
 }
 
-static bool is_credential(const char *header_name)
-{
-    static const char *const marks[] = {"authorization", "cookie",          "token",   "secret",
-                                        "password",      "session",         "x-auth",  "csrf",
-                                        "api-key",       "apikey",          "api_key", "jwt",
-                                        "access-key",    "subscription-key"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        if (strcasestr(header_name, marks[i]))
-            return true;
-    }
-    return false;
-}
-
-void har_write_headers(struct buffer *out, const struct har_message *message, bool redact)
+void har_write_headers(struct buffer *out, const struct har_message *message)
 {
     json_write(out, "[");
     for (size_t i = 0; i < message->headers.count; i++) {
         const struct har_header *header = &message->headers.items[i];
         json_write_separator(out);
-        json_write(out, "{name:%s,value:%s}", header->name,
-                   redact && is_credential(header->name) ? HAR_REDACTED : header->value);
+        json_write(out, "{name:%s,value:%s}", header->name, header->value);
     }
     json_write(out, "]");
 }
 
-static void write_cookie(struct buffer *out, struct pair cookie, const char *attributes,
-                         bool redact)
+static void write_cookie(struct buffer *out, struct pair cookie, const char *attributes)
 {
     /* With no "=", it is the name that a cookie lacks. */
     if (cookie.value == cookie.name + cookie.name_length)
         cookie = (struct pair){"", cookie.name, 0, cookie.name_length};
     json_write_separator(out);
-    json_write(out, "{name:%.*s,value:%.*s", cookie.name_length, cookie.name,
-               redact ? (int)strlen(HAR_REDACTED) : cookie.value_length,
-               redact ? HAR_REDACTED : cookie.value);
+    json_write(out, "{name:%.*s,value:%.*s", cookie.name_length, cookie.name, cookie.value_length,
+               cookie.value);
     while (*attributes) {
         struct pair attribute = next_pair(&attributes, ';');
         if (is_named(attribute, "path"))
@@ -77,7 +61,7 @@ static void write_cookie(struct buffer *out, struct pair cookie, const char *att
     json_write(out, "}");
 }
 
-void har_write_cookies(struct buffer *out, const struct har_message *message, bool redact)
+void har_write_cookies(struct buffer *out, const struct har_message *message)
 {
     json_write(out, "[");
     for (size_t i = 0; i < message->headers.count; i++) {
@@ -85,10 +69,10 @@ void har_write_cookies(struct buffer *out, const struct har_message *message, bo
         const char *rest = header->value;
         if (strcasecmp(header->name, "set-cookie") == 0) {
             struct pair cookie = next_pair(&rest, ';');
-            write_cookie(out, cookie, rest, redact);
+            write_cookie(out, cookie, rest);
         } else if (strcasecmp(header->name, "cookie") == 0) {
             while (*rest)
-                write_cookie(out, next_pair(&rest, ';'), "", redact);
+                write_cookie(out, next_pair(&rest, ';'), "");
         }
     }
     json_write(out, "]");

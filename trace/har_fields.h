@@ -4,6 +4,6 @@
 
 #include "trace/har_writer.h"
 
-void har_write_headers(struct buffer *out, const struct har_message *message, bool redact);
-void har_write_cookies(struct buffer *out, const struct har_message *message, bool redact);
+void har_write_headers(struct buffer *out, const struct har_message *message);
+void har_write_cookies(struct buffer *out, const struct har_message *message);
 void har_write_query(struct buffer *out, const char *url);

@@ -10,19 +10,17 @@
 
 struct har_writer {
     struct outfile *file;
-    bool redact;
     size_t count;
     struct buffer out; /* not yet in the file */
 };
 
-struct har_writer *har_writer_open(const char *path, const char *version, bool redact,
-                                   struct error *err)
+struct har_writer *har_writer_open(const char *path, const char *version, struct error *err)
 {
     struct outfile *file = outfile_open(path, OUTFILE_PLAIN, err);
     if (!file)
         return NULL;
     struct har_writer *writer = xalloc(sizeof *writer);
-    *writer = (struct har_writer){file, redact};
+    *writer = (struct har_writer){file};
     json_write(&writer->out, "{log:{version:'1.2',creator:{name:'tabcap',version:%s},entries:[",
                version);
     return writer;
@@ -71,9 +69,9 @@ static void write_message(struct har_writer *writer, const struct har_entry *ent
     json_write(&writer->out,
                ",httpVersion:%s,headersSize:%lld,bodySize:%lld,headers:", entry->http_version,
                (long long)message->headers_bytes, (long long)message->body_bytes);
-    har_write_headers(&writer->out, message, writer->redact);
+    har_write_headers(&writer->out, message);
     json_write(&writer->out, ",cookies:");
-    har_write_cookies(&writer->out, message, writer->redact);
+    har_write_cookies(&writer->out, message);
 }
 
 static void write_request(struct har_writer *writer, const struct har_entry *entry)

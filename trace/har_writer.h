@@ -8,7 +8,6 @@
 #include "util/mem.h"
 
 #define HAR_SCHEMA_VERSION 1
-#define HAR_REDACTED "[redacted]"
 
 struct har_header {
     char *name;
@@ -62,9 +61,7 @@ struct har_page {
 
 struct har_writer;
 
-/* With `redact`, credential headers and cookies get HAR_REDACTED for a value. */
-struct har_writer *har_writer_open(const char *path, const char *version, bool redact,
-                                   struct error *err);
+struct har_writer *har_writer_open(const char *path, const char *version, struct error *err);
 
 /* A failure is remembered, and fails har_writer_finish. */
 void har_writer_add(struct har_writer *writer, const struct har_entry *entry);

@@ -6,6 +6,7 @@
 #include "capture/cdp/remote.h"
 #include "capture/engine/navigation.h"
 #include "capture/inspect/inspector.h"
+#include "capture/redact/redactor.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4
@@ -173,8 +174,8 @@ struct page *page_open(const struct page_options *options, struct journal *journ
                        struct wait wait, struct error *err)
 {
     struct page *page = xalloc(sizeof *page);
-    *page = (struct page){&page->in_effect, journal, .leases = LEASES_INITIALIZER,
-                          .in_effect = *options};
+    *page = (struct page){&page->in_effect, journal, .secrets = secret_memory_new(),
+                          .leases = LEASES_INITIALIZER, .in_effect = *options};
     if (start(page, wait, err))
         return page;
     if (page->storage)
@@ -218,10 +219,12 @@ bool page_load(struct page *page, struct wait wait, struct error *err)
         storage_state_discard(page->storage);
         bool out_of_reach = page->options->browser_ws_endpoint && !page->tunnel &&
                             !page->options->url && strstr(err->message, "ERR_CONNECTION_REFUSED");
-        error_context(err, "opening %s%s", url,
+        char *shown = redact_url(url, REDACTED);
+        error_context(err, "opening %s%s", shown,
                       out_of_reach ? " (a browser on another host needs --browser-expose-network "
                                      "'<loopback>')"
                                    : "");
+        free(shown);
     }
     free(url);
     return ok;
@@ -315,5 +318,6 @@ void page_close(struct page *page)
     app_free(page->app);
     tempdir_remove(&page->folder);
     leases_free(&page->leases);
+    secret_memory_free(page->secrets);
     free(page);
 }

@@ -14,6 +14,7 @@
 #include "capture/engine/requests.h"
 #include "capture/engine/storage_state.h"
 #include "capture/engine/tunnel.h"
+#include "capture/redact/secret_memory.h"
 #include "util/tempdir.h"
 
 /* How long a page gets to answer a command that takes no time, before it counts as stuck. */
@@ -33,6 +34,7 @@ struct page {
     struct plain_modules *modules;
     struct input *input;
     struct inspector *inspector;
+    struct secret_memory *secrets;
     struct leases leases;
     /* Stamps by the browser go through this to be compared with clock_now_us(). */
     struct browser_clock clock;

@@ -4,6 +4,7 @@
 
 #include "capture/app/app.h"
 #include "capture/cdp/targets.h"
+#include "capture/redact/redactor.h"
 #include "trace/har_summary.h"
 #include "util/text.h"
 
@@ -85,7 +86,9 @@ static void on_response(void *context, const struct cdp_event *event)
     if (!request || status < 400)
         return;
     char *type = xasprintf("http %.0f", status);
-    logs_add(requests->logs, &event->session, type, request->url, NULL);
+    char *url = redact_url(request->url, REDACTED);
+    logs_add(requests->logs, &event->session, type, url, NULL);
+    free(url);
     free(type);
 }
 
@@ -95,11 +98,13 @@ static void on_end(void *context, const struct cdp_event *event)
     struct request *request = find(requests, event);
     const char *reason = json_string(event->params, "errorText", NULL);
     if (request && request->status < 400 && har_broke_off(request->status, reason)) {
+        char *url = redact_url(request->url, REDACTED);
         char *text =
-            xasprintf("%s %s", request->url,
+            xasprintf("%s %s", url,
                       *reason ? reason : json_string(event->params, "blockedReason", "blocked"));
         logs_add(requests->logs, &event->session, "request failed", text, NULL);
         free(text);
+        free(url);
     }
     forget(requests, request);
 }

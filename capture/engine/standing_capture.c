@@ -16,7 +16,8 @@ struct standing_capture *standing_capture_open(const char *name, const struct ru
 {
     struct standing_capture *capture = xalloc(sizeof *capture);
     *capture = (struct standing_capture){xstrdup(name), journal_new()};
-    capture->captures = captures_open(&(struct capture){run, shared, capture->notes}, err);
+    capture->captures = captures_open(
+        &(struct capture){run, shared, capture->notes, .is_of_session = !run->record}, err);
     if (capture->captures)
         return capture;
     standing_capture_free(capture);

@@ -4,11 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/evidence/destination.h"
+#include "capture/evidence/bundle_seal.h"
 #include "capture/evidence/manifest.h"
 #include "capture/evidence/repeat_command.h"
-#include "capture/evidence/report.h"
-#include "capture/evidence/summary.h"
 #include "capture/evidence/timeline_import.h"
 #include "capture/sources/heap.h"
 #include "encode/video_stills.h"
@@ -16,12 +14,11 @@
 #include "util/string_list.h"
 #include "util/text.h"
 
-#define TIMELINE_FILE_LIMIT_BYTES (16 * TIMELINE_LIMIT_BYTES)
-
 struct bundle {
     struct destination *destination;
-    struct string_list command;
+    struct repeat_command command;
     char *root; /* of the app, if it is on this machine */
+    bool page_has_sources;
     char *browser;
     struct string_list notes;
     struct staged_file *video, *screenshot, *trace;
@@ -103,45 +100,13 @@ static const char *script_file_name(const struct user_script *script)
     return "script.js";
 }
 
-/* The bundle repeats the script and the options. */
-static void find_secrets(struct evidence *evidence, const struct page_options *page)
-{
-    struct secrets *secrets = &evidence->collector.secrets;
-    const struct user_script *script = evidence->asked.script;
-    if (script)
-        secrets_find_in_text(secrets, script->code, strlen(script->code));
-    if (!page)
-        return;
-    const char *addresses[] = {page->url, page->path, page->browser_ws_endpoint};
-    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
-        if (addresses[i])
-            secrets_find_in_text(secrets, addresses[i], strlen(addresses[i]));
-    }
-    /* Whoever has a browser's address has the browser. */
-    if (page->browser_ws_endpoint)
-        secrets_add(secrets, (struct secret){"", page->browser_ws_endpoint});
-    for (size_t i = 0; i < page->browser_headers.count; i++) {
-        const char *value = strchr(page->browser_headers.items[i], ':');
-        if (value)
-            secrets_add(secrets, (struct secret){"", value + strspn(value, ": "), SECRET_CERTAIN});
-    }
-    for (size_t i = 0; i < page->browser_args.count; i++) {
-        const char *argument = page->browser_args.items[i];
-        secrets_find_in_text(secrets, argument, strlen(argument));
-    }
-}
-
 /* Takes all that is needed of a page's options, which may go with the page. `page` may be NULL. */
 static void note_options(struct evidence *evidence, const struct page_options *page)
 {
     struct bundle *bundle = evidence->bundle;
-    string_list_free(&bundle->command);
-    bundle->command = (struct string_list){0};
-    repeat_command(&evidence->asked, page, &bundle->command);
+    repeat_command_make(&bundle->command, &evidence->asked, page);
     if (page && !page->url && !page->attach)
         xstrset(&bundle->root, page->root ? page->root : ".");
-    if (evidence->collector.finds_secrets)
-        find_secrets(evidence, page);
 }
 
 bool bundle_open(struct evidence *evidence, struct error *err)
@@ -152,9 +117,9 @@ bool bundle_open(struct evidence *evidence, struct error *err)
         const char *name;
         enum content content;
     } own[] = {
-        {&bundle->report, "report.html", CONTENT_DERIVED},
-        {&bundle->summary, "summary.md", CONTENT_DERIVED},
-        {&bundle->timeline, "timeline.jsonl", CONTENT_JSON},
+        {&bundle->report, REPORT_NAME, CONTENT_DERIVED},
+        {&bundle->summary, SUMMARY_NAME, CONTENT_DERIVED},
+        {&bundle->timeline, TIMELINE_NAME, CONTENT_JSON_LINES},
         {&bundle->sheet, "sheet.png", CONTENT_BINARY},
         {&bundle->script, script_file_name(evidence->asked.script), CONTENT_TEXT},
         {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
@@ -173,6 +138,8 @@ void bundle_start(struct evidence *evidence)
     const struct page *page = evidence->capture->page;
     if (!evidence->asked.page_options)
         note_options(evidence, page->options);
+    /* A server that compiles the app, as Vite does, puts its source into each module. */
+    evidence->bundle->page_has_sources = page->app->ops->publish;
     xstrset(&evidence->bundle->browser, browser_version(page->browser));
 }
 
@@ -232,8 +199,11 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
     struct error failure = {0};
     if (is_written(evidence->har))
         timeline_add_requests(timeline, evidence->har->raw_path, &failure);
+    struct quoting quoting = {bundle->root, .quotes_mapped = bundle->page_has_sources ||
+                                                             evidence->run.evidence_sources ||
+                                                             !evidence->redacts};
     if (is_written(bundle->trace))
-        timeline_add_long_tasks(timeline, bundle->trace->raw_path, bundle->root, end_us, &failure);
+        timeline_add_long_tasks(timeline, bundle->trace->raw_path, quoting, end_us, &failure);
     if (failure.code)
         bundle_add_note(evidence, failure.message);
     if (outcome->code)
@@ -253,7 +223,7 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
         .duration_us = capture->end_us - start_time(capture),
         .error_code = outcome->code,
         .error = outcome_text(capture, outcome),
-        .redacted = evidence->collector.finds_secrets,
+        .redacted = evidence->redacts,
         .timeline = &evidence->collector.timeline,
         .command = &bundle->command,
         .notes = &bundle->notes,
@@ -263,59 +233,48 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
     return manifest_write_facts(&facts, bundle->facts->raw_path, err);
 }
 
-/* These are made of text that is clean already, so that no cut can leave half a secret. */
-static bool write_pages(struct evidence *evidence, const cJSON *facts, struct error *err)
+static void announce(const struct evidence *evidence, const cJSON *facts, size_t file_count)
 {
-    struct bundle *bundle = evidence->bundle;
-    struct buffer rows = {0};
-    struct string_list names = {0};
-    manifest_list_files(&evidence->staging, &names);
-    bool ok = files_read(bundle->timeline->clean_path, TIMELINE_FILE_LIMIT_BYTES, &rows, err) &&
-              report_write(facts, &names, buffer_text(&rows), bundle->report->raw_path, err) &&
-              summary_write(facts, &names, buffer_text(&rows), bundle->summary->raw_path, err);
-    string_list_free(&names);
-    buffer_free(&rows);
-    return ok;
+    struct buffer text = {0};
+    double masked = json_number(facts, "redaction.maskedCount", 0);
+    if (json_get(facts, "redaction"))
+        buffer_printf(&text, "with %.0f secret%s masked", masked, masked == 1 ? "" : "s");
+    else
+        buffer_puts(&text, "NOT redacted");
+    if (json_number(facts, "redaction.leftCount", 0) > 0)
+        buffer_puts(&text, "; the report says where text that looks random was left");
+    journal_write(evidence->capture->journal, JOURNAL_NOTE, "saved %s: %zu files, %s",
+                  evidence->run.evidence, file_count, text.data);
+    buffer_free(&text);
 }
 
-static bool fill(struct evidence *evidence, struct error *err)
-{
-    struct string_list names = {0};
-    manifest_list_files(&evidence->staging, &names);
-    VECTOR_PUSH(&names, xstrdup(MANIFEST_NAME));
-    bool ok =
-        destination_fill(evidence->bundle->destination, evidence->staging.folder.path, &names, err);
-    if (ok)
-        journal_write(evidence->capture->journal, JOURNAL_NOTE, "saved %s: %zu files, %s",
-                      evidence->run.evidence, names.count,
-                      evidence->collector.finds_secrets ? "with known secrets masked"
-                                                        : "NOT redacted");
-    if (!ok) {
-        journal_write(evidence->capture->journal, JOURNAL_NOTE, "the bundle is left in %s",
-                      evidence->staging.folder.path);
-        staging_keep(&evidence->staging);
-    }
-    string_list_free(&names);
-    return ok;
-}
-
-bool bundle_finish(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
-                   struct error *err)
+bool bundle_write(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
+                  struct error *err)
 {
     struct bundle *bundle = evidence->bundle;
-    struct staging *staging = &evidence->staging;
+    const struct capture *capture = evidence->capture;
     const struct user_script *script = evidence->asked.script;
-    const char *manifest_path = bundle->facts->clean_path;
     ensure_screenshot(evidence);
-    cJSON *facts = NULL;
-    bool ok =
-        (!script ||
-         outfile_save(bundle->script->raw_path, script->code, strlen(script->code), err)) &&
-        write_timeline(evidence, outcome, err) && write_facts(evidence, artifacts, outcome, err) &&
-        staging_clean(staging, evidence->redactor, err) &&
-        (facts = manifest_read_facts(manifest_path, err)) && write_pages(evidence, facts, err) &&
-        staging_clean(staging, evidence->redactor, err) &&
-        manifest_write(facts, staging, manifest_path, err) && fill(evidence, err);
+    repeat_command_set_length(&bundle->command, &evidence->asked,
+                              capture->end_us - start_time(capture));
+    return (!script ||
+            outfile_save(bundle->script->raw_path, script->code, strlen(script->code), err)) &&
+           write_timeline(evidence, outcome, err) && write_facts(evidence, artifacts, outcome, err);
+}
+
+bool bundle_finish(struct evidence *evidence, const struct redactor *redactor, struct error *err)
+{
+    struct staging *staging = &evidence->staging;
+    cJSON *facts = bundle_seal(staging, redactor, TABCAP_VERSION, err);
+    size_t file_count;
+    bool ok = facts && bundle_deliver(staging, evidence->bundle->destination, &file_count, err);
+    if (ok) {
+        announce(evidence, facts, file_count);
+    } else if (facts) {
+        journal_write(evidence->capture->journal, JOURNAL_NOTE, "the bundle is left in %s",
+                      staging->folder.path);
+        staging_keep(staging);
+    }
     cJSON_Delete(facts);
     return ok;
 }
@@ -326,7 +285,7 @@ void bundle_free(struct bundle *bundle)
         return;
     destination_free(bundle->destination);
     string_list_free(&bundle->notes);
-    string_list_free(&bundle->command);
+    repeat_command_free(&bundle->command);
     free(bundle->root);
     free(bundle->browser);
     free(bundle);

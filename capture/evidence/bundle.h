@@ -14,9 +14,13 @@ void bundle_add_sheet(struct evidence *evidence, const struct video *video);
 /* Keeps a remark on the capture's quality for the manifest. */
 void bundle_add_note(struct evidence *evidence, const char *text);
 
-/* `artifacts` is the sources' description of their files; `outcome` is the run's error. */
-bool bundle_finish(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
-                   struct error *err);
+/* Writes the files that no source does. `artifacts` is the sources' description of theirs;
+ * `outcome` is the run's error. */
+bool bundle_write(struct evidence *evidence, const cJSON *artifacts, const struct error *outcome,
+                  struct error *err);
+
+/* Masks all the files, unless `redactor` is NULL, and puts them in their place. */
+bool bundle_finish(struct evidence *evidence, const struct redactor *redactor, struct error *err);
 
 /* Accepts NULL. */
 void bundle_free(struct bundle *bundle);

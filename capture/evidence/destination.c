@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "capture/evidence/file_bytes.h"
+#include "capture/evidence/manifest.h"
 #include "capture/evidence/zip.h"
 #include "util/files.h"
 #include "util/intern.h"
@@ -15,7 +16,6 @@
 #include "util/text.h"
 
 #define ZIP_COMMENT "tabcap evidence"
-#define MANIFEST_LIMIT_BYTES ((size_t)64 << 20)
 
 struct destination {
     char *path;
@@ -40,23 +40,7 @@ static bool open_zip(struct destination *destination, struct error *err)
         return error_set(err, ERROR_USAGE, "%s is not a bundle, so it is not overwritten",
                          destination->path);
     destination->zip = outfile_open(destination->path, OUTFILE_PLAIN, err);
-    return destination->zip;
-}
-
-/* NULL unless the folder has a manifest of ours. */
-static cJSON *read_manifest(const char *folder)
-{
-    char *path = xasprintf("%s/" MANIFEST_NAME, folder);
-    struct buffer text = {0};
-    cJSON *manifest = NULL;
-    if (files_is_regular(path) && files_read(path, MANIFEST_LIMIT_BYTES, &text, NULL) && text.size)
-        manifest = json_parse(text.data, text.size);
-    buffer_free(&text);
-    free(path);
-    if (text_equals(json_string(manifest, "tool.name", NULL), "tabcap"))
-        return manifest;
-    cJSON_Delete(manifest);
-    return NULL;
+    return destination->zip && zip_load_library(err);
 }
 
 /* A file that someone has edited since is theirs. */
@@ -81,7 +65,7 @@ static bool refuse(const struct destination *destination, const char *name, stru
 {
     return error_set(err, ERROR_USAGE,
                      "%s holds %s, which tabcap did not write, so it is not overwritten: give "
-                     "--evidence a new or empty folder",
+                     "a new or empty folder",
                      destination->path, name);
 }
 
@@ -94,7 +78,9 @@ static bool open_folder(struct destination *destination, struct error *err)
         return error_errno(err, ERROR_USAGE, errno, "cannot write %s", path);
     bool ok =
         access(path, W_OK) == 0 || error_errno(err, ERROR_USAGE, errno, "cannot write %s", path);
-    cJSON *manifest = read_manifest(path);
+    char *manifest_path = xasprintf("%s/" MANIFEST_NAME, path);
+    cJSON *manifest = manifest_read(manifest_path);
+    free(manifest_path);
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
         const char *name = entry->d_name;
         if (text_equals(name, ".") || text_equals(name, ".."))
@@ -120,24 +106,15 @@ struct destination *destination_open(const char *path, struct error *err)
     return NULL;
 }
 
-static bool is_compressed(const char *name)
-{
-    return text_has_extension(name, ".gz") || text_has_extension(name, ".png") ||
-           text_has_extension(name, ".mp4") || text_has_extension(name, ".webm");
-}
-
+/* The library writes only to a file that it can rename, which the user's may not be. */
 static bool fill_zip(struct destination *destination, const char *folder,
                      const struct string_list *names, struct error *err)
 {
-    struct zip zip = {destination->zip};
-    bool ok = true;
-    for (size_t i = 0; ok && i < names->count; i++) {
-        char *path = xasprintf("%s/%s", folder, names->items[i]);
-        ok = zip_add(&zip, names->items[i], path, !is_compressed(path), err);
-        free(path);
-    }
-    ok = ok && zip_finish(&zip, ZIP_COMMENT, err);
-    zip_free(&zip);
+    char *path = xasprintf("%s/.zip", folder);
+    bool ok = zip_write_files(path, folder, names, ZIP_COMMENT, err) &&
+              file_copy(path, destination->zip, err) && outfile_finish(destination->zip, err);
+    unlink(path);
+    free(path);
     return ok;
 }
 

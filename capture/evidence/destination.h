@@ -4,8 +4,6 @@
 
 #include "util/option.h"
 
-#define MANIFEST_NAME "manifest.json"
-
 struct destination;
 
 /* Fails with ERROR_USAGE if `path` cannot be written, or holds something else. */

@@ -23,12 +23,6 @@ static int64_t time_of(struct event_collector *collector, const cJSON *message, 
     return seems_earlier ? collector->last_us : (collector->last_us = at_us);
 }
 
-static void find_secrets(struct event_collector *collector, const char *text)
-{
-    if (collector->finds_secrets)
-        secrets_find_in_text(&collector->secrets, text, strlen(text));
-}
-
 /* Gives a text that has no stack of its own that of the place where it was logged or thrown. */
 static void append_stack(struct buffer *text, const cJSON *stack)
 {
@@ -42,7 +36,6 @@ static void append_stack(struct buffer *text, const cJSON *stack)
 static void add_text_take(struct event_collector *collector, const struct cdp_event *event,
                           const char *kind, const char *more, struct buffer *text)
 {
-    find_secrets(collector, buffer_text(text));
     timeline_add_text(&collector->timeline, time_of(collector, event->params, "timestamp"), kind,
                       more, buffer_text(text), &event->session);
     buffer_free(text);
@@ -80,7 +73,6 @@ static void on_burst(void *context, const struct cdp_event *event)
     cJSON *lines = remote_parse_payload(event->params);
     for (const cJSON *level = cJSON_GetArrayItem(lines, 0);
          cJSON_IsString(level) && cJSON_IsString(level->next); level = level->next->next) {
-        find_secrets(collector, level->next->valuestring);
         timeline_add(&collector->timeline, clock_now_us(), "console", "level:%s,text:%s",
                      level->valuestring, level->next->valuestring);
     }
@@ -98,7 +90,6 @@ static void on_exception(void *context, const struct cdp_event *event)
 
 static void add_navigation_take(struct event_collector *collector, char *url, bool same_document)
 {
-    find_secrets(collector, url);
     event_collector_end_typing(collector);
     timeline_add(&collector->timeline, clock_now_us(), "navigation", "url:%s,sameDocument:%i", url,
                  same_document);
@@ -125,7 +116,6 @@ static void on_route(void *context, const struct cdp_event *event)
 
 static void take_mark(struct event_collector *collector, int64_t at_us, const char *name)
 {
-    find_secrets(collector, name);
     if (collector->marks.count < EVENT_COLLECTOR_MAX_MARKS)
         VECTOR_PUSH(&collector->marks, (struct mark){at_us, xstrdup(name)});
     else
@@ -150,8 +140,6 @@ static void on_report(void *context, const struct cdp_event *event)
         take_mark(collector, at_us, name);
     else if (text_equals(kind, "threw"))
         collector->threw_us = at_us;
-    else if (text_equals(kind, "password"))
-        event_collector_take_password(collector, name, json_string(report, "value", ""));
     else if (kind)
         event_collector_take_input(collector, at_us, report);
     cJSON_Delete(report);
@@ -160,18 +148,16 @@ static void on_report(void *context, const struct cdp_event *event)
 static struct injection *prepare_documents(const struct event_collector *collector,
                                            const struct string_list *masks)
 {
-    bool input = collector->keeps_timeline || collector->cursor;
-    if (!input && !collector->finds_secrets)
+    if (!collector->keeps_timeline && !collector->cursor)
         return NULL;
     struct buffer settings = {0};
     /* Only in a window that shows can a person move the pointer. */
     bool person = collector->page->options->headed || collector->page->options->attach;
-    json_write(&settings, "{passwords:%i,input:%i,pointer:%i,masks:", collector->finds_secrets,
-               input, collector->cursor && person);
+    json_write(&settings, "{input:true,pointer:%i,masks:", collector->cursor && person);
     string_list_write(&settings, masks);
     json_write(&settings, "}");
     struct injection *injection =
-        injection_new("tabcap.events", event_collector_source, settings.data);
+        injection_new_with_fields("tabcap.events", event_collector_source, settings.data);
     buffer_free(&settings);
     return injection;
 }
@@ -189,23 +175,12 @@ void event_collector_start(struct event_collector *collector, struct page *page,
         {"Runtime.exceptionThrown", on_exception},  {"Page.frameNavigated", on_navigation},
         {"Page.navigatedWithinDocument", on_route}, {0},
     };
-    static const struct cdp_handler for_secrets[] = {
-        {"Network.requestWillBeSent", event_collector_on_headers},
-        {"Network.requestWillBeSentExtraInfo", event_collector_on_headers},
-        {"Network.responseReceived", event_collector_on_headers},
-        {"Network.responseReceivedExtraInfo", event_collector_on_headers},
-        {"Network.webSocketWillSendHandshakeRequest", event_collector_on_headers},
-        {"Network.webSocketHandshakeResponseReceived", event_collector_on_headers},
-        {0},
-    };
     collector->page = page;
     collector->timeline.epoch_us = browser_clock_wall_arrival_us(&page->clock, 0);
     collector->injection = prepare_documents(collector, masks);
     cdp_listen(page->cdp, NULL, always, collector);
     if (collector->keeps_timeline)
         cdp_listen(page->cdp, NULL, for_timeline, collector);
-    if (collector->finds_secrets)
-        cdp_listen(page->cdp, NULL, for_secrets, collector);
     if (collector->injection)
         injection_start(collector->injection, page);
 }
@@ -214,14 +189,10 @@ void event_collector_stop(struct event_collector *collector)
 {
     if (!collector->page)
         return;
-    /* As they leave, the documents report what their password fields hold. */
     if (collector->injection)
         injection_stop(collector->injection);
     cdp_unlisten(collector->page->cdp, collector);
     event_collector_end_typing(collector);
-    event_collector_take_password(collector, "", "");
-    if (collector->finds_secrets)
-        event_collector_read_cookies(collector);
     collector->page = NULL;
 }
 
@@ -230,10 +201,7 @@ void event_collector_free(struct event_collector *collector)
     for (size_t i = 0; i < collector->marks.count; i++)
         free(collector->marks.items[i].name);
     free(collector->marks.items);
-    free(collector->password.name);
-    free(collector->password.value);
     injection_free(collector->injection);
     cursor_free(collector->cursor);
-    secrets_free(&collector->secrets);
     timeline_free(&collector->timeline);
 }

@@ -1,4 +1,4 @@
-/* Listens to a page, and keeps what its options ask for. Fill in the first three fields and leave
+/* Listens to a page, and keeps what its options ask for. Fill in the first two fields and leave
  * the rest zero. From event_collector_start to event_collector_stop the fields belong to its
  * handlers. */
 #pragma once
@@ -6,7 +6,6 @@
 #include "capture/evidence/cursor.h"
 #include "capture/evidence/injection.h"
 #include "capture/evidence/timeline.h"
-#include "capture/redact/secrets.h"
 
 #define EVENT_COLLECTOR_MAX_MARKS 10000
 
@@ -16,11 +15,9 @@ struct mark {
 };
 
 struct event_collector {
-    bool finds_secrets;
     bool keeps_timeline;
     struct cursor *cursor; /* may be NULL */
 
-    struct secrets secrets;
     struct timeline timeline;
     VECTOR(struct mark) marks;
     size_t lost_mark_count;
@@ -30,10 +27,6 @@ struct event_collector {
     struct injection *injection;
     int64_t last_us; /* the stamp of the latest message */
     struct point pointer;
-    struct {
-        char *name;
-        char *value;
-    } password; /* the latest, which may be half typed */
     struct {
         int64_t at_us;
         char *target; /* NULL while nothing is being typed */
@@ -55,9 +48,3 @@ void event_collector_take_input(struct event_collector *collector, int64_t at_us
                                 const cJSON *report);
 void event_collector_end_typing(struct event_collector *collector);
 void event_collector_on_input_sent(void *context, const struct cdp_event *event);
-
-/* secret_watcher.c */
-void event_collector_take_password(struct event_collector *collector, const char *name,
-                                   const char *value);
-void event_collector_on_headers(void *context, const struct cdp_event *event);
-void event_collector_read_cookies(struct event_collector *collector);

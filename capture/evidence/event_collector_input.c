@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "capture/evidence/event_collector.h"
+#include "capture/redact/redactor.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

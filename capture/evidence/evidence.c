@@ -2,33 +2,11 @@
 #include <string.h>
 
 #include "capture/evidence/bundle.h"
-#include "capture/evidence/har_secrets.h"
 #include "capture/evidence/mask.h"
-#include "util/files.h"
+#include "capture/evidence/saved_file.h"
+#include "capture/evidence/secret_watcher.h"
 #include "util/json_write.h"
 #include "util/text.h"
-
-static bool read_secret_variables(struct evidence *evidence, struct error *err)
-{
-    const struct string_list *names = &evidence->shared.secret_env;
-    for (size_t i = 0; i < names->count; i++) {
-        const cJSON *others = evidence->shared.environment;
-        const char *value =
-            others ? cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(others, names->items[i]))
-                   : getenv(names->items[i]);
-        /* Its name is not repeated: `--secret-env $TOKEN` would put the value there. */
-        if (!value)
-            return error_set(err, ERROR_USAGE,
-                             "--secret-env takes the name of a variable that is set, without a $");
-        char *trimmed = xstrdup(value + strspn(value, " \t\r\n"));
-        for (size_t end = strlen(trimmed); end > 0 && strchr(" \t\r\n", trimmed[end - 1]);)
-            trimmed[--end] = '\0';
-        secrets_add(&evidence->collector.secrets,
-                    (struct secret){names->items[i], trimmed, SECRET_CERTAIN});
-        free(trimmed);
-    }
-    return true;
-}
 
 static bool stage_lone_har(struct evidence *evidence, struct error *err)
 {
@@ -47,14 +25,18 @@ struct evidence *evidence_open(struct capture *capture, struct error *err)
     struct run_options *run = &evidence->run;
     struct event_collector *collector = &evidence->collector;
     collector->keeps_timeline = run->evidence;
-    collector->finds_secrets =
-        evidence->shared.redact && (run->evidence || evidence->shared.network_trace);
+    evidence->redacts = evidence->shared.redact &&
+                        (run->evidence || evidence->shared.network_trace || capture->is_of_session);
+    if (evidence->redacts && capture->page_options)
+        learn_option_secrets(&evidence->secrets, capture->page_options);
     if (run->evidence || (run->record && run->record_cursor))
         collector->cursor = cursor_new(run->record_keys);
-    bool ok = !collector->finds_secrets || read_secret_variables(evidence, err);
+    bool ok = !evidence->redacts ||
+              learn_secret_variables(&evidence->secrets, &evidence->shared.secret_env,
+                                     evidence->shared.environment, err);
     if (ok && run->evidence)
         ok = bundle_open(evidence, err);
-    else if (ok && collector->finds_secrets)
+    else if (ok && evidence->redacts && evidence->shared.network_trace)
         ok = stage_lone_har(evidence, err);
     if (!ok) {
         evidence_free(evidence);
@@ -63,6 +45,18 @@ struct evidence *evidence_open(struct capture *capture, struct error *err)
     capture->run = run;
     capture->shared = &evidence->shared;
     return evidence;
+}
+
+static void watch_secrets(struct evidence *evidence, struct page *page)
+{
+    if (!evidence->asked.page_options)
+        learn_option_secrets(&evidence->secrets, page->options);
+    evidence->memory = secret_memory_hold(page->secrets);
+    secret_memory_exchange(evidence->memory, &evidence->secrets);
+    enum watch_level level = evidence->bundle ? WATCH_BUNDLE
+                             : evidence->har  ? WATCH_CAPTURE
+                                              : WATCH_SESSION;
+    evidence->watcher = secret_watcher_start(page, level);
 }
 
 bool evidence_start(struct evidence *evidence, struct wait wait, struct error *err)
@@ -76,7 +70,12 @@ bool evidence_start(struct evidence *evidence, struct wait wait, struct error *e
         bundle_start(evidence);
     if (run->masks.count && !(evidence->mask = mask_start(page, &run->masks, wait, err)))
         return false;
-    if (run->record || evidence->collector.finds_secrets)
+    if (evidence->redacts)
+        watch_secrets(evidence, page);
+    /* A page that is yet to load has nothing to cover. */
+    if (evidence->mask || (evidence->redacts && evidence->bundle && !evidence->asked.page_options))
+        mask_await_paint(page);
+    if (run->record)
         event_collector_start(&evidence->collector, page, &run->masks);
     return true;
 }
@@ -87,6 +86,8 @@ void evidence_collect(struct evidence *evidence)
     event_collector_stop(&evidence->collector);
     if (evidence->collector.cursor)
         cursor_stop(evidence->collector.cursor);
+    secret_watcher_stop(evidence->watcher);
+    evidence->watcher = NULL;
     if (evidence->mask)
         injection_stop(evidence->mask);
     injection_free(evidence->mask);
@@ -96,19 +97,22 @@ void evidence_collect(struct evidence *evidence)
                             capture->script ? capture->script->name : "script");
 }
 
-/* The last secrets are in the HAR, which has to be finished by now. */
-static const struct redactor *final_redactor(struct evidence *evidence)
+/* Of all that the page has shown, and of the files that are finished by now. Returns NULL if
+ * nothing is to be masked. */
+static struct redactor *make_redactor(struct evidence *evidence)
 {
-    struct secrets *secrets = &evidence->collector.secrets;
-    if (evidence->redactor)
-        return evidence->redactor;
-    if (evidence->collector.finds_secrets && files_is_regular(evidence->har->raw_path))
-        har_find_secrets(evidence->har->raw_path, secrets, &evidence->redactor_failure);
-    if (secrets->overflowed)
-        error_record(&evidence->redactor_failure, ERROR_CHECK, 0,
-                     "the page had more than %s of secrets, which is too many to remove",
-                     text_bytes(SECRETS_LIMIT_BYTES).text);
-    return evidence->redactor = redactor_new(secrets);
+    struct secrets *secrets = &evidence->secrets;
+    if (!evidence->redacts)
+        return NULL;
+    for (size_t i = 0; i < evidence->collector.marks.count; i++)
+        learn_secrets(secrets, span_of(evidence->collector.marks.items[i].name), (struct place){0});
+    staging_learn(&evidence->staging, secrets, NULL, &evidence->learning_failure);
+    if (evidence->memory)
+        secret_memory_exchange(evidence->memory, secrets);
+    secrets_check(secrets, &evidence->learning_failure);
+    return redactor_new(
+        secrets, (struct redactor_options){.hides_home = evidence->bundle,
+                                           .removes_sources = !evidence->run.evidence_sources});
 }
 
 /* The video */
@@ -121,15 +125,14 @@ void evidence_begin_video(struct evidence *evidence, struct video *video)
 
 size_t evidence_end_video(struct evidence *evidence, struct video *video)
 {
-    struct buffer masked = {0};
+    struct redactor *redactor = evidence->collector.marks.count ? make_redactor(evidence) : NULL;
     for (size_t i = 0; i < evidence->collector.marks.count; i++) {
         const struct mark *mark = &evidence->collector.marks.items[i];
-        bool secret = redactor_mask(final_redactor(evidence), mark->name, strlen(mark->name),
-                                    REDACT_ALL, &masked);
-        video_add_chapter(video, mark->at_us - evidence->capture->start_us,
-                          secret ? masked.data : mark->name);
+        char *name = redactor ? redactor_mask_copy(redactor, mark->name) : xstrdup(mark->name);
+        video_add_chapter(video, mark->at_us - evidence->capture->start_us, name);
+        free(name);
     }
-    buffer_free(&masked);
+    redactor_free(redactor);
     return evidence->collector.lost_mark_count;
 }
 
@@ -229,11 +232,13 @@ static void publish_artifacts(const struct evidence *evidence, cJSON *artifacts,
 static void deliver(struct evidence *evidence, cJSON *artifacts, const struct error *outcome,
                     struct error *err)
 {
-    const struct redactor *redactor = final_redactor(evidence);
     const char *bundle = evidence->run.evidence;
-    bool ok = error_forward(err, &evidence->redactor_failure) &&
-              (bundle ? bundle_finish(evidence, artifacts, outcome, err)
-                      : staging_clean(&evidence->staging, redactor, err));
+    bool ok = !bundle || bundle_write(evidence, artifacts, outcome, err);
+    struct redactor *redactor = make_redactor(evidence);
+    ok = ok && error_forward(err, &evidence->learning_failure) &&
+         (bundle ? bundle_finish(evidence, redactor, err)
+                 : staging_clean(&evidence->staging, redactor, err));
+    redactor_free(redactor);
     if (!ok)
         error_context(err, "%s was not saved",
                       bundle ? bundle : evidence->asked.shared->network_trace);
@@ -269,7 +274,8 @@ void evidence_free(struct evidence *evidence)
     if (!evidence)
         return;
     event_collector_free(&evidence->collector);
-    redactor_free(evidence->redactor);
+    secrets_free(&evidence->secrets);
+    secret_memory_free(evidence->memory);
     staging_free(&evidence->staging);
     bundle_free(evidence->bundle);
     free(evidence);

@@ -15,7 +15,11 @@ struct evidence {
     struct injection *mask;
     struct staging staging;
     struct staged_file *har;
-    struct redactor *redactor; /* once all secrets are known */
-    struct error redactor_failure;
+
+    bool redacts;
+    struct secrets secrets;
+    struct secret_memory *memory; /* the page's, which may close before the files are finished */
+    struct secret_watcher *watcher;
+    struct error learning_failure;
     struct bundle *bundle; /* NULL without --evidence */
 };

@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <openssl/evp.h>
 #include <stdio.h>
+#include <string.h>
 
 #define PIECE_BYTES (64 * 1024)
 
 bool file_read_pieces(const char *path, piece_reader *read, void *context, struct error *err)
 {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     if (!file)
         return error_errno(err, ERROR_SYSTEM, errno, "cannot read %s", path);
     char piece[PIECE_BYTES];
@@ -18,7 +19,8 @@ bool file_read_pieces(const char *path, piece_reader *read, void *context, struc
         ok = ferror(file) ? error_errno(err, ERROR_SYSTEM, errno, "cannot read %s", path)
                           : size == 0 || read(context, piece, size, err);
     }
-    fclose(file);
+    if (file != stdin)
+        fclose(file);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-/* A file's bytes as they are on disk, a piece at a time. Any thread. */
+/* A file's bytes as they are on disk, a piece at a time. "-" is standard input. Any thread. */
 #pragma once
 
 #include <stdint.h>

@@ -1,8 +1,10 @@
 #include "capture/evidence/injection.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/random.h>
 
+#include "capture/inspect/reader_script.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -43,6 +45,19 @@ struct injection *injection_new(const char *name, const char *source, const char
     snprintf(injection->id, sizeof injection->id, "__tabcap%08x", tag);
     injection->begin_source = compose(source, name, injection->id, settings);
     injection->end_source = compose(source, name, injection->id, NULL);
+    return injection;
+}
+
+struct injection *injection_new_with_fields(const char *name, const char *source,
+                                            const char *settings)
+{
+    struct buffer script = {0};
+    buffer_printf(&script, "if (!globalThis[Symbol.for('%s')]) (() => {\n", name);
+    reader_script_append_secret_fields(&script);
+    reader_script_append_module(&script, source);
+    buffer_printf(&script, "})();\n//# sourceURL=tabcap://%s.js\n", strchr(name, '.') + 1);
+    struct injection *injection = injection_new(name, script.data, settings);
+    buffer_free(&script);
     return injection;
 }
 

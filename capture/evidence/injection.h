@@ -10,15 +10,20 @@
 
 struct injection;
 
-/* `name` and `source` are borrowed; `settings` is JSON. */
+/* `name` is such as "tabcap.mask"; `settings` is JSON. */
 struct injection *injection_new(const char *name, const char *source, const char *settings);
+
+/* The same for a source that imports from the readers' secret_fields.js. It runs once in a
+ * document, in a scope that it shares with those modules. */
+struct injection *injection_new_with_fields(const char *name, const char *source,
+                                            const char *settings);
 
 const char *injection_id(const struct injection *injection);
 
 /* Does not wait. Commands that are sent afterwards find it done. */
 void injection_start(struct injection *injection, struct page *page);
 
-/* Waits for the documents to take their leave, but not for one that is stuck. */
+/* Waits until every frame has removed the injected script, but not for one that is stuck. */
 void injection_stop(struct injection *injection);
 
 /* Accepts NULL. */

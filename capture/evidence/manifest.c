@@ -3,12 +3,13 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "capture/evidence/destination.h"
 #include "capture/evidence/file_bytes.h"
 #include "util/files.h"
 #include "util/json_write.h"
 #include "util/string_list.h"
 #include "util/text.h"
+
+#define LIMIT_BYTES ((size_t)64 << 20)
 
 static void write_start(struct buffer *out, int64_t start_us)
 {
@@ -50,7 +51,9 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     json_write(&json, ",durationMs:%.1f,outcome:{ok:%i,errorKind:%s,error:%s},redacted:%i,command:",
                (double)facts->duration_us / MILLISECOND_US, !facts->error,
                facts->error ? error_name(facts->error_code) : NULL, facts->error, facts->redacted);
-    string_list_write(&json, facts->command);
+    string_list_write(&json, &facts->command->words);
+    json_write(&json, ",variables:");
+    string_list_write(&json, &facts->command->variables);
     json_write(&json, ",quality:");
     write_quality(&json, facts);
     json_write(&json, ",notes:");
@@ -61,14 +64,57 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     return ok;
 }
 
-cJSON *manifest_read_facts(const char *path, struct error *err)
+bool manifest_write_old_facts(const cJSON *manifest, const char *path, struct error *err)
+{
+    static const char *const dropped[] = {"schemaVersion", "tool", "files"};
+    cJSON *facts = cJSON_Duplicate(manifest, true);
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(facts, dropped[i]);
+    if (json_get(facts, "redacted"))
+        cJSON_ReplaceItemInObjectCaseSensitive(facts, "redacted", cJSON_CreateTrue());
+    struct buffer json = {0};
+    json_write_tree(&json, facts);
+    bool ok = outfile_save(path, json.data, json.size, err);
+    buffer_free(&json);
+    cJSON_Delete(facts);
+    return ok;
+}
+
+static cJSON *read_json(const char *path, struct error *err)
 {
     struct buffer text = {0};
-    cJSON *facts = files_read(path, SIZE_MAX, &text, err) ? json_parse(text.data, text.size) : NULL;
+    cJSON *json = files_read(path, LIMIT_BYTES, &text, err) && text.size
+                      ? json_parse(text.data, text.size)
+                      : NULL;
     buffer_free(&text);
-    if (!facts)
+    return json;
+}
+
+cJSON *manifest_read_facts(const char *path, const char *version, struct error *err)
+{
+    cJSON *read = read_json(path, err);
+    if (!read) {
         error_record(err, ERROR_SYSTEM, 0, "cannot read %s", path);
+        return NULL;
+    }
+    cJSON *facts = cJSON_CreateObject();
+    cJSON_AddNumberToObject(facts, "schemaVersion", MANIFEST_SCHEMA_VERSION);
+    cJSON *tool = cJSON_AddObjectToObject(facts, "tool");
+    cJSON_AddStringToObject(tool, "name", "tabcap");
+    cJSON_AddStringToObject(tool, "version", version);
+    while (read->child)
+        cJSON_AddItemToArray(facts, cJSON_DetachItemViaPointer(read, read->child));
+    cJSON_Delete(read);
     return facts;
+}
+
+cJSON *manifest_read(const char *path)
+{
+    cJSON *manifest = files_is_regular(path) ? read_json(path, NULL) : NULL;
+    if (text_equals(json_string(manifest, "tool.name", NULL), "tabcap"))
+        return manifest;
+    cJSON_Delete(manifest);
+    return NULL;
 }
 
 static bool is_listed(const struct staged_file *file)
@@ -89,8 +135,7 @@ bool manifest_write(const cJSON *facts, const struct staging *staging, const cha
                     struct error *err)
 {
     struct buffer json = {0};
-    json_write(&json, "{%pschemaVersion:%d,%ptool:{name:'tabcap',version:%s},", "\n  ",
-               MANIFEST_SCHEMA_VERSION, "\n  ", TABCAP_VERSION);
+    json_write(&json, "{");
     const cJSON *fact;
     cJSON_ArrayForEach (fact, facts) {
         json_write(&json, "%p%s:", "\n  ", fact->string);

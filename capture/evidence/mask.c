@@ -26,8 +26,7 @@ static bool check_selector(const struct cdp_session *window, const char *selecto
     return ok;
 }
 
-/* A page that is open already has to paint again, and so has each frame in another process. */
-static void await_paint(const struct page *page)
+void mask_await_paint(const struct page *page)
 {
     struct wait wait = wait_for(PAINT_US);
     size_t count;
@@ -55,6 +54,5 @@ struct injection *mask_start(struct page *page, const struct string_list *select
     struct injection *injection = injection_new("tabcap.mask", mask_source, settings.data);
     buffer_free(&settings);
     injection_start(injection, page);
-    await_paint(page);
     return injection;
 }

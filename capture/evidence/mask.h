@@ -3,6 +3,10 @@
 
 #include "capture/evidence/injection.h"
 
-/* Returns once the cover shows; injection_stop lifts it. A bad selector is an ERROR_USAGE. */
+/* injection_stop lifts the cover. A bad selector is an ERROR_USAGE. */
 struct injection *mask_start(struct page *page, const struct string_list *selectors,
                              struct wait wait, struct error *err);
+
+/* Returns once a new cover shows: a page that is open already has to paint again, and so has each
+ * frame in another process. */
+void mask_await_paint(const struct page *page);

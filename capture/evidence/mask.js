@@ -7,6 +7,7 @@
 
   // With no contrast every pixel is grey, and the background leaves none transparent. What could
   // stick out of the box is made invisible. In a layer, !important outranks the page's own.
+  // The list of an open <select> is drawn by the browser, which takes little but the font from it.
   const COVER = `:not(*) {
     filter: contrast(0) !important;
     background: #000 !important;
@@ -17,6 +18,7 @@
     stroke: transparent !important;
     transition: none !important;
     & * { opacity: 0 !important; transition: none !important; }
+    & :is(option, optgroup) { font-size: 0 !important; }
   }`;
 
   /** @type {Map<string, string[]>} */

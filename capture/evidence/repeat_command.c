@@ -1,8 +1,9 @@
 #include "capture/evidence/repeat_command.h"
 
-#include <string.h>
+#include <unistd.h>
 
-#include "util/text.h"
+#include "capture/evidence/secret_watcher.h"
+#include "capture/redact/redactor.h"
 
 /* The value as a user would write it, or NULL for none. Not for lists. */
 static char *format_value(const struct option *row, const void *field)
@@ -41,7 +42,61 @@ static void add_option(struct string_list *words, const struct option *row, cons
     }
 }
 
-static void add_group(struct string_list *words, const struct option_group *group,
+/* The way from the working directory to `path`, if both are in the user's home folder, whose own
+ * path must be in no bundle. Otherwise a copy. */
+static char *without_home(const char *path)
+{
+    char *home = redact_home_folder();
+    char *here = getcwd(NULL, 0);
+    char *from = xasprintf("%s/", here ? here : "");
+    char *to = xasprintf("%s/", path);
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        common = from[i] == '/' ? i + 1 : common;
+    struct buffer way = {0};
+    if (home && text_starts_with(path, home) && common > strlen(home)) {
+        for (const char *at = from + common; *at; at++)
+            buffer_puts(&way, *at == '/' ? "../" : "");
+        buffer_printf(&way, "%s%s", way.size ? "" : "./", to[common] ? path + common : "");
+    } else {
+        buffer_puts(&way, path);
+    }
+    free(to);
+    free(from);
+    free(here);
+    free(home);
+    return buffer_release(&way);
+}
+
+static bool holds_secret(const struct option *row, const char *value)
+{
+    return text_equals(row->name, "browser-header") || text_equals(row->name, "http-credentials") ||
+           (text_equals(row->name, "browser-ws-endpoint") && endpoint_is_secret(value));
+}
+
+static void add_variable_take(struct repeat_command *command, char *name)
+{
+    struct string_list *variables = &command->variables;
+    if (variables->count && text_equals(variables->items[variables->count - 1], name))
+        free(name);
+    else
+        VECTOR_PUSH(variables, name);
+}
+
+static void add_value(struct repeat_command *command, const struct option *row, const char *value)
+{
+    if (value && holds_secret(row, value)) {
+        add_variable_take(command, option_variable(row, "TABCAP"));
+        return;
+    }
+    if (value && text_equals(row->name, "secret-env"))
+        add_variable_take(command, xstrdup(value));
+    char *path = value && row->type == OPTION_PATH ? without_home(value) : NULL;
+    add_option(&command->words, row, path ? path : value);
+    free(path);
+}
+
+static void add_group(struct repeat_command *command, const struct option_group *group,
                       const void *fields)
 {
     struct option_values defaults;
@@ -51,32 +106,65 @@ static void add_group(struct string_list *words, const struct option_group *grou
         if (row->type == OPTION_LIST) {
             const struct string_list *list = field;
             for (size_t i = 0; i < list->count; i++)
-                add_option(words, row, list->items[i]);
+                add_value(command, row, list->items[i]);
             continue;
         }
         char *value = format_value(row, field);
         char *usual = format_value(row, (const char *)defaults.fields + row->offset);
         if ((value || usual) && !text_equals(value, usual))
-            add_option(words, row, value);
+            add_value(command, row, value);
         free(value);
         free(usual);
     }
     option_values_free(&defaults);
 }
 
-void repeat_command(const struct capture *capture, const struct page_options *page,
-                    struct string_list *words)
+static void add_page(struct repeat_command *command, const struct page_options *page)
 {
-    VECTOR_PUSH(words, xstrdup("tabcap"));
+    struct page_options given = *page;
+    struct option_values defaults;
+    option_values_init(&defaults, &page_option_group);
+    /* An open page has filled these in from the tab, and --attach goes with neither. */
+    if (page->attach && text_equals(page->url, "about:blank"))
+        given.url = NULL;
+    if (page->attach && page->browser_ws_endpoint)
+        given.viewport = ((const struct page_options *)defaults.fields)->viewport;
+    else
+        given.attach = NULL; /* A program lent the tab, and a command opens its own. */
+    add_group(command, &page_option_group, &given);
+    option_values_free(&defaults);
+}
+
+void repeat_command_make(struct repeat_command *command, const struct capture *capture,
+                         const struct page_options *page)
+{
+    repeat_command_free(command);
+    VECTOR_PUSH(&command->words, xstrdup("tabcap"));
     if (page)
-        add_group(words, &page_option_group, page);
-    add_group(words, &run_option_group, capture->run);
-    add_group(words, &shared_option_group, capture->shared);
+        add_page(command, page);
+    add_group(command, &run_option_group, capture->run);
+    add_group(command, &shared_option_group, capture->shared);
     const struct user_script *script = capture->script;
     if (!script)
         return;
-    const char *operand = script->path ? script->name : script->code;
+    char *operand = script->path ? without_home(script->name) : xstrdup(script->code);
     if (*operand == '-')
-        VECTOR_PUSH(words, xstrdup("--"));
-    VECTOR_PUSH(words, xstrdup(operand));
+        VECTOR_PUSH(&command->words, xstrdup("--"));
+    VECTOR_PUSH(&command->words, operand);
+}
+
+void repeat_command_set_length(struct repeat_command *command, const struct capture *capture,
+                               int64_t length_us)
+{
+    if (capture->script || capture->run->duration_us)
+        return;
+    VECTOR_PUSH(&command->words, xstrdup("--duration"));
+    VECTOR_PUSH(&command->words, xasprintf("%llds", (long long)(length_us / SECOND_US) + 1));
+}
+
+void repeat_command_free(struct repeat_command *command)
+{
+    string_list_free(&command->words);
+    string_list_free(&command->variables);
+    *command = (struct repeat_command){0};
 }

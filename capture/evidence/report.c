@@ -26,7 +26,7 @@ bool report_write(const cJSON *facts, const struct string_list *files, const cha
                   const char *path, struct error *err)
 {
     struct buffer run = {0};
-    json_write(&run, "{version:%s,facts:", TABCAP_VERSION);
+    json_write(&run, "{facts:");
     json_write_tree(&run, facts);
     json_write(&run, ",files:");
     string_list_write(&run, files);

@@ -24,7 +24,7 @@
   const search = /** @type {HTMLInputElement} */ (byId("search"));
   const list = byId("list");
 
-  const { version, facts, files } = JSON.parse(byId("run").textContent);
+  const { facts, files } = JSON.parse(byId("run").textContent);
   /** @type {Row[]} */
   const rows = JSON.parse(`[${byId("timeline").textContent.trim().replaceAll("\n", ",")}]`);
 
@@ -314,7 +314,7 @@
       seconds(facts.durationMs),
       facts.startedAt.replace("T", " ").replace("Z", " UTC"),
       facts.browser.version ?? "no browser",
-      facts.redacted ? "known secrets masked" : "not redacted",
+      ...(facts.redacted ? [] : ["not redacted"]),
     ].join("  ·  ");
 
     byId("first-error").hidden = !error;
@@ -326,9 +326,49 @@
     const link = (/** @type {string} */ name) =>
       Object.assign(make("a", "", name), { href: encodeURIComponent(name) });
     byId("files").append(
-      `tabcap ${version}`,
+      `tabcap ${facts.tool.version}`,
       ...[...files, "summary.md", "manifest.json"].map(link),
     );
+  }
+
+  function showRedaction() {
+    if (!facts.redaction) return;
+    const { maskedCount, masked, removed, leftCount, left } = facts.redaction;
+    /** @type {(count: number, thing: string) => string} */
+    const counted = (count, thing) => `${count.toLocaleString()} ${thing}${count === 1 ? "" : "s"}`;
+    /** @type {(caption: string, headings: string[], rows: unknown[][]) => HTMLElement | ""} */
+    const table = (caption, headings, lines) => {
+      const line = (/** @type {string} */ tag, /** @type {unknown[]} */ cells) =>
+        make("tr", "", ...cells.map((cell) => make(tag, "", String(cell))));
+      const body = [line("th", headings), ...lines.map((cells) => line("td", cells))];
+      return lines.length > 0 ? make("table", "", make("caption", "", caption), ...body) : "";
+    };
+    const removals = [
+      removed.sourceMaps && `the original source of ${counted(removed.sourceMaps, "source map")}`,
+      removed.commandLines && "the browser's command line",
+      removed.homePaths && `the home folder's path in ${counted(removed.homePaths, "place")}`,
+    ].filter(Boolean);
+    const title = `${counted(maskedCount, "secret")} masked`;
+    byId("redaction-body").append(
+      make("h2", "", title),
+      table(
+        "Masked",
+        ["Stand-in", "Why", "Name", "Values", "Places"],
+        masked.map((/** @type {any} */ { standIns, why, name, valueCount, placeCount }) => {
+          const more = valueCount > standIns.length ? " …" : "";
+          return [standIns.join(" ") + more, why, name, valueCount, placeCount];
+        }),
+      ),
+      removals.length > 0 ? make("p", "", `Removed: ${removals.join(", ")}.`) : "",
+      table(
+        `Left in ${counted(leftCount, "place")}, though it looks random`,
+        ["File", "First at", "Name", "Places"],
+        left.map((/** @type {any} */ each) => [each.file, each.where, each.name, each.placeCount]),
+      ),
+    );
+    const button = byId("redaction-open");
+    button.textContent = title + (leftCount ? `, ${leftCount.toLocaleString()} to check` : "");
+    button.hidden = false;
   }
 
   function showVideo() {
@@ -347,6 +387,7 @@
   }
 
   showRun();
+  showRedaction();
   showVideo();
   showControls();
   applyFilters();

@@ -10,7 +10,7 @@
 
 static bool is_redacted(enum content content)
 {
-    return content == CONTENT_JSON || content == CONTENT_TEXT;
+    return content != CONTENT_DERIVED && content != CONTENT_BINARY;
 }
 
 static bool check_unique(const struct staging *staging, const char *name, const char *copy_path,
@@ -37,6 +37,7 @@ struct staged_file *staging_add(struct staging *staging, const char *name, enum 
     VECTOR_PUSH(&staging->files, file);
     *file = (struct staged_file){xstrdup(name), content,
                                  .clean_path = xasprintf("%s/%s", folder, name)};
+    file->tally.file = file->name;
     int plain_length = (int)(strlen(name) - (text_has_extension(name, ".gz") ? strlen(".gz") : 0));
     file->raw_path = is_redacted(content) ? xasprintf("%s/raw/%zu/%.*s", folder,
                                                       staging->files.count, plain_length, name)
@@ -53,6 +54,29 @@ const struct staged_file *staging_find(const struct staging *staging, const char
             return staging->files.items[i];
     }
     return NULL;
+}
+
+const struct staged_file *staging_named(const struct staging *staging, const char *name)
+{
+    for (size_t i = 0; i < staging->files.count; i++) {
+        if (text_equals(staging->files.items[i]->name, name))
+            return staging->files.items[i];
+    }
+    return NULL;
+}
+
+bool staging_learn(struct staging *staging, struct secrets *secrets,
+                   const struct progress *progress, struct error *err)
+{
+    for (size_t i = 0; i < staging->files.count; i++) {
+        struct staged_file *file = staging->files.items[i];
+        if (file->is_learned || !is_redacted(file->content) || !files_is_regular(file->raw_path))
+            continue;
+        file->is_learned = true;
+        if (!learn_file_secrets(secrets, file->raw_path, file->content, progress, err))
+            return false;
+    }
+    return true;
 }
 
 struct cleaning {
@@ -72,14 +96,16 @@ static void clean(void *context)
         struct outfile *out =
             outfile_open(file->clean_path,
                          text_has_extension(file->name, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, err);
-        ok = out && redact_file(cleaning->redactor, file->raw_path, file->content, out, err) &&
+        struct file_masking masking = {cleaning->redactor, file->content, &file->tally};
+        ok = out &&
+             (cleaning->redactor ? redact_file(&masking, file->raw_path, out, err)
+                                 : file_copy(file->raw_path, out, err)) &&
              outfile_finish(out, err);
         outfile_free(out);
         unlink(file->raw_path);
     }
-    file->is_clean =
-        ok && (file->content == CONTENT_BINARY ||
-               redact_file_check(cleaning->redactor, file->clean_path, file->content, err));
+    file->is_clean = ok && (file->content != CONTENT_DERIVED || !cleaning->redactor ||
+                            redact_file_check(cleaning->redactor, file->clean_path, err));
 }
 
 bool staging_clean(struct staging *staging, const struct redactor *redactor, struct error *err)
@@ -98,6 +124,17 @@ bool staging_clean(struct staging *staging, const struct redactor *redactor, str
     }
     free(cleanings);
     return ok;
+}
+
+cJSON *staging_account(const struct staging *staging, const struct redactor *redactor,
+                       const cJSON *earlier)
+{
+    VECTOR(const struct tally *) tallies = {0};
+    for (size_t i = 0; i < staging->files.count; i++)
+        VECTOR_PUSH(&tallies, &staging->files.items[i]->tally);
+    cJSON *account = account_make(redactor, tallies.items, tallies.count, earlier);
+    free(tallies.items);
+    return account;
 }
 
 bool staging_deliver(struct staging *staging, struct error *err)
@@ -126,6 +163,7 @@ void staging_free(struct staging *staging)
     for (size_t i = 0; i < staging->files.count; i++) {
         struct staged_file *file = staging->files.items[i];
         outfile_free(file->copy);
+        tally_free(&file->tally);
         free(file->name);
         free(file->raw_path);
         free(file->clean_path);

@@ -12,6 +12,8 @@ struct staged_file {
     char *raw_path;       /* where its maker writes it */
     char *clean_path;     /* the same for binary and derived files, which are not redacted */
     struct outfile *copy; /* outside any bundle; may be NULL */
+    struct tally tally;
+    bool is_learned;
     bool is_clean;
     bool is_delivered; /* the copy has its name */
 };
@@ -28,9 +30,20 @@ struct staged_file *staging_add(struct staging *staging, const char *name, enum 
 /* The file with this `raw_path`, or NULL. */
 const struct staged_file *staging_find(const struct staging *staging, const char *raw_path);
 
-/* Redacts the files that have been written since the last call, and reads each once more to see
- * that no secret is left. */
+/* The file of this name, or NULL. */
+const struct staged_file *staging_named(const struct staging *staging, const char *name);
+
+/* Adds the secrets of the files that have been written since the last call. */
+bool staging_learn(struct staging *staging, struct secrets *secrets,
+                   const struct progress *progress, struct error *err);
+
+/* Redacts the files that have been written since the last call, or with a NULL `redactor` takes
+ * them as they are. */
 bool staging_clean(struct staging *staging, const struct redactor *redactor, struct error *err);
+
+/* account_make, for the clean files. */
+cJSON *staging_account(const struct staging *staging, const struct redactor *redactor,
+                       const cJSON *earlier);
 
 /* Finishes the copies of the clean files. */
 bool staging_deliver(struct staging *staging, struct error *err);

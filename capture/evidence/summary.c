@@ -8,7 +8,7 @@
 
 #define LINE_BYTES 160
 #define ERROR_LINES 8
-#define COMMAND_BYTES 600
+#define COMMAND_BYTES 20000
 #define INDENT "    "
 
 enum {
@@ -99,20 +99,40 @@ static void take_row(struct summary *summary, const cJSON *row)
     buffer_free(&text);
 }
 
-static void append_command(struct buffer *out, const cJSON *words)
+static void append_word(struct buffer *line, const char *text)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    struct buffer line = {0};
-    const cJSON *word;
-    cJSON_ArrayForEach (word, words) {
-        const char *text = word->valuestring;
-        const char *quote = *text && !text[strspn(text, plain)] ? "" : "'";
-        buffer_printf(&line, "%s%s", line.size ? " " : "", quote);
-        for (; *text; text++)
-            buffer_append(&line, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
-        buffer_puts(&line, quote);
+    /* What stands for the home folder is for the shell to expand. */
+    size_t tilde = text_starts_with(text, "~/") ? strlen("~/") : 0;
+    const char *quote = *text && !text[tilde + strspn(text + tilde, plain)] ? "" : "'";
+    buffer_printf(line, "%s%.*s%s", line->size ? " " : "", (int)tilde, text, quote);
+    for (text += tilde; *text; text++) {
+        if (*text == '\'')
+            buffer_puts(line, "'\\''");
+        else if (*text != '\r' || text[1] != '\n')
+            buffer_putc(line, *text);
     }
+    buffer_puts(line, quote);
+}
+
+static void append_words(struct buffer *line, const cJSON *words)
+{
+    const cJSON *word;
+    cJSON_ArrayForEach (word, words)
+        append_word(line, cJSON_IsString(word) ? word->valuestring : "");
+}
+
+static void append_command(struct buffer *out, const cJSON *facts)
+{
+    struct buffer line = {0};
+    if (cJSON_GetArraySize(json_get(facts, "variables"))) {
+        buffer_puts(&line, "# First set:");
+        append_words(&line, json_get(facts, "variables"));
+        append_block(out, line.data, 1, COMMAND_BYTES);
+        buffer_truncate(&line, 0);
+    }
+    append_words(&line, json_get(facts, "command"));
     if (line.size <= COMMAND_BYTES)
         append_block(out, buffer_text(&line), COMMAND_BYTES, COMMAND_BYTES);
     else
@@ -134,12 +154,12 @@ static void append_head(struct buffer *out, const cJSON *facts)
 static void append_foot(struct buffer *out, const cJSON *facts, const struct string_list *files)
 {
     buffer_puts(out, "### To repeat it\n\n");
-    append_command(out, json_get(facts, "command"));
+    append_command(out, facts);
     struct buffer setting = {0};
-    buffer_printf(&setting, "tabcap " TABCAP_VERSION ", %s, %s %s, %s\nreport.html",
-                  json_string(facts, "browser.version", "no browser"),
-                  json_string(facts, "system.name", ""), json_string(facts, "system.machine", ""),
-                  json_string(facts, "startedAt", ""));
+    buffer_printf(
+        &setting, "tabcap %s, %s, %s %s, %s\nreport.html", json_string(facts, "tool.version", ""),
+        json_string(facts, "browser.version", "no browser"), json_string(facts, "system.name", ""),
+        json_string(facts, "system.machine", ""), json_string(facts, "startedAt", ""));
     for (size_t i = 0; i < files->count; i++)
         buffer_printf(&setting, " %s", files->items[i]);
     buffer_printf(out, "\n### Evidence (%s)\n\n",

@@ -48,14 +48,16 @@ static void quote_line(struct buffer *out, const char *root, const struct origin
     free(path);
 }
 
-static void add_long_task(struct timeline *timeline, const struct long_task *task, const char *root)
+static void add_long_task(struct timeline *timeline, const struct long_task *task,
+                          struct quoting quoting)
 {
     const struct original_frame *blamed = &task->blamed;
     struct buffer place = {0};
     if (blamed->file && *blamed->file) {
         json_write(&place, ",function:%s,file:%s,line:%d", blamed->function_name, blamed->file,
                    blamed->line);
-        quote_line(&place, root, blamed);
+        if (quoting.quotes_mapped || !blamed->mapped)
+            quote_line(&place, quoting.root, blamed);
     }
     timeline_add(timeline, (int64_t)task->start_us, "longTask", "durationMs:%.1f,work:%s%p",
                  task->duration_us / MILLISECOND_US, work_kind_name(task->kind),
@@ -63,15 +65,15 @@ static void add_long_task(struct timeline *timeline, const struct long_task *tas
     buffer_free(&place);
 }
 
-bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path, const char *root,
-                             int64_t until_us, struct error *err)
+bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path,
+                             struct quoting quoting, int64_t until_us, struct error *err)
 {
     struct trace_file *trace = trace_file_read(trace_path, (struct trace_file_options){0}, err);
     struct trace_summary summary = {0};
     bool ok = trace && trace_summarize(&summary, trace, err);
     for (size_t i = 0; ok && i < summary.long_tasks.count; i++) {
         if (summary.long_tasks.items[i].start_us < (double)until_us)
-            add_long_task(timeline, &summary.long_tasks.items[i], root);
+            add_long_task(timeline, &summary.long_tasks.items[i], quoting);
     }
     trace_summary_free(&summary);
     trace_file_free(trace);

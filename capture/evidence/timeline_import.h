@@ -5,7 +5,12 @@
 
 bool timeline_add_requests(struct timeline *timeline, const char *har_path, struct error *err);
 
-/* `root` is the app's folder, from which the line that takes the blame is quoted; or NULL.
- * Tasks from `until_us` on are ours, and left out. */
-bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path, const char *root,
-                             int64_t until_us, struct error *err);
+/* How the line that takes the blame for a long task is quoted. */
+struct quoting {
+    const char *root;   /* the app's folder; NULL to quote nothing */
+    bool quotes_mapped; /* also from a file that only a source map names */
+};
+
+/* Tasks from `until_us` on are ours, and left out. */
+bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path,
+                             struct quoting quoting, int64_t until_us, struct error *err);

@@ -1,149 +1,165 @@
 #include "capture/evidence/zip.h"
 
-#include <stdlib.h>
+#include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
-#include <time.h>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <zip.h>
 
-#include "capture/evidence/file_bytes.h"
+#include "util/mem.h"
+#include "util/text.h"
 
-#define VERSION 20
-#define MADE_ON_UNIX (3 << 8)
-#define SIZES_FOLLOW (1 << 3)
-#define NAMES_ARE_UTF8 (1 << 11)
-#define FILE_MODE 0100644U
+#define PIECE_BYTES (64 * 1024)
+#define DEFLATE_LEVEL 6
+#define FILE_LIMIT_BYTES ((int64_t)16 << 30)
 
-struct entry {
-    struct zip *zip;
-    const char *name;
-    struct tm time;
-    z_stream stream;
-    uint32_t crc;
+#define ZIP_FUNCTIONS(X)                                                                       \
+    X(zip_open)                                                                                \
+    X(zip_close)                                                                               \
+    X(zip_discard) X(zip_strerror) X(zip_error_init_with_code) X(zip_error_strerror)           \
+        X(zip_error_fini) X(zip_source_file) X(zip_source_free) X(zip_file_add)                \
+            X(zip_set_file_compression) X(zip_file_set_external_attributes)                    \
+                X(zip_set_archive_comment) X(zip_get_num_entries) X(zip_get_name) X(zip_fopen) \
+                    X(zip_fread) X(zip_fclose) X(zip_file_strerror)
+
+/* Written once, under `load_once`. */
+static pthread_once_t load_once = PTHREAD_ONCE_INIT;
+static struct error load_failure;
+static struct {
+#define DECLARE(name)                                                           \
+    __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator \
+                             */
+    ZIP_FUNCTIONS(DECLARE)
+#undef DECLARE
+} lib;
+
+static void *find_function(void *library, const char *name)
+{
+    void *function = library ? dlsym(library, name) : NULL;
+    if (!function && !load_failure.code)
+        error_record(&load_failure, ERROR_SYSTEM, 0, "a zip file needs libzip: %s", dlerror());
+    return function;
+}
+
+static void load(void)
+{
+    /* The Makefile takes the name from the library that we were compiled against. */
+    void *library = dlopen(LIBZIP_SONAME, RTLD_LAZY | RTLD_LOCAL);
+#define FIND(name) lib.name = find_function(library, #name);
+    ZIP_FUNCTIONS(FIND)
+#undef FIND
+}
+
+bool zip_load_library(struct error *err)
+{
+    pthread_once(&load_once, load);
+    return error_forward(err, &load_failure);
+}
+
+static zip_t *open_archive(const char *path, int flags, enum error_code kind, struct error *err)
+{
+    if (!zip_load_library(err))
+        return NULL;
+    int code;
+    zip_t *archive = lib.zip_open(path, flags, &code);
+    if (!archive) {
+        zip_error_t error;
+        lib.zip_error_init_with_code(&error, code);
+        error_record(err, kind, 0, "%s", lib.zip_error_strerror(&error));
+        lib.zip_error_fini(&error);
+    }
+    return archive;
+}
+
+/* Writing */
+
+static bool is_compressed(const char *name)
+{
+    return text_has_extension(name, ".gz") || text_has_extension(name, ".png") ||
+           text_has_extension(name, ".mp4") || text_has_extension(name, ".webm");
+}
+
+static bool add_file(zip_t *archive, const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    zip_source_t *source = lib.zip_source_file(archive, path, 0, 0);
+    free(path);
+    zip_int64_t index = source ? lib.zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS) : -1;
+    if (index < 0) {
+        lib.zip_source_free(source);
+        return false;
+    }
+    int method = is_compressed(name) ? ZIP_CM_STORE : ZIP_CM_DEFLATE;
+    return lib.zip_set_file_compression(archive, index, method, DEFLATE_LEVEL) == 0 &&
+           lib.zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX,
+                                                0100644U << 16) == 0;
+}
+
+bool zip_write_files(const char *path, const char *folder, const struct string_list *names,
+                     const char *comment, struct error *err)
+{
+    zip_t *archive = open_archive(path, ZIP_CREATE | ZIP_EXCL, ERROR_SYSTEM, err);
+    if (!archive)
+        return false;
+    bool ok = lib.zip_set_archive_comment(archive, comment, strlen(comment)) == 0;
+    for (size_t i = 0; ok && i < names->count; i++)
+        ok = add_file(archive, folder, names->items[i]);
+    if (ok && lib.zip_close(archive) == 0)
+        return true;
+    error_record(err, ERROR_SYSTEM, 0, "cannot write a zip file: %s", lib.zip_strerror(archive));
+    lib.zip_discard(archive);
+    return false;
+}
+
+/* Reading */
+
+struct zip_reader {
+    zip_t *archive;
 };
 
-static void put(struct buffer *out, uint64_t value, int bytes)
+struct zip_reader *zip_reader_open(const char *path, struct error *err)
 {
-    for (int i = 0; i < bytes; i++)
-        buffer_putc(out, (char)(value >> 8 * i));
+    zip_t *archive = open_archive(path, ZIP_RDONLY, ERROR_INPUT, err);
+    if (!archive)
+        return NULL;
+    struct zip_reader *reader = xalloc(sizeof *reader);
+    reader->archive = archive;
+    return reader;
 }
 
-static bool too_large(const struct zip *zip, struct error *err)
+void zip_reader_list(const struct zip_reader *reader, struct string_list *names)
 {
-    return error_set(err, ERROR_USAGE, "%s would hold more than 4 GiB: use a folder instead",
-                     outfile_path(zip->out));
-}
-
-static bool emit(struct zip *zip, const void *bytes, size_t size, struct error *err)
-{
-    zip->size_bytes += size;
-    return zip->size_bytes < UINT32_MAX ? outfile_write(zip->out, bytes, size, err)
-                                        : too_large(zip, err);
-}
-
-static bool emit_and_free(struct zip *zip, struct buffer *bytes, struct error *err)
-{
-    bool ok = emit(zip, bytes->data, bytes->size, err);
-    buffer_free(bytes);
-    return ok;
-}
-
-static void put_sizes(struct buffer *out, const struct entry *entry)
-{
-    put(out, entry->crc, 4);
-    put(out, entry->stream.total_out, 4);
-    put(out, entry->stream.total_in, 4);
-}
-
-/* What an entry's header shares with its line in the directory. */
-static void put_description(struct buffer *out, const struct entry *entry)
-{
-    const struct tm *time = &entry->time;
-    put(out, VERSION, 2);
-    put(out, SIZES_FOLLOW | NAMES_ARE_UTF8, 2);
-    put(out, Z_DEFLATED, 2);
-    put(out, time->tm_hour << 11 | time->tm_min << 5 | time->tm_sec / 2, 2);
-    put(out, (unsigned)(time->tm_year - 80) << 9 | (time->tm_mon + 1) << 5 | time->tm_mday, 2);
-    put_sizes(out, entry);
-    put(out, strlen(entry->name), 2);
-    put(out, 0, 2); /* extra fields */
-}
-
-/* No bytes mean the end. */
-static bool deflate_piece(void *context, const void *bytes, size_t size, struct error *err)
-{
-    struct entry *entry = context;
-    z_stream *stream = &entry->stream;
-    if (size > 0)
-        entry->crc = crc32(entry->crc, bytes, size);
-    stream->next_in = bytes;
-    stream->avail_in = size;
-    unsigned char packed[64 * 1024];
-    bool ok;
-    do {
-        stream->next_out = packed;
-        stream->avail_out = sizeof packed;
-        deflate(stream, size > 0 ? Z_NO_FLUSH : Z_FINISH);
-        ok = emit(entry->zip, packed, sizeof packed - stream->avail_out, err);
-    } while (ok && stream->avail_out == 0);
-    stream->next_out = NULL;
-    return ok && (stream->total_in < UINT32_MAX || too_large(entry->zip, err));
-}
-
-static void list(struct zip *zip, const struct entry *entry, uint64_t offset)
-{
-    struct buffer *out = &zip->directory;
-    buffer_puts(out, "PK\1\2");
-    put(out, MADE_ON_UNIX | VERSION, 2);
-    put_description(out, entry);
-    put(out, 0, 6); /* comment, disk, internal attributes */
-    put(out, FILE_MODE << 16, 4);
-    put(out, offset, 4);
-    buffer_puts(out, entry->name);
-    zip->count++;
-}
-
-bool zip_add(struct zip *zip, const char *name, const char *path, bool compress, struct error *err)
-{
-    struct entry entry = {zip, name};
-    localtime_r(&(time_t){time(NULL)}, &entry.time);
-    if (deflateInit2(&entry.stream, compress ? Z_BEST_SPEED : Z_NO_COMPRESSION, Z_DEFLATED,
-                     -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-        abort();
-    uint64_t offset = zip->size_bytes;
-    struct buffer record = {0};
-    buffer_puts(&record, "PK\3\4");
-    put_description(&record, &entry);
-    buffer_puts(&record, name);
-    bool ok = emit_and_free(zip, &record, err) &&
-              file_read_pieces(path, deflate_piece, &entry, err) &&
-              deflate_piece(&entry, NULL, 0, err);
-    if (ok) {
-        list(zip, &entry, offset);
-        buffer_puts(&record, "PK\7\10");
-        put_sizes(&record, &entry);
-        ok = emit_and_free(zip, &record, err);
+    for (zip_int64_t i = 0; i < lib.zip_get_num_entries(reader->archive, 0); i++) {
+        const char *path = lib.zip_get_name(reader->archive, i, 0);
+        if (path && *basename(path))
+            VECTOR_PUSH(names, xstrdup(basename(path)));
     }
-    deflateEnd(&entry.stream);
+}
+
+bool zip_reader_copy(const struct zip_reader *reader, const char *name, struct outfile *out,
+                     struct error *err)
+{
+    zip_file_t *file = lib.zip_fopen(reader->archive, name, ZIP_FL_NODIR);
+    if (!file)
+        return error_set(err, ERROR_INPUT, "%s: %s", name, lib.zip_strerror(reader->archive));
+    char piece[PIECE_BYTES];
+    bool ok = true;
+    int64_t total = 0;
+    for (zip_int64_t size; ok && (size = lib.zip_fread(file, piece, sizeof piece)) != 0;) {
+        if (size < 0)
+            ok = error_set(err, ERROR_INPUT, "%s: %s", name, lib.zip_file_strerror(file));
+        else if ((total += size) > FILE_LIMIT_BYTES)
+            ok = error_set(err, ERROR_INPUT, "%s is larger than %s", name,
+                           text_bytes(FILE_LIMIT_BYTES).text);
+        else
+            ok = outfile_write(out, piece, size, err);
+    }
+    lib.zip_fclose(file);
     return ok;
 }
 
-bool zip_finish(struct zip *zip, const char *comment, struct error *err)
+void zip_reader_free(struct zip_reader *reader)
 {
-    struct buffer *out = &zip->directory;
-    size_t directory_bytes = out->size;
-    buffer_puts(out, "PK\5\6");
-    put(out, 0, 4);          /* disks */
-    put(out, zip->count, 2); /* on this disk */
-    put(out, zip->count, 2);
-    put(out, directory_bytes, 4);
-    put(out, zip->size_bytes, 4);
-    put(out, strlen(comment), 2);
-    buffer_puts(out, comment);
-    return emit_and_free(zip, out, err) && outfile_finish(zip->out, err);
-}
-
-void zip_free(struct zip *zip)
-{
-    buffer_free(&zip->directory);
+    if (reader)
+        lib.zip_discard(reader->archive);
+    free(reader);
 }

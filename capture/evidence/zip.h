@@ -1,22 +1,27 @@
-/* Writes a zip file of up to 4 GiB, front to back. Start one as {out}. One thread at a time. */
+/* Zip files, by libzip. It would add a tenth to the start of every command, so it is loaded when a
+ * zip file is first met. Any thread. */
 #pragma once
 
-#include <stdint.h>
-
 #include "util/outfile.h"
+#include "util/string_list.h"
 
-struct zip {
-    struct outfile *out;
-    uint64_t size_bytes;
-    struct buffer directory;
-    unsigned count;
-};
+/* Fails if the library is not installed. The other functions call it too. */
+bool zip_load_library(struct error *err);
 
-/* Adds the file at `path` under `name`. Without `compress` its bytes are only wrapped. */
-bool zip_add(struct zip *zip, const char *name, const char *path, bool compress, struct error *err);
+/* Makes a zip file at `path`, which is new, of the named files of `folder`. */
+bool zip_write_files(const char *path, const char *folder, const struct string_list *names,
+                     const char *comment, struct error *err);
 
-/* Writes the directory, with `comment` as the very last bytes, and finishes `out`. */
-bool zip_finish(struct zip *zip, const char *comment, struct error *err);
+struct zip_reader;
 
-/* Leaves `out` to its owner. */
-void zip_free(struct zip *zip);
+struct zip_reader *zip_reader_open(const char *path, struct error *err);
+
+/* Appends the names of the files, without the folders that they are in. */
+void zip_reader_list(const struct zip_reader *reader, struct string_list *names);
+
+/* Unpacks the file of that name, in whichever folder it is. Leaves `out` unfinished. */
+bool zip_reader_copy(const struct zip_reader *reader, const char *name, struct outfile *out,
+                     struct error *err);
+
+/* Accepts NULL. */
+void zip_reader_free(struct zip_reader *reader);

@@ -1,22 +1,19 @@
 #include "capture/inspect/annals.h"
 
 #include <math.h>
-#include <regex.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "capture/app/app.h"
 #include "capture/engine/logs.h"
 #include "capture/engine/remote_value.h"
+#include "capture/redact/redactor.h"
 #include "trace/har_summary.h"
 #include "util/text.h"
 
 #define MAX_TEXT 8000
 #define MAX_URL 2000
 #define MAX_STACK_FRAMES 8
-#define SECRET_PARAMETER \
-    "[?&]([^=&]*(passw(or)?d|passphrase|secret|token|api[-_]?key)|pass|pwd)=([^&]+)"
-#define SECRET_VALUE_GROUP 4
 
 struct slot {
     char *key; /* finds the record again; NULL once it is complete */
@@ -32,7 +29,6 @@ struct ring {
 struct annals {
     struct cdp *cdp;
     int64_t start_us;
-    regex_t secret_parameter;
     pthread_mutex_t lock;
     struct ring rings[ANNALS_KINDS];
 };
@@ -131,18 +127,11 @@ static void on_line(void *context, const struct cdp_event *event)
 
 /* Requests */
 
-static void add_url(const struct annals *annals, cJSON *record, const char *url)
+static void add_url(cJSON *record, const char *url)
 {
-    struct buffer masked = {0};
-    regmatch_t groups[SECRET_VALUE_GROUP + 1];
-    while (strpbrk(url, "?&") &&
-           regexec(&annals->secret_parameter, url, COUNT_OF(groups), groups, 0) == 0) {
-        buffer_printf(&masked, "%.*s***", (int)groups[SECRET_VALUE_GROUP].rm_so, url);
-        url += groups[SECRET_VALUE_GROUP].rm_eo;
-    }
-    buffer_puts(&masked, url);
-    add_text(record, "url", buffer_text(&masked), MAX_URL);
-    buffer_free(&masked);
+    char *masked = redact_url(url, READING_MASK);
+    add_text(record, "url", masked, MAX_URL);
+    free(masked);
 }
 
 static void update_request(struct annals *annals, const struct cdp_event *event,
@@ -181,7 +170,7 @@ static void on_request(void *context, const struct cdp_event *event)
         return;
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));
-    add_url(context, record, url);
+    add_url(record, url);
     cJSON_AddStringToObject(record, "resource", json_string(params, "type", "Other"));
     add_take(context, ANNALS_REQUESTS, json_string(params, "requestId", ""), record);
 }
@@ -255,8 +244,6 @@ struct annals *annals_new(struct cdp *cdp)
     annals->cdp = cdp;
     annals->start_us = clock_now_us();
     pthread_mutex_init(&annals->lock, NULL);
-    if (regcomp(&annals->secret_parameter, SECRET_PARAMETER, REG_EXTENDED | REG_ICASE) != 0)
-        abort();
     cdp_listen(cdp, NULL, handlers, annals);
     return annals;
 }
@@ -302,6 +289,5 @@ void annals_free(struct annals *annals)
             cJSON_Delete(annals->rings[kind].slots[i].record);
         }
     }
-    regfree(&annals->secret_parameter);
     free(annals);
 }

@@ -5,6 +5,7 @@
 #include "capture/inspect/action.h"
 #include "capture/inspect/changes.h"
 #include "capture/inspect/verbs.h"
+#include "capture/redact/redactor.h"
 #include "util/json_write.h"
 #include "util/text.h"
 #include "util/url.h"
@@ -19,8 +20,12 @@ static bool navigate(struct action *action, const char *url, struct error *err)
     struct target window = verb_window(action->call);
     bool complete;
     if (!navigation_go(&window, url, action->call->page->options->url, action->patience, &complete,
-                       err))
-        return error_context(err, "opening %s", url ? url : "the page again");
+                       err)) {
+        char *shown = redact_url(url ? url : "the page again", REDACTED);
+        error_prefix(err, "opening %s", shown);
+        free(shown);
+        return false;
+    }
     if (!complete)
         buffer_puts(&action->remarks, "the page is still loading something\n");
     return true;

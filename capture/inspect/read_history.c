@@ -53,6 +53,18 @@ static void filter_records(const struct reader_options *options, cJSON *records)
     }
 }
 
+static void mask_records(const struct verb_call *call, cJSON *records)
+{
+    cJSON *record;
+    cJSON_ArrayForEach (record, records) {
+        const char *member = json_get(record, "url") ? "url" : "text";
+        char *masked =
+            secret_memory_mask_entered(call->page->secrets, json_string(record, member, ""));
+        cJSON_ReplaceItemInObject(record, member, cJSON_CreateString(masked));
+        free(masked);
+    }
+}
+
 /* How many of `count` items --limit has no room for. */
 static size_t excess(const struct reader_options *options, size_t count)
 {
@@ -136,6 +148,7 @@ static bool list(struct verb_call *call, struct listing listing, struct error *e
     struct annals *annals = call->page->inspector->annals;
     uint64_t lost;
     cJSON *records = annals_copy(annals, listing.kind, 0, &lost);
+    mask_records(call, records);
     filter_records(options, records);
     map_stacks(call, records);
 

@@ -7,6 +7,9 @@
 #include "util/text.h"
 
 EMBED(tree_module, "capture/npm/readers/tree.js");
+EMBED(secret_policy_module, "capture/npm/readers/secret_policy.js");
+EMBED(secret_names_module, "capture/npm/readers/secret_names.js");
+EMBED(secret_fields_module, "capture/npm/readers/secret_fields.js");
 EMBED(secrets_module, "capture/npm/readers/secrets.js");
 EMBED(refs_module, "capture/npm/readers/refs.js");
 EMBED(roles_module, "capture/npm/readers/roles.js");
@@ -41,7 +44,7 @@ static const char *const modules[] = {
     fibers_module,    components_module, dom_module,      changes_module,   readers_module,
 };
 
-static void append_without_imports(struct buffer *out, const char *source)
+void reader_script_append_module(struct buffer *out, const char *source)
 {
     while (*source) {
         if (text_starts_with(source, "import "))
@@ -55,6 +58,13 @@ static void append_without_imports(struct buffer *out, const char *source)
     }
 }
 
+void reader_script_append_secret_fields(struct buffer *out)
+{
+    reader_script_append_module(out, secret_policy_module);
+    reader_script_append_module(out, secret_names_module);
+    reader_script_append_module(out, secret_fields_module);
+}
+
 char *reader_script_join(void)
 {
     /* In a block, strict mode rejects two functions of one name. */
@@ -62,8 +72,9 @@ char *reader_script_join(void)
     buffer_puts(&script, "'use strict'; {\n");
     /* A page's own "class Node" hides the global of that name, but does not replace it. */
     buffer_puts(&script, "const { Element, Map, Node, Set, Text } = globalThis;\n");
+    reader_script_append_secret_fields(&script);
     for (size_t i = 0; i < COUNT_OF(modules); i++)
-        append_without_imports(&script, modules[i]);
+        reader_script_append_module(&script, modules[i]);
     buffer_puts(&script, "install(globalThis.getEventListeners);\n}\n"
                          "//# sourceURL=tabcap://readers.js\n");
     return buffer_release(&script);

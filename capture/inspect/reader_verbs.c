@@ -62,6 +62,15 @@ bool reader_deliver(struct verb_call *call, const struct buffer *text, const cha
     return true;
 }
 
+static bool deliver_masked(struct verb_call *call, const struct buffer *text, const char *member,
+                           struct error *err)
+{
+    char *masked = secret_memory_mask_entered(call->page->secrets, buffer_text(text));
+    bool ok = reader_deliver(call, &(struct buffer){masked, strlen(masked)}, member, err);
+    free(masked);
+    return ok;
+}
+
 static bool explain_nothing(const struct reader_options *options, struct error *err)
 {
     if (options->scope)
@@ -89,7 +98,7 @@ static bool read_in_page(struct verb_call *call, const char *reader, struct erro
     bool ok = reading_take(call, (struct reading_request){reader, top.data, nested.data},
                            call->wait, &reading, err) &&
               (reading.found || explain_nothing(options, err)) &&
-              reader_deliver(call, &reading.text, reader, err);
+              deliver_masked(call, &reading.text, reader, err);
     if (ok && !options->out)
         buffer_puts(&call->json, buffer_text(&reading.data));
     reading_free(&reading);

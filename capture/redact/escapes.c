@@ -59,6 +59,8 @@ static bool read_entity(const char *at, struct escape_reading *out)
     if (*at == '#') {
         bool hex = tolower((unsigned char)at[1]) == 'x';
         char *end;
+        if (!isxdigit((unsigned char)at[1 + hex]))
+            return false;
         long code_point = strtol(at + 1 + hex, &end, hex ? 16 : 10);
         return *end == ';' && code_point > 0 && as_character(out, code_point, end + 1);
     }
@@ -132,4 +134,59 @@ bool escapes_end_at(const char *text, const char *at)
             return true;
     }
     return false;
+}
+
+static bool read_one(const char *at, const char *end, struct escape_reading *reading)
+{
+    return read_further(&(struct escape_reading){{*at}, 1, at + 1}, reading) && reading->end <= end;
+}
+
+bool escapes_undo(struct span text, struct unescaped *out)
+{
+    const char *copied = text.start;
+    for (const char *at = text.start; (at += strcspn(at, "\\%&")) < text.end;) {
+        struct escape_reading reading;
+        if (!read_one(at, text.end, &reading)) {
+            at++;
+            continue;
+        }
+        buffer_append(&out->text, copied, at - copied);
+        buffer_append(&out->text, reading.bytes, reading.size);
+        at = copied = reading.end;
+        VECTOR_PUSH(&out->ends, (struct escape_end){out->text.size, at - text.start});
+    }
+    if (out->ends.count > 0)
+        buffer_append(&out->text, copied, text.end - copied);
+    return out->ends.count > 0;
+}
+
+size_t escapes_origin(const struct unescaped *unescaped, size_t offset)
+{
+    const struct escape_end *ends = unescaped->ends.items;
+    size_t passed = 0;
+    for (size_t high = unescaped->ends.count; passed < high;) {
+        size_t middle = passed + (high - passed) / 2;
+        if (ends[middle].unescaped <= offset)
+            passed = middle + 1;
+        else
+            high = middle;
+    }
+    return passed ? ends[passed - 1].original + offset - ends[passed - 1].unescaped : offset;
+}
+
+void escapes_free(struct unescaped *unescaped)
+{
+    buffer_free(&unescaped->text);
+    free(unescaped->ends.items);
+}
+
+void escapes_undo_backslashes(struct span text, struct buffer *out)
+{
+    for (const char *at = text.start; at < text.end;) {
+        struct escape_reading reading;
+        if (*at != '\\' || !read_one(at, text.end, &reading))
+            reading = (struct escape_reading){{*at}, 1, at + 1};
+        buffer_append(out, reading.bytes, reading.size);
+        at = reading.end;
+    }
 }

@@ -2,8 +2,9 @@
  * JSON or JavaScript, for a URL or a form, or for HTML. Pure. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "capture/redact/span.h"
+#include "util/buffer.h"
+#include "util/mem.h"
 
 /* Enough for a quote in JSON in JSON in JSON. */
 #define ESCAPES_MAX_READINGS 10
@@ -25,3 +26,24 @@ size_t escapes_read(const char *at, struct escape_reading readings[ESCAPES_MAX_R
 
 /* Whether the letter or digit before `at` is the end of an escape, as in "%20" or "\n". */
 bool escapes_end_at(const char *text, const char *at);
+
+struct escape_end {
+    size_t unescaped, original;
+};
+
+/* A text with one layer of escapes undone, of all kinds but "+". Start one as {0}. */
+struct unescaped {
+    struct buffer text;
+    VECTOR(struct escape_end) ends;
+};
+
+/* Returns false, and does nothing, if the text has no escape. A NUL follows the text. */
+bool escapes_undo(struct span text, struct unescaped *out);
+
+/* Where a place in the unescaped text is in the original. */
+size_t escapes_origin(const struct unescaped *unescaped, size_t offset);
+
+void escapes_free(struct unescaped *unescaped);
+
+/* Appends what the inside of a quoted string stands for. */
+void escapes_undo_backslashes(struct span text, struct buffer *out);

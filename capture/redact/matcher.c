@@ -1,26 +1,24 @@
 #include "capture/redact/matcher.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "capture/redact/escapes.h"
 #include "capture/redact/patterns.h"
-#include "util/text.h"
+#include "capture/redact/values.h"
 
 /* V8 and the inspector cut long strings, so this much of a secret's beginning counts as all. */
 #define BEGINNING_BYTES 64
-#define SHORTEST_PATTERN 3
 #define MAX_FORKS 256
-/* Masking one secret can bare the edge of another. */
-#define MAX_PASSES 3
+#define FILTER_BITS_PER_PATTERN 64
 
-static const char BASE64_DIGITS[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-static const char BASE64_ASTERISKS[] = "Kioq";
+/* Says of most texts that no pattern starts with their first `width` bytes. */
+struct filter {
+    unsigned char *bits;
+    int shift;
+    size_t width;
+};
 
-struct redactor {
+struct matcher {
     pattern_list patterns;
-    bool may_start[1 << 16]; /* by the hash of a pattern's first bytes */
+    struct filter long_starts, short_starts, all_starts;
     bool is_first_byte[256];
 };
 
@@ -30,53 +28,104 @@ struct trail {
     size_t depth;
     size_t low;
     size_t high;
-    const char *origins[PATTERN_LONG_BYTES]; /* where its last bytes were read, by depth */
-};
-
-struct match {
-    const struct pattern *pattern; /* NULL if there is none */
-    const char *start;
-    const char *end;
-    size_t depth;
 };
 
 struct scan {
-    const struct redactor *redactor;
-    const char *text;
-    const char *end;
-    enum redact_scope scope;
-    const char *start; /* of the match being tried */
-    struct match best;
+    const struct matcher *matcher;
+    struct span text;
+    enum match_scope scope;
+    const char *start;          /* of the match being tried */
+    const struct pattern *best; /* NULL if there is none */
+    struct trail best_trail;
     struct trail *forks; /* MAX_FORKS of them */
     size_t fork_count;
 };
 
-static uint16_t hash_start(const char *text)
+/* Filters */
+
+static struct filter filter_new(size_t count, size_t width)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    return (uint32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16) * 2654435761U >> 16;
+    int bits = 16;
+    while (((size_t)1 << bits) < count * FILTER_BITS_PER_PATTERN)
+        bits++;
+    return (struct filter){xalloc((size_t)1 << (bits - 3)), 64 - bits, width};
 }
 
-struct redactor *redactor_new(const struct secrets *secrets)
+static inline uint64_t filter_hash(const struct filter *filter, const char *text)
 {
-    struct redactor *redactor = xalloc(sizeof *redactor);
-    redactor->patterns = patterns_make(secrets);
-    for (size_t i = 0; i < redactor->patterns.count; i++) {
-        const char *text = redactor->patterns.items[i].text;
-        redactor->may_start[hash_start(text)] = true;
-        redactor->is_first_byte[(unsigned char)*text] = true;
+    uint64_t bytes = 0;
+    if (filter->width == PATTERN_LONG_BYTES)
+        memcpy(&bytes, text, PATTERN_LONG_BYTES);
+    else
+        memcpy(&bytes, text, PATTERN_SHORTEST_BYTES);
+    /* A space and a "+", which may stand for it, differ only in these bits. */
+    bytes &= ~UINT64_C(0x0B0B0B0B0B0B0B0B) | (bytes >> 6 & UINT64_C(0x0101010101010101)) * 0xFF |
+             (bytes >> 4 & UINT64_C(0x0101010101010101)) * 0xFF;
+    return bytes * UINT64_C(0x9E3779B97F4A7C15) >> filter->shift;
+}
+
+static void filter_add(struct filter *filter, const char *text)
+{
+    uint64_t hash = filter_hash(filter, text);
+    filter->bits[hash / 8] |= 1 << hash % 8;
+}
+
+static inline bool filter_passes(const struct filter *filter, const char *text)
+{
+    uint64_t hash = filter_hash(filter, text);
+    return filter->bits[hash / 8] >> hash % 8 & 1;
+}
+
+struct matcher *matcher_new(const struct secrets *secrets, const char *home)
+{
+    struct matcher *matcher = xalloc(sizeof *matcher);
+    matcher->patterns = patterns_make(secrets, home);
+    matcher->long_starts = filter_new(matcher->patterns.count, PATTERN_LONG_BYTES);
+    matcher->short_starts = filter_new(0, PATTERN_SHORTEST_BYTES);
+    matcher->all_starts = filter_new(0, PATTERN_SHORTEST_BYTES);
+    for (size_t i = 0; i < matcher->patterns.count; i++) {
+        const struct pattern *pattern = &matcher->patterns.items[i];
+        bool is_long = pattern->size >= PATTERN_LONG_BYTES;
+        filter_add(is_long ? &matcher->long_starts : &matcher->short_starts, pattern->text);
+        filter_add(&matcher->all_starts, pattern->text);
+        matcher->is_first_byte[(unsigned char)*pattern->text] = true;
     }
-    return redactor;
+    matcher->is_first_byte['+'] |= matcher->is_first_byte[' '];
+    return matcher;
 }
 
-void redactor_free(struct redactor *redactor)
+void matcher_free(struct matcher *matcher)
 {
-    if (redactor)
-        patterns_free(&redactor->patterns);
-    free(redactor);
+    if (!matcher)
+        return;
+    patterns_free(&matcher->patterns);
+    free(matcher->long_starts.bits);
+    free(matcher->short_starts.bits);
+    free(matcher->all_starts.bits);
+    free(matcher);
+}
+
+/* `plain_bytes` of the text from `at` on are sure to be no escape but "+". */
+static inline bool may_match(const struct scan *scan, const char *at, size_t plain_bytes)
+{
+    const struct matcher *matcher = scan->matcher;
+    if (plain_bytes < PATTERN_SHORTEST_BYTES)
+        return plain_bytes == 0 || matcher->is_first_byte[(unsigned char)*at];
+    if (!filter_passes(&matcher->all_starts, at))
+        return false;
+    if (plain_bytes < PATTERN_LONG_BYTES)
+        return at + plain_bytes < scan->text.end || filter_passes(&matcher->short_starts, at);
+    return filter_passes(&matcher->long_starts, at) || filter_passes(&matcher->short_starts, at);
 }
 
 /* Matching */
+
+static unsigned char byte_of(const struct pattern *pattern, size_t depth)
+{
+    if (depth < sizeof pattern->head)
+        return pattern->head >> (56 - 8 * depth);
+    return pattern->text[depth];
+}
 
 /* The first of the trail's patterns whose next byte is at least `byte`. */
 static size_t lower_bound(const struct scan *scan, const struct trail *trail, int byte)
@@ -84,7 +133,7 @@ static size_t lower_bound(const struct scan *scan, const struct trail *trail, in
     size_t low = trail->low;
     for (size_t high = trail->high; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if ((unsigned char)scan->redactor->patterns.items[middle].text[trail->depth] < byte)
+        if (byte_of(&scan->matcher->patterns.items[middle], trail->depth) < byte)
             low = middle + 1;
         else
             high = middle;
@@ -95,13 +144,12 @@ static size_t lower_bound(const struct scan *scan, const struct trail *trail, in
 static bool advance(const struct scan *scan, struct trail *trail,
                     const struct escape_reading *reading)
 {
-    for (size_t i = 0; i < reading->size; i++) {
+    for (size_t i = 0; i < reading->size; i++, trail->depth++) {
         unsigned char byte = reading->bytes[i];
         trail->low = lower_bound(scan, trail, byte);
         trail->high = lower_bound(scan, trail, byte + 1);
         if (!byte || trail->low == trail->high)
             return false;
-        trail->origins[trail->depth++ % PATTERN_LONG_BYTES] = trail->at;
     }
     trail->at = reading->end;
     return true;
@@ -109,28 +157,51 @@ static bool advance(const struct scan *scan, struct trail *trail,
 
 static bool follows_word(const struct scan *scan, const char *at)
 {
-    return at > scan->text && isalnum((unsigned char)at[-1]) && !escapes_end_at(scan->text, at);
+    return at > scan->text.start && is_alnum(at[-1]) && !escapes_end_at(scan->text.start, at);
+}
+
+/* A code of "127" is not in "127.0.0.1", nor one of "1204" in "app.js:1204:7". */
+static bool stands_alone(const struct scan *scan, const struct pattern *pattern, const char *end)
+{
+    const char *start = scan->start;
+    if (follows_word(scan, start) || is_alnum(*end))
+        return false;
+    bool goes_on = is_one_of(*end, ".:-") && is_digit(end[1]);
+    bool went_before =
+        start - scan->text.start >= 2 && is_one_of(start[-1], ".:-") && is_digit(start[-2]);
+    return !value_is_number(span_of(pattern->text)) || !(goes_on || went_before);
+}
+
+/* A folder such as "/root" or "/app" could also be a route. */
+static bool is_home(const struct scan *scan, const struct pattern *pattern, const char *end)
+{
+    struct span before = {scan->start - strlen("/@fs"), scan->start};
+    bool is_vite_url = before.start >= scan->text.start && span_is(before, "/@fs");
+    bool has_parent = strchr(pattern->text + 1, '/');
+    if (has_parent)
+        return !is_key_byte(*end);
+    return (is_vite_url || !follows_word(scan, scan->start)) && is_one_of(*end, "/\\%");
 }
 
 static void consider(struct scan *scan, const struct trail *trail, const struct pattern *pattern)
 {
-    const char *start =
-        pattern->name_size ? trail->origins[pattern->name_size % PATTERN_LONG_BYTES] : scan->start;
-    if ((scan->scope == REDACT_UNMISTAKABLE && !pattern->unmistakable) ||
-        (pattern->form == FORM_WORD &&
-         (follows_word(scan, scan->start) || isalnum((unsigned char)*trail->at))) ||
-        text_starts_with(start, REDACTED))
+    if ((scan->scope == MATCH_UNMISTAKABLE && !pattern->unmistakable) ||
+        (scan->scope == MATCH_IN_CODE && pattern->size == PATTERN_SHORTEST_BYTES) ||
+        (pattern->form == FORM_WORD && !stands_alone(scan, pattern, trail->at)) ||
+        (pattern->form == FORM_HOME && !is_home(scan, pattern, trail->at)))
         return;
-    if (!scan->best.pattern || trail->at > scan->best.end)
-        scan->best = (struct match){pattern, start, trail->at, trail->depth};
+    if (!scan->best || trail->at > scan->best_trail.at) {
+        scan->best = pattern;
+        scan->best_trail = *trail;
+    }
 }
 
 static void consider_all(struct scan *scan, const struct trail *trail)
 {
-    const struct pattern *patterns = scan->redactor->patterns.items;
+    const struct pattern *patterns = scan->matcher->patterns.items;
     for (size_t i = trail->low; i < trail->high && patterns[i].size == trail->depth; i++)
         consider(scan, trail, &patterns[i]);
-    if (trail->depth >= BEGINNING_BYTES && !patterns[trail->low].name_size)
+    if (trail->depth >= BEGINNING_BYTES)
         consider(scan, trail, &patterns[trail->low]);
 }
 
@@ -145,13 +216,26 @@ static void add_fork(struct scan *scan, const struct trail *trail)
         scan->forks[scan->fork_count++] = *trail;
 }
 
+/* Passes over the plain bytes that the text has in common with all the trail's patterns. */
+static void skip_common(const struct scan *scan, struct trail *trail)
+{
+    const char *first = scan->matcher->patterns.items[trail->low].text;
+    const char *last = scan->matcher->patterns.items[trail->high - 1].text;
+    while (*trail->at && *trail->at == first[trail->depth] && *trail->at == last[trail->depth] &&
+           !escapes_may_start(*trail->at)) {
+        trail->at++;
+        trail->depth++;
+    }
+}
+
 /* Goes on with the most decoded reading that fits, and leaves any others as forks. */
 static void follow(struct scan *scan, struct trail trail)
 {
     for (bool alive = true; alive;) {
+        skip_common(scan, &trail);
         consider_all(scan, &trail);
         struct escape_reading readings[ESCAPES_MAX_READINGS];
-        size_t count = trail.at < scan->end ? escapes_read(trail.at, readings) : 0;
+        size_t count = trail.at < scan->text.end ? escapes_read(trail.at, readings) : 0;
         const struct trail before = trail;
         alive = false;
         while (count-- > 0) {
@@ -170,103 +254,37 @@ static void follow(struct scan *scan, struct trail trail)
 /* Finds the longest match that starts at `start`. */
 static bool match_at(struct scan *scan, const char *start)
 {
-    const struct redactor *redactor = scan->redactor;
-    if (!escapes_may_start(*start) &&
-        !(redactor->is_first_byte[(unsigned char)*start] &&
-          (redactor->may_start[hash_start(start)] || escapes_may_start(start[1]) ||
-           escapes_may_start(start[2]))))
-        return false;
     scan->start = start;
-    scan->best.pattern = NULL;
+    scan->best = NULL;
     scan->fork_count = 0;
-    follow(scan, (struct trail){start, .high = redactor->patterns.count});
+    follow(scan, (struct trail){start, .high = scan->matcher->patterns.count});
     for (size_t i = 0; i < scan->fork_count; i++)
         follow(scan, scan->forks[i]);
-    return scan->best.pattern;
+    return scan->best;
 }
 
-/* Masking */
-
-/* Gives the bits of `digit` that `mask` picks the values that they have among asterisks. */
-static char blend(char digit, size_t place, int mask)
+void matcher_find(const struct matcher *matcher, struct span text, enum match_scope scope,
+                  cut_list *cuts)
 {
-    const char *own = strchr(BASE64_DIGITS, digit == '-' ? '+' : digit == '_' ? '/' : digit);
-    if (!digit || !own)
-        return digit;
-    long asterisk = strchr(BASE64_DIGITS, BASE64_ASTERISKS[place % 4]) - BASE64_DIGITS;
-    return BASE64_DIGITS[((own - BASE64_DIGITS) & ~mask) | (asterisk & mask)];
-}
-
-/* The digit at each edge holds bits of both the secret and its neighbour. Returns where the text
- * goes on. */
-static const char *mask_base64(const struct scan *scan, struct buffer *out)
-{
-    const struct match *match = &scan->best;
-    size_t first = match->pattern->first_digit;
-    size_t last = first + match->depth;
-    if (first > 0 && out->size > 0 && !escapes_end_at(scan->text, match->start))
-        out->data[out->size - 1] = blend(out->data[out->size - 1], first - 1, first == 2 ? 15 : 3);
-    for (size_t place = first; place < last; place++)
-        buffer_putc(out, BASE64_ASTERISKS[place % 4]);
-    if (last % 4 == 0 || match->end == scan->end || match->depth < match->pattern->size)
-        return match->end;
-    buffer_putc(out, blend(*match->end, last, last % 4 == 1 ? 48 : 60));
-    return match->end + 1;
-}
-
-/* Masking only the first of two secrets that overlap would leave the rest of the second. */
-static void take_in_overlaps(struct scan *scan)
-{
-    struct match whole = scan->best;
-    for (const char *at = whole.start; at < whole.end && scan->end - at >= SHORTEST_PATTERN; at++) {
-        if (whole.end - at > BEGINNING_BYTES)
-            at = whole.end - BEGINNING_BYTES;
-        if (match_at(scan, at) && scan->best.end > whole.end && scan->best.start <= whole.end) {
-            at = whole.end - 1;
-            whole.end = scan->best.end;
-        }
-    }
-    scan->best = whole;
-}
-
-static bool mask_once(struct scan *scan, struct buffer *out)
-{
-    const char *copied = scan->text;
-    for (const char *at = scan->text; scan->end - at >= SHORTEST_PATTERN;) {
-        if (*at == *REDACTED && text_starts_with(at, REDACTED)) {
-            at += strlen(REDACTED);
-        } else if (match_at(scan, at)) {
-            buffer_append(out, copied, scan->best.start - copied);
-            bool in_base64 = scan->best.pattern->form == FORM_BASE64;
-            if (!in_base64) {
-                take_in_overlaps(scan);
-                buffer_puts(out, REDACTED);
-            }
-            at = copied = in_base64 ? mask_base64(scan, out) : scan->best.end;
-        } else {
-            at++;
-        }
-    }
-    if (copied == scan->text)
-        return false;
-    buffer_append(out, copied, scan->end - copied);
-    return true;
-}
-
-bool redactor_mask(const struct redactor *redactor, const char *text, size_t size,
-                   enum redact_scope scope, struct buffer *out)
-{
+    if (matcher->patterns.count == 0)
+        return;
     struct trail forks[MAX_FORKS];
-    int passes = 0;
-    for (; redactor->patterns.count > 0 && passes < MAX_PASSES; passes++) {
-        struct scan scan = {redactor, text, text + size, scope, .forks = forks};
-        struct buffer masked = {0};
-        if (!mask_once(&scan, &masked))
-            break;
-        buffer_free(out);
-        *out = masked;
-        text = buffer_text(out);
-        size = out->size;
+    struct scan scan = {matcher, text, scope, .forks = forks};
+    const char *escape = text.start + strcspn(text.start, "\\%&");
+    for (const char *at = text.start; text.end - at >= PATTERN_SHORTEST_BYTES; at++) {
+        if (at > escape)
+            escape = at + strcspn(at, "\\%&");
+        if (*at == *STAND_IN_START && stand_in_length(at)) {
+            at += stand_in_length(at) - 1;
+        } else if (may_match(&scan, at, escape - at) && match_at(&scan, at)) {
+            const char *end = scan.best_trail.at;
+            bool in_base64 = scan.best->form == FORM_BASE64;
+            VECTOR_PUSH(cuts, (struct cut){at - text.start, end - text.start, scan.best->secret,
+                                           .base64_digits = in_base64 ? scan.best_trail.depth : 0,
+                                           .first_digit = scan.best->first_digit});
+            /* Another secret may begin inside this one's end. */
+            if (end - at > BEGINNING_BYTES)
+                at = end - BEGINNING_BYTES;
+        }
     }
-    return passes > 0;
 }

@@ -1,23 +1,24 @@
-/* Masks known secrets in text, however they are escaped, and in base64. One pass finds them all.
- * Once made, any number of threads may use it. */
+/* Finds known secrets in text, however they are escaped, and in base64. One pass finds them all,
+ * and the work for a byte hardly grows with their number. Once made, any thread may use it. */
 #pragma once
 
+#include "capture/redact/cut.h"
 #include "capture/redact/secrets.h"
 
-struct redactor;
+struct matcher;
 
-enum redact_scope {
-    REDACT_ALL,
-    REDACT_UNMISTAKABLE, /* for text of a format's own, which a password "name" must not break */
+enum match_scope {
+    MATCH_ALL,
+    MATCH_IN_CODE,      /* which is full of short numbers and words */
+    MATCH_UNMISTAKABLE, /* for text of a format's own, which a password "name" must not break */
 };
 
-/* Copies what it needs of `secrets`. */
-struct redactor *redactor_new(const struct secrets *secrets);
+/* Copies what it needs. `home` is the path of a folder to find too, or NULL. */
+struct matcher *matcher_new(const struct secrets *secrets, const char *home);
 
-/* If `text`, which a NUL follows, holds a secret: puts the masked text in `out`, and returns true.
- * Base64 stays base64, of as many bytes, with asterisks for those of the secret. */
-bool redactor_mask(const struct redactor *redactor, const char *text, size_t size,
-                   enum redact_scope scope, struct buffer *out);
+/* Appends the matches in the order of the text, which a NUL follows. They may overlap. */
+void matcher_find(const struct matcher *matcher, struct span text, enum match_scope scope,
+                  cut_list *cuts);
 
 /* Accepts NULL. */
-void redactor_free(struct redactor *redactor);
+void matcher_free(struct matcher *matcher);

@@ -3,17 +3,20 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "capture/redact/cut.h"
 #include "util/base64.h"
 #include "util/json_write.h"
 
-#define WORD_BYTES 4
-#define WORD_WITH_DIGIT_BYTES 6
+/* A shorter one would be in some picture by chance. */
+#define SHORTEST_IN_BASE64 6
 #define UNMISTAKABLE_BYTES 20
 
 static void add(pattern_list *patterns, struct pattern pattern, const char *text, size_t size)
 {
     pattern.text = xstrndup(text, size);
     pattern.size = size;
+    for (size_t i = 0; i < sizeof pattern.head; i++)
+        pattern.head = pattern.head << 8 | (i < size ? (unsigned char)text[i] : 0);
     VECTOR_PUSH(patterns, pattern);
 }
 
@@ -69,47 +72,53 @@ static void add_escaped_base64(pattern_list *patterns, struct pattern pattern, c
     }
 }
 
-static void add_beside_name(pattern_list *patterns, struct secret secret)
+static void add_secret(pattern_list *patterns, const char *value, uint32_t index)
 {
-    static const char *const separators[] = {"=", "\":\"", "\": \"", "\":", "\": ", "\"\r\n\r\n"};
-    for (size_t i = 0; *secret.name && i < COUNT_OF(separators); i++) {
-        char *text = xasprintf("%s%s%s", secret.name, separators[i], secret.value);
-        size_t size = strlen(text);
-        add(patterns, (struct pattern){.form = FORM_WORD, .name_size = size - strlen(secret.value)},
-            text, size);
-        free(text);
-    }
-}
-
-static void add_secret(pattern_list *patterns, struct secret secret)
-{
-    size_t size = strlen(secret.value);
-    bool has_digit = strpbrk(secret.value, "0123456789");
+    size_t size = strlen(value);
     bool is_long = size >= PATTERN_LONG_BYTES;
-    if (!is_long && !(size >= WORD_BYTES && secret.certainty == SECRET_CERTAIN) &&
-        !(size >= WORD_WITH_DIGIT_BYTES && has_digit)) {
-        add_beside_name(patterns, secret);
-        return;
-    }
     struct pattern pattern = {
+        .secret = index,
         .form = is_long ? FORM_ANYWHERE : FORM_WORD,
-        .unmistakable = size >= UNMISTAKABLE_BYTES || (is_long && has_digit),
+        .unmistakable = size >= UNMISTAKABLE_BYTES || (is_long && strpbrk(value, "0123456789")),
     };
-    add(patterns, pattern, secret.value, size);
-    add_base64(patterns, pattern, secret.value);
-    add_escaped_base64(patterns, pattern, secret.value);
+    if (size >= PATTERN_SHORTEST_BYTES)
+        add(patterns, pattern, value, size);
+    if (size >= SHORTEST_IN_BASE64) {
+        add_base64(patterns, pattern, value);
+        add_escaped_base64(patterns, pattern, value);
+    }
 }
 
-static int compare(const void *left, const void *right)
+static void add_home(pattern_list *patterns, const char *home)
 {
-    return strcmp(((const struct pattern *)left)->text, ((const struct pattern *)right)->text);
+    struct pattern pattern = {.secret = CUT_HOME, .form = FORM_HOME};
+    add(patterns, pattern, home, strlen(home));
+    char *folder = xasprintf("%s/", home);
+    if (strlen(folder) >= SHORTEST_IN_BASE64)
+        add_base64(patterns, pattern, folder);
+    free(folder);
 }
 
-pattern_list patterns_make(const struct secrets *secrets)
+static int compare(const void *left_pattern, const void *right_pattern)
+{
+    const struct pattern *left = left_pattern;
+    const struct pattern *right = right_pattern;
+    if (left->head != right->head)
+        return left->head < right->head ? -1 : 1;
+    int order = strcmp(left->text, right->text);
+    return order ? order : (left->secret > right->secret) - (left->secret < right->secret);
+}
+
+pattern_list patterns_make(const struct secrets *secrets, const char *home)
 {
     pattern_list patterns = {0};
-    for (size_t i = 0; i < secrets_count(secrets); i++)
-        add_secret(&patterns, secrets_get(secrets, i));
+    for (uint32_t i = 0; i < secrets_count(secrets); i++) {
+        struct secret secret = secrets_get(secrets, i);
+        if (secret.reach == REACH_EVERYWHERE)
+            add_secret(&patterns, secret.value, i);
+    }
+    if (home && strlen(home) >= PATTERN_SHORTEST_BYTES)
+        add_home(&patterns, home);
     if (patterns.count > 0)
         qsort(patterns.items, patterns.count, sizeof *patterns.items, compare);
     return patterns;

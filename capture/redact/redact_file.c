@@ -1,204 +1,256 @@
 #include "capture/redact/redact_file.h"
 
-#include <string.h>
-
+#include "capture/redact/json_roles.h"
+#include "util/base64.h"
+#include "util/files.h"
 #include "util/infile.h"
 #include "util/json_reader.h"
 #include "util/json_write.h"
-#include "util/text.h"
 
 #define PIECE_BYTES ((size_t)256 << 10)
-#define SHORT_BYTES 80
+#define RECORD_LIMIT_BYTES ((size_t)1 << 30)
+/* No shorter key can hold a secret that is masked in keys. */
+#define SHORTEST_SECRET_KEY 8
 
-/* Members whose strings are words of HAR, traces, source maps, heap snapshots or our own files. */
-static const char *const format_members[] = {
-    "encoding",   "ph",          "cat",        "mappings", "node_fields",
-    "node_types", "edge_fields", "edge_types", "kind",     "errorKind",
-};
+/* One reading of a file, which either learns or masks. */
+struct pass {
+    struct secrets *learned;
+    struct file_masking masking;
+    struct outfile *out;
+    bool leaks;
 
-struct filter {
-    const struct redactor *redactor;
-    struct outfile *out; /* NULL to only look */
-    bool found;
-    struct buffer input; /* from the first byte that is not dealt with */
+    struct buffer text;   /* the string at hand, unescaped */
+    struct buffer bytes;  /* the same, out of base64 */
+    struct buffer masked; /* either of them, masked */
     struct buffer output;
-    struct buffer masked;
-
-    struct buffer brackets; /* the open ones */
-    bool after_colon;
-    size_t searched; /* bytes of an unfinished string that are known not to end it */
-    struct buffer key;
-    struct buffer name; /* the last "name" member, for the "value" that follows it in a HAR */
+    const char *copied;               /* how much of the record is in the output */
+    const struct json_record *record; /* NULL outside of JSON */
+    uint32_t item;
 };
 
-static bool in_format_member(const struct filter *filter)
+static struct span span_of_buffer(const struct buffer *buffer)
 {
-    for (size_t i = 0; i < COUNT_OF(format_members); i++) {
-        if (text_equals(filter->key.data, format_members[i]))
-            return true;
+    return (struct span){buffer_text(buffer), buffer_text(buffer) + buffer->size};
+}
+
+static bool is_text(struct span bytes)
+{
+    uint32_t code_point = 1;
+    for (size_t length = 1; bytes.start < bytes.end; bytes.start += length) {
+        length = text_decode(bytes.start, span_size(bytes), &code_point);
+        if (length == 0 || (code_point < ' ' && !is_one_of((char)code_point, "\t\r\n")))
+            return false;
     }
-    return false;
+    return true;
 }
 
-/* A short value is known only beside its name. */
-static bool mask_named_value(struct filter *filter, struct json_text value)
+static void note_random(void *context, struct span name)
 {
-    char *pair = xasprintf("%s=%s", buffer_text(&filter->name), value.data);
-    bool found = redactor_mask(filter->redactor, pair, strlen(pair), REDACT_ALL, &filter->masked) &&
-                 text_ends_with(filter->masked.data, "=" REDACTED);
-    if (found)
-        buffer_consume(&filter->masked, filter->masked.size - strlen(REDACTED));
-    free(pair);
-    return found;
+    struct pass *pass = context;
+    struct buffer where = {0};
+    if (pass->record)
+        json_item_path(pass->record, pass->item, &where);
+    tally_add_left(pass->masking.tally, name, buffer_text(&where));
+    buffer_free(&where);
 }
 
-static void remember(struct buffer *slot, struct json_text text)
+/* Returns true, with the result in `masked`, if the text is to be replaced. */
+static bool take_text(struct pass *pass, struct span text, struct masking masking)
 {
-    buffer_truncate(slot, 0);
-    buffer_append(slot, text.data, text.size <= SHORT_BYTES ? text.size : 0);
-}
-
-static bool mask_text(struct filter *filter, struct json_text text)
-{
-    const struct buffer *brackets = &filter->brackets;
-    const char *key = buffer_text(&filter->key);
-    bool is_key =
-        brackets->size && brackets->data[brackets->size - 1] == '{' && !filter->after_colon;
-    if (is_key)
-        remember(&filter->key, text);
-    else if (strcmp(key, "name") == 0)
-        remember(&filter->name, text);
-    else if (strcmp(key, "startedDateTime") == 0 && text.size <= SHORT_BYTES)
-        return false; /* A cookie that holds today's date must not spoil every entry. */
-    else if (strcmp(key, "value") == 0 && text.size <= SHORT_BYTES &&
-             mask_named_value(filter, text))
-        return true;
-    if (!redactor_mask(filter->redactor, text.data, text.size, REDACT_ALL, &filter->masked))
+    bool is_searched = !masking.only_known;
+    if (pass->learned) {
+        if (is_searched)
+            learn_secrets(pass->learned, text, masking.place);
         return false;
-    return (!is_key && !in_format_member(filter)) ||
-           redactor_mask(filter->redactor, text.data, text.size, REDACT_UNMISTAKABLE,
-                         &filter->masked);
+    }
+    const struct redactor *redactor = pass->masking.redactor;
+    masking.tally = pass->masking.tally;
+    if (is_searched && masking.place.origin == ORIGIN_CODE)
+        masking.scope = MATCH_IN_CODE;
+    bool changed = redactor_mask(redactor, text, masking, &pass->masked);
+    if (changed) {
+        text = span_of_buffer(&pass->masked);
+        pass->leaks |= redactor_finds_known(redactor, text);
+    }
+    if (is_searched && !masking.keeps_size)
+        find_random_text(text, masking.place, note_random, pass);
+    return changed;
 }
 
-/* Leaves the masked text of the string between two quotes in `masked`, if it has a secret. */
-static bool mask_string(struct filter *filter, const char *open, char *close)
+static bool take_base64(struct pass *pass, struct span digits, struct place place)
 {
-    struct json_text text = {open + 1, close - open - 1};
+    buffer_truncate(&pass->bytes, 0);
+    base64_decode(&pass->bytes, digits.start, span_size(digits));
+    struct span bytes = span_of_buffer(&pass->bytes);
+    /* Some tools call a body base64 that is not. */
+    if (strcspn(digits.start, "{}<>\":&") < span_size(digits))
+        return take_text(pass, digits, (struct masking){place});
+    if (!take_text(pass, bytes, (struct masking){place, .keeps_size = !is_text(bytes)}))
+        return false;
+    buffer_truncate(&pass->bytes, 0);
+    base64_encode(&pass->bytes, pass->masked.data, pass->masked.size);
+    buffer_truncate(&pass->masked, 0);
+    buffer_append(&pass->masked, pass->bytes.data, pass->bytes.size);
+    return true;
+}
+
+/* JSON */
+
+static struct span unescape(struct pass *pass, struct span quoted)
+{
+    struct json_text text = {quoted.start + 1, span_size(quoted) - 2};
     struct json_reader *reader = NULL;
     if (memchr(text.data, '\\', text.size)) {
         struct json_text unescaped;
-        reader = json_reader_from_memory(open, text.size + 2);
+        reader = json_reader_from_memory(quoted.start, span_size(quoted));
         if (json_read_string(reader, &unescaped))
             text = unescaped;
     }
-    *close = '\0';
-    bool found = mask_text(filter, text);
-    *close = '"';
+    buffer_truncate(&pass->text, 0);
+    buffer_append(&pass->text, text.data, text.size);
     json_reader_free(reader);
-    return found;
+    return span_of_buffer(&pass->text);
 }
 
-static char *find_close(struct filter *filter, char *open, const char *end)
+/* Copies the record up to `old`, and passes over that. */
+static void leave_out(struct pass *pass, struct span old)
 {
-    char *quote = open + filter->searched;
-    while ((quote = memchr(quote + 1, '"', end - quote - 1))) {
-        const char *backslashes = quote;
-        while (backslashes[-1] == '\\')
-            backslashes--;
-        if ((quote - backslashes) % 2 == 0)
-            break;
+    buffer_append(&pass->output, pass->copied, old.start - pass->copied);
+    pass->copied = old.end;
+}
+
+static void take_string(struct pass *pass, struct span quoted, struct role role)
+{
+    if (role.kind == ROLE_FORMAT && pass->learned)
+        return;
+    struct span text = unescape(pass, quoted);
+    struct masking masking = {role.place};
+    if (role.kind == ROLE_FORMAT)
+        masking = (struct masking){.scope = MATCH_UNMISTAKABLE, .only_known = true};
+    if (role.kind == ROLE_BASE64 ? take_base64(pass, text, role.place)
+                                 : take_text(pass, text, masking)) {
+        leave_out(pass, quoted);
+        json_write_string(&pass->output, pass->masked.data, pass->masked.size);
     }
-    filter->searched = quote ? 0 : end - open - 1;
-    return quote;
 }
 
-static void follow_structure(struct filter *filter, char byte)
+/* Returns whether the item is dealt with. */
+static bool remove_item(struct pass *pass, const struct json_item *item, struct role role)
 {
-    if (byte == '{' || byte == '[')
-        buffer_putc(&filter->brackets, byte);
-    else if ((byte == '}' || byte == ']') && filter->brackets.size > 0)
-        buffer_truncate(&filter->brackets, filter->brackets.size - 1);
-    if (byte == ':' || byte == ',' || byte == '{')
-        filter->after_colon = byte == ':';
+    bool is_sources = role.kind == ROLE_SOURCES;
+    if (pass->learned)
+        return !is_sources;
+    if ((is_sources && !redactor_options(pass->masking.redactor).removes_sources) ||
+        span_is(item->text, "\"" REDACTED "\""))
+        return false;
+    leave_out(pass, item->text);
+    buffer_puts(&pass->output, is_sources ? "[]" : "\"" REDACTED "\"");
+    (*(is_sources ? &pass->masking.tally->source_maps : &pass->masking.tally->command_lines))++;
+    return true;
 }
 
-/* Deals with all of the input but an unfinished string. */
-static void filter_json(struct filter *filter)
+static void on_record(void *context, const struct json_record *record)
 {
-    char *at = filter->input.data;
-    const char *end = at + filter->input.size;
-    const char *copied = at;
-    for (; at < end; at++) {
-        if (*at != '"') {
-            follow_structure(filter, *at);
-            continue;
-        }
-        char *close = find_close(filter, at, end);
-        if (!close)
-            break;
-        if (mask_string(filter, at, close)) {
-            filter->found = true;
-            buffer_append(&filter->output, copied, at - copied);
-            json_write_string(&filter->output, filter->masked.data, filter->masked.size);
-            copied = close + 1;
-        }
-        at = close;
+    struct pass *pass = context;
+    const struct json_item *items = record->items.items;
+    pass->record = record;
+    pass->copied = items[0].text.start;
+    for (uint32_t i = 0; i < record->items.count; i++) {
+        const struct json_item *item = &items[pass->item = i];
+        if (span_size(item->key) >= SHORTEST_SECRET_KEY)
+            take_string(pass, (struct span){item->key.start - 1, item->key.end + 1},
+                        (struct role){ROLE_FORMAT});
+        struct role role = record->is_key ? (struct role){ROLE_FORMAT} : json_role(record, i);
+        if (role.kind == ROLE_SOURCES || role.kind == ROLE_COMMAND_LINE)
+            i = remove_item(pass, item, role) ? item->end - 1 : i;
+        else if (role.kind != ROLE_NONE)
+            take_string(pass, item->text, role);
     }
-    buffer_append(&filter->output, copied, at - copied);
-    if (at > filter->input.data)
-        buffer_consume(&filter->input, at - filter->input.data);
+    if (pass->out)
+        leave_out(pass, (struct span){items[0].text.end, items[0].text.end});
+    pass->record = NULL;
 }
 
-static void filter_rest(struct filter *filter, enum content content)
+static void on_between(void *context, struct span bytes)
 {
-    const struct buffer *rest = &filter->input;
-    if (redactor_mask(filter->redactor, buffer_text(rest), rest->size,
-                      content == CONTENT_DERIVED ? REDACT_UNMISTAKABLE : REDACT_ALL,
-                      &filter->masked)) {
-        filter->found = true;
-        rest = &filter->masked;
-    }
-    buffer_append(&filter->output, buffer_text(rest), rest->size);
+    buffer_append(&((struct pass *)context)->output, bytes.start, span_size(bytes));
 }
 
-static bool filter_file(struct filter *filter, const char *path, enum content content,
+/* Files */
+
+/* All of a file that is not JSON, or the record in which one was cut short. */
+static void take_rest(struct pass *pass, const struct buffer *rest)
+{
+    if (take_text(pass, span_of_buffer(rest), (struct masking){0}))
+        rest = &pass->masked;
+    if (pass->out)
+        on_between(pass, span_of_buffer(rest));
+}
+
+static bool read_pieces(struct pass *pass, struct json_records *records, struct byte_source source,
                         struct error *err)
 {
-    struct infile *file = infile_open(path, err);
-    if (!file)
-        return false;
-    struct byte_source source = infile_source(file);
-    bool ok = true;
-    for (size_t size = 1; ok && size > 0;) {
-        ok = source.read(source.context, buffer_reserve(&filter->input, PIECE_BYTES), PIECE_BYTES,
-                         &size, err);
-        buffer_commit(&filter->input, ok ? size : 0);
+    enum content content = pass->masking.content;
+    const char *stage = pass->learned ? "finding secrets" : "masking secrets";
+    for (size_t size = 1; size > 0;) {
+        char *room = buffer_reserve(&records->input, PIECE_BYTES);
+        if (!source.read(source.context, room, PIECE_BYTES, &size, err))
+            return false;
+        buffer_commit(&records->input, size);
         if (size == 0)
-            filter_rest(filter, content);
-        else if (content == CONTENT_JSON)
-            filter_json(filter);
-        ok = ok && (!filter->out || outfile_drain(filter->out, &filter->output, err));
-        buffer_truncate(&filter->output, 0);
+            take_rest(pass, &records->input);
+        else if (content == CONTENT_JSON || content == CONTENT_JSON_LINES)
+            json_records_drain(records);
+        if (records->input.size > RECORD_LIMIT_BYTES)
+            return error_set(err, ERROR_INPUT, "one of its entries is larger than %s",
+                             text_bytes(RECORD_LIMIT_BYTES).text);
+        if ((pass->out && !outfile_drain(pass->out, &pass->output, err)) ||
+            !progress_step(pass->masking.progress, stage, source.fraction(source.context), err))
+            return false;
     }
+    return true;
+}
+
+static bool run_pass(struct pass *pass, const char *path, struct error *err)
+{
+    struct infile *file = infile_open(path, err);
+    struct json_records records = {.on_record = on_record,
+                                   .on_between = pass->out ? on_between : NULL,
+                                   .context = pass,
+                                   .is_lines = pass->masking.content == CONTENT_JSON_LINES};
+    bool ok = file && read_pieces(pass, &records, infile_source(file), err);
     infile_free(file);
-    struct buffer *buffers[] = {&filter->input,    &filter->output, &filter->masked,
-                                &filter->brackets, &filter->key,    &filter->name};
+    json_records_free(&records);
+    struct buffer *buffers[] = {&pass->text, &pass->bytes, &pass->masked, &pass->output};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     return ok;
 }
 
-bool redact_file(const struct redactor *redactor, const char *path, enum content content,
-                 struct outfile *out, struct error *err)
+bool learn_file_secrets(struct secrets *secrets, const char *path, enum content content,
+                        const struct progress *progress, struct error *err)
 {
-    return filter_file(&(struct filter){redactor, out}, path, content, err);
+    struct pass pass = {.learned = secrets, .masking = {.content = content, .progress = progress}};
+    return run_pass(&pass, path, err) && secrets_check(secrets, err);
 }
 
-bool redact_file_check(const struct redactor *redactor, const char *path, enum content content,
-                       struct error *err)
+static bool refuse(const char *path, struct error *err)
 {
-    struct filter filter = {redactor};
-    return filter_file(&filter, path, content, err) &&
-           (!filter.found ||
-            error_set(err, ERROR_CHECK, "a secret could not be removed from %s", basename(path)));
+    return error_set(err, ERROR_CHECK, "a secret could not be removed from %s", basename(path));
+}
+
+bool redact_file(const struct file_masking *masking, const char *path, struct outfile *out,
+                 struct error *err)
+{
+    struct pass pass = {.masking = *masking, .out = out};
+    return run_pass(&pass, path, err) && (!pass.leaks || refuse(path, err));
+}
+
+bool redact_file_check(const struct redactor *redactor, const char *path, struct error *err)
+{
+    struct buffer text = {0};
+    bool ok = files_read(path, RECORD_LIMIT_BYTES, &text, err) &&
+              (!redactor_finds_known(redactor, span_of_buffer(&text)) || refuse(path, err));
+    buffer_free(&text);
+    return ok;
 }

@@ -50,7 +50,7 @@ static bool network_open(void *self, struct capture *capture, const char *path, 
     network->capture = capture;
     network->path = path;
     network->events = queue_new(QUEUE_LIMIT_BYTES, free_event);
-    network->traffic.writer = har_writer_open(path, TABCAP_VERSION, capture->shared->redact, err);
+    network->traffic.writer = har_writer_open(path, TABCAP_VERSION, err);
     return network->traffic.writer;
 }
 

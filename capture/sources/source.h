@@ -25,6 +25,7 @@ struct capture {
     const struct page_options *page_options; /* of a page that is yet to open */
     const struct user_script *script;
     char *const *thrown; /* where the script's error will be, if it throws */
+    bool is_of_session; /* it lasts as long as a session, and notes its secrets for later bundles */
     struct evidence *evidence;
     struct page *page; /* from `start` to `collect` */
     int64_t start_us;  /* when the run, and its video, began; 0 until then */

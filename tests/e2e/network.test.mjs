@@ -174,7 +174,7 @@ describe("a page that makes every kind of request", () => {
       { name: "a", value: "1 2" },
       { name: "b", value: "é" },
     ]);
-    assert.deepEqual(header(one("/post?text").request, "authorization"), ["[redacted]"]);
+    assert.match(header(one("/post?text").request, "authorization")[0], /^\w+ \[redacted-\d+]$/);
     assert.doesNotMatch(readFileSync(path.join(result.cwd, "a.har"), "utf8"), /secret-/);
   });
 

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
-import { leaks, readBundle } from "./support/bundle.mjs";
+import { leaks, readBundle, unnumbered } from "./support/bundle.mjs";
 import { colourError, frameAt, readPng, runOk, videoFrames } from "./support/index.mjs";
-import { run, Sandbox, scratch, serve } from "./support/index.mjs";
+import { run, Sandbox, scratch, serve, TABCAP } from "./support/index.mjs";
 
 const SECRETS = {
   typed: 'tr0ub "&<dor>/+',
@@ -14,7 +14,7 @@ const SECRETS = {
   bearer: "bearer-7f3a9c21e8",
   basic: "basic-pass-5521",
   cookie: "cookie-d41d8cd98f",
-  scriptCookie: "written-by-js-77",
+  scriptCookie: "by-js-7f9Qk2LxW4",
   query: "query-key-0b5e11",
   reply: "reply-token-6c0ffee",
   variable: "from-the-env-31337",
@@ -113,14 +113,16 @@ describe("a bundle of a sign-in", () => {
   test("takes in the other captures, which stay valid", async () => {
     assert.ok(bundle.json("my.cpuprofile").nodes.length > 0);
     assert.ok(bundle.json("trace.json.gz").traceEvents.length > 0);
-    assert.ok(bundle.json("heap.heapsnapshot").strings.includes("[redacted]"));
+    assert.ok(
+      bundle.json("heap.heapsnapshot").strings.some((text) => /^\[redacted-\d+]$/.test(text)),
+    );
     await runOk(["heap", "summary", bundle.file("heap.heapsnapshot")]);
     const copy = readFileSync(path.join(cwd, "raw.heapsnapshot"), "utf8");
     assert.ok(copy === bundle.text("heap.heapsnapshot"));
   });
 
   test("keeps all that is not secret", () => {
-    const { entries } = bundle.json("network.har").log;
+    const { entries } = JSON.parse(unnumbered(bundle.text("network.har"))).log;
     const session = entries.find(({ request }) => request.url.includes("/session"));
     assert.equal(session.request.url, `${server.url}/session?page=1&api_key=[redacted]`);
     assert.deepEqual(JSON.parse(session.request.postData.text), { a: "[redacted]" });
@@ -132,9 +134,27 @@ describe("a bundle of a sign-in", () => {
     const bytes = Buffer.from(content.text, "base64");
     assert.equal(bytes.length, content.size);
     assert.match(bytes.toString("latin1"), /^\xff\0x\*{15},\*{16},.*\xfe$/);
-    bundle.find({ kind: "console", text: /n=\[redacted\].* 1 of 11$/ });
-    bundle.find({ kind: "console", text: '{"password":"[redacted]"} tr0u' });
-    bundle.find({ kind: "mark", name: "token [redacted]" });
+    bundle.find({ kind: "console", text: /n=1; theme=name.* 1 of 11$/ });
+    bundle.find({ kind: "console", text: /^{"password":"\[redacted-\d+]"} tr0u$/ });
+    assert.equal(
+      session.request.headers.find(({ name }) => /^auth/i.test(name)).value,
+      "Bearer [redacted]",
+    );
+  });
+
+  test("gives a secret one stand-in in all files, and accounts for it", async () => {
+    const [standIn] = bundle.find({ kind: "mark", name: /^token / }).name.match(/\[.*]/);
+    assert.ok(bundle.text("network.har").includes(`{\\"accessToken\\":\\"${standIn}\\"`));
+    const { chapters } = (await runOk(["video", "info", bundle.file("video.mp4"), "--json"])).json;
+    assert.ok(chapters.some(({ name }) => name === `token ${standIn}`));
+    const { masked } = bundle.manifest.redaction;
+    assert.deepEqual(masked.find(({ name }) => name === "accessToken").standIns, [standIn]);
+    for (const reason of ["field", "variable", "cookie", "authorization"])
+      assert.ok(
+        masked.some((group) => group.reason === reason),
+        reason,
+      );
+    assert.deepEqual(bundle.manifest.variables, ["KEY"]);
   });
 
   test("shows the keys of a name, and not those of a password", async () => {
@@ -205,28 +225,142 @@ test("--mask covers every frame: later elements, shadow roots, frames, a new doc
   }
 });
 
-test("in a session, a bundle covers a page that is open already, and leaves it as it was", async () => {
+// Whatever is secret is drawn in red, and the rest in blue.
+const FIELDS = `<!doctype html><meta charset="utf-8">
+<style>body { margin: 0 } input, select, p { font: bold 20px monospace; width: 140px; color: red; margin: 0 }
+.plain { color: blue } .box { width: 20px } #bare { background: none !important }</style>
+<input id="pw" type="password"><input id="named" name="user[password]"><input id="bare" autocomplete="one-time-code">
+<input id="card" autocomplete="cc-number"><input id="a" aria-label="Security code">
+<input id="b"><label for="b" hidden>Contraseña</label><input id="dots" style="-webkit-text-security: disc">
+<span><input class="box" id="box" maxlength="1" autocomplete="one-time-code"><input class="box" id="box2" maxlength="1"></span>
+<input id="hint" class="plain" placeholder="Password hint"><span id="late"></span><p id="shown"></p>
+<select><option>WWWWW<option>MMMMM</select><script src="/app.js"></script>`;
+const ENTERED = {
+  pw: "Lamp-7731-post",
+  named: "sunshine",
+  bare: "739184",
+  card: "4000056655665557",
+  a: "8641",
+  b: "otra-clave",
+  dots: "drawn-as-dots",
+};
+
+test("what goes into any secret field is in no file or frame, also once it is shown", async () => {
+  const site = await serve({
+    "/": FIELDS,
+    "/app.js": `function spin() { for (const end = Date.now() + 60; Date.now() < end; ); }
+//# sourceMappingURL=app.js.map`,
+    "/app.js.map": JSON.stringify({
+      ...{ version: 3, sources: ["src/price.ts"], names: [], mappings: "AAAA" },
+      sourcesContent: ["// unreleased plans"],
+    }),
+  });
+  const home = scratch({
+    "state.json": JSON.stringify({
+      cookies: [],
+      origins: [
+        {
+          origin: "http://elsewhere.test",
+          localStorage: [{ name: "token", value: "St4t3Qk92LxW" }],
+        },
+      ],
+    }),
+    "flow.js": `import { keyboard, page } from "tabcap";
+      const $ = (id) => document.getElementById(id);
+      const entered = { ${Object.entries(ENTERED).map(([id, value]) => `${id}: ${pieces(value)}`)} };
+      for (const [id, text] of Object.entries({ ...entered, box: "7", box2: "W", hint: "my dog" })) {
+        $(id).focus();
+        await keyboard.type(text);
+      }
+      $("pw").type = "text";
+      $("dots").style = "";
+      $("shown").textContent = entered.pw;
+      $("late").attachShadow({ mode: "closed" }).innerHTML = '<input name="cvc" value="WW1W" style="color: red">';
+      sessionStorage.refresh_token = ${pieces("G0ne5oonZk81q")};
+      console.log(Object.values(entered).join(" "), sessionStorage.refresh_token, ${pieces("St4t3Qk92LxW")});
+      sessionStorage.clear();
+      console.log((await page.snapshot()).text);
+      spin();
+      await page.click({ selector: "select" });
+      await new Promise((done) => setTimeout(done, 400));`,
+  });
+  const options = [
+    "--url",
+    site.url,
+    "--viewport",
+    "480x270",
+    "--record-fps",
+    "20",
+    "--mask",
+    "select",
+  ];
+  const paths = ["--storage-state", `${home}/state.json`, "--evidence", "out", `${home}/flow.js`];
+  const { stdout } = await runOk([...options, ...paths], { cwd: home, env: { HOME: home } });
+  const bundle = readBundle(path.join(home, "out"));
+
+  const hidden = [...Object.values(ENTERED), "G0ne5oonZk81q", "St4t3Qk92LxW", "unreleased", home];
+  for (const name of bundle.names.filter((each) => !/\.(mp4|png)$/.test(each))) {
+    const asWord = (value) => new RegExp(`(?<![\\w.:])${value}(?!\\w)`).test(bundle.text(name));
+    assert.deepEqual([...hidden, "--remote-debugging"].filter(asWord), [], name);
+  }
+  const typed = bundle.rows.filter(({ action }) => action === "type").map(({ text }) => text);
+  assert.deepEqual(typed, [...Array(9).fill("[redacted]"), "my dog"]);
+  assert.equal(stdout.match(/value="\*\*\*"/g).length, 9, stdout);
+  assert.ok(stdout.includes(ENTERED.pw), "what a script logs is printed as it is");
+  assert.deepEqual(bundle.manifest.command.slice(-1), ["./flow.js"]);
+  const { sourceMap } = bundle.json("trace.json.gz").metadata.sourceMaps[0];
+  assert.deepEqual([sourceMap.sources, sourceMap.sourcesContent], [["src/price.ts"], []]);
+
+  const frames = await videoFrames(bundle.file("video.mp4"), { width: 480, height: 270 });
+  const pictures = await Promise.all(
+    ["screenshot.png", "sheet.png"].map((name) => readPng(bundle.file(name))),
+  );
+  assert.deepEqual(
+    frames.filter(hasRed).map(({ seconds }) => seconds),
+    [],
+  );
+  assert.deepEqual(pictures.map(hasRed), [false, false]);
+  const { data } = pictures[0];
+  assert.ok(
+    data.some((red, at) => at % 3 === 0 && data[at + 2] - red > 200),
+    "the hint is covered",
+  );
+});
+
+test("a session's bundle knows earlier secrets, covers the open page, and can be repeated", async () => {
   const place = { cwd: scratch(), sandbox: new Sandbox() };
   const tabcap = (...args) => runOk(args, place);
-  const fill = `const field = document.body.appendChild(document.createElement("input"));
-    Object.assign(field, { type: "password", value: "${SECRETS.setByCode}" });`;
+  const signIn = `const field = document.body.appendChild(document.createElement("input"));
+    Object.assign(field, { type: "password", value: "${SECRETS.setByCode}" });
+    field.remove();
+    await fetch("/missing?token=${SECRETS.query}", { headers: { authorization: "Bearer ${SECRETS.bearer}" } });
+    globalThis.kept = [field.value, "${SECRETS.bearer}", "${SECRETS.query}"];`;
   await tabcap("open", "s", "--detach", "--url", `${server.url}/masked`, "--viewport", "400x200");
   try {
-    await tabcap("run", "s", fill);
-    const log = `console.log(document.querySelector("input").value)`;
-    await tabcap("run", "s", "--evidence", "out", "--mask", ".private", log);
+    await tabcap("run", "s", signIn);
+    assert.match((await tabcap("network")).stdout, /missing\?token=\*\*\*/);
+    await tabcap("record", "start", "a.mp4", "--evidence", "out", "--mask", ".private");
+    await tabcap("run", "s", `console.log(...kept)`);
+    await tabcap("record", "stop");
+    assert.match((await tabcap("console")).stdout, /\[log] \*\*\* bearer-/);
     await tabcap("run", "s", "--screenshot", "after.png", "0");
   } finally {
     await tabcap("close", "s");
   }
-  await place.sandbox.assertClean();
   const bundle = readBundle(path.join(place.cwd, "out"));
-  bundle.find({ kind: "console", text: "[redacted]" });
+  assert.equal(
+    unnumbered(bundle.find({ kind: "console" }).text),
+    "[redacted] [redacted] [redacted]",
+  );
   assert.ok(
     !(await videoFrames(bundle.file("video.mp4"), { width: 200, height: 100 })).some(hasRed),
   );
   assert.ok(!hasRed(await readPng(bundle.file("screenshot.png"))));
   assert.ok(hasRed(await readPng(path.join(place.cwd, "after.png"))));
+
+  const [, command] = bundle.text("summary.md").match(/^ {4}tabcap (--.*)/m);
+  await runOk(["-c", `"$0" ${command}`, TABCAP], { ...place, program: "sh" });
+  await place.sandbox.assertClean();
 });
 
 test("no bundle is written while a known secret is left in it", async () => {

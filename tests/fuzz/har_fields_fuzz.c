@@ -5,12 +5,13 @@
 
 void fuzz_one(char *text, size_t size)
 {
+    (void)size;
     struct har_header headers[] = {{"Cookie", text}, {"Set-Cookie", text}};
     struct har_message message = {.headers = {headers, COUNT_OF(headers)}};
     struct buffer json = {0};
-    har_write_headers(&json, &message, size % 2);
+    har_write_headers(&json, &message);
     fuzz_expect_json(&json);
-    har_write_cookies(&json, &message, size % 2);
+    har_write_cookies(&json, &message);
     fuzz_expect_json(&json);
     har_write_query(&json, text);
     fuzz_expect_json(&json);

@@ -7,21 +7,31 @@
 void fuzz_one(char *text, size_t size)
 {
     char *secret = xstrndup(text, strcspn(text, "\n"));
+    const char *path = fuzz_file(text, size);
+    struct span all = {text, text + size};
+    struct place place = {size % 3, size % 4, span_of(size % 5 ? "Set-Cookie" : "Authorization")};
     struct secrets secrets = {0};
-    secrets_add(&secrets, (struct secret){"password", secret, SECRET_CERTAIN});
-    secrets_find_in_text(&secrets, text, size);
-    secrets_find_in_header(&secrets, size % 2 ? "Set-Cookie" : "Authorization", text);
-    struct redactor *redactor = redactor_new(&secrets);
+    struct error err = {0};
+    secrets_add_given(&secrets, "password", secret, REASON_FIELD);
+    learn_secrets(&secrets, all, place);
+    fuzz_outcome(learn_file_secrets(&secrets, path, CONTENT_JSON, NULL, &err), &err);
+    struct redactor *redactor = redactor_new(&secrets, (struct redactor_options){true, true});
 
     struct buffer masked = {0};
-    redactor_mask(redactor, text, size, REDACT_ALL, &masked);
+    redactor_mask(redactor, all, (struct masking){place}, &masked);
     size_t length = strlen(secret);
     bool is_plain = length >= PATTERN_LONG_BYTES && strspn(secret, "0123456789ABCXYZ") == length;
     assert(!is_plain || (masked.size && !memmem(masked.data, masked.size, secret, length)));
+    if (redactor_mask(redactor, all, (struct masking){place, .keeps_size = true}, &masked))
+        assert(masked.size == size);
 
-    struct outfile *nowhere = outfile_open("/dev/null", OUTFILE_PLAIN, NULL);
-    struct error err = {0};
-    fuzz_outcome(redact_file(redactor, fuzz_file(text, size), CONTENT_JSON, nowhere, &err), &err);
+    struct tally tally = {.file = "a.har"};
+    struct outfile *nowhere = outfile_open("/dev/null", OUTFILE_PLAIN, &err);
+    struct file_masking masking = {redactor, CONTENT_JSON, &tally};
+    if (!redact_file(&masking, path, nowhere, &err))
+        assert(err.code == ERROR_CHECK);
+    cJSON_Delete(account_make(redactor, &(const struct tally *){&tally}, 1, NULL));
+    tally_free(&tally);
     outfile_free(nowhere);
     buffer_free(&masked);
     redactor_free(redactor);

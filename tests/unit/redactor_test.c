@@ -1,4 +1,5 @@
 #include "capture/redact/redact_file.h"
+#include "capture/redact/secret_memory.h"
 #include "tests/unit/unit.h"
 #include "util/base64.h"
 #include "util/infile.h"
@@ -6,28 +7,29 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-#define CERTAIN(value)            \
-    {                             \
-        "", value, SECRET_CERTAIN \
-    }
-#define KNOWING(...) knowing((struct secret[]){__VA_ARGS__, {0}})
+#define KNOWING(...) knowing((const char *[]){__VA_ARGS__, NULL})
 
-static struct redactor *knowing(const struct secret *list)
+/* Those of the one redactor that a test has at a time. */
+static struct secrets known;
+
+static struct redactor *knowing(const char *const *values)
 {
-    struct secrets secrets = {0};
-    for (; list->value; list++)
-        secrets_add(&secrets, *list);
-    struct redactor *redactor = redactor_new(&secrets);
-    secrets_free(&secrets);
-    return redactor;
+    for (; *values; values++)
+        secrets_add_given(&known, "", *values, REASON_FIELD);
+    return redactor_new(&known, (struct redactor_options){0});
+}
+
+static void forget(struct redactor *redactor)
+{
+    redactor_free(redactor);
+    secrets_free(&known);
 }
 
 static void assert_masks(const struct redactor *redactor, const char *text, const char *expected)
 {
-    struct buffer out = {0};
-    if (!redactor_mask(redactor, text, strlen(text), REDACT_ALL, &out))
-        buffer_puts(&out, text);
-    assert_drained(&out, expected);
+    char *masked = redactor_mask_copy(redactor, text);
+    assert_string_equal(masked, expected);
+    free(masked);
 }
 
 TEST(masks_every_escaped_form)
@@ -43,28 +45,67 @@ TEST(masks_every_escaped_form)
         "p&quot;w&#x2F;d &lt;&#233;&gt;&amp;&#x1F600;\\",
         "p\\&quot;w/d &lt;é&gt;&amp;😀\\\\",
     };
-    struct redactor *redactor = KNOWING(CERTAIN(forms[0]));
+    struct redactor *redactor = KNOWING(forms[0]);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         char *text = xasprintf("a%sz", forms[i]);
-        assert_masks(redactor, text, "a[redacted]z");
+        assert_masks(redactor, text, "a[redacted-1]z");
         free(text);
     }
     assert_masks(redactor, "p\"w/d <é>&😁\\", "p\"w/d <é>&😁\\");
-    redactor_free(redactor);
+    forget(redactor);
 }
 
 TEST(a_short_value_shreds_nothing)
 {
-    struct redactor *redactor =
-        KNOWING({"n", "1"}, {"theme", "dark"}, CERTAIN("1"), CERTAIN("lamp"), {"otp", "493817"});
-    assert_masks(redactor, "1 of 11 in the dark; min=1, n=12", "1 of 11 in the dark; min=1, n=12");
-    assert_masks(redactor, "n=1; theme=dark", "n=[redacted]; theme=[redacted]");
-    assert_masks(redactor, "{\\\"n\\\":\\\"1\\\"} n%3D1",
-                 "{\\\"n\\\":\\\"[redacted]\\\"} n%3D[redacted]");
+    struct redactor *redactor = KNOWING("1", "lamp", "493817", "127");
+    assert_masks(redactor, "1 of 11 at 127.0.0.1, a.js:3:127", "1 of 11 at 127.0.0.1, a.js:3:127");
     assert_masks(redactor, "clamp lamps lamp %20lamp\\nlamp",
-                 "clamp lamps [redacted] %20[redacted]\\n[redacted]");
-    assert_masks(redactor, "493817 14938170", "[redacted] 14938170");
-    redactor_free(redactor);
+                 "clamp lamps [redacted-2] %20[redacted-2]\\n[redacted-2]");
+    assert_masks(redactor, "493817 14938170 code 127.", "[redacted-3] 14938170 code [redacted-4].");
+    assert_masks(redactor, "{\"n\":493817}", "{\"n\":\"[redacted-3]\"}");
+    forget(redactor);
+}
+
+TEST(one_value_has_one_stand_in_however_it_is_written)
+{
+    struct redactor *redactor = KNOWING("4000 0566 5566 5556", "open sesame 7");
+    assert_masks(redactor, "4000056655665556, 4000+0566+5566+5556, a=open+sesame%207",
+                 "[redacted-1], [redacted-1], a=[redacted-2]");
+    forget(redactor);
+}
+
+TEST(hides_the_home_folder)
+{
+    static const char *const cases[][3] = {
+        {"/home/ada/", "at /home/ada/app/a.js, file:///home/ada/b, /@fs/home/ada/c /home/adam/d",
+         "at ~/app/a.js, file:///~/b, /@fs/~/c /home/adam/d"},
+        {"/root", "/root/a.js /@fs/root/b http://h/root/c <a href=/root>",
+         "~/a.js /@fs/~/b http://h/root/c <a href=/root>"},
+        {"/", "/a/b", "/a/b"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv("HOME", cases[i][0], true);
+        struct redactor *redactor =
+            redactor_new(&known, (struct redactor_options){.hides_home = true});
+        assert_masks(redactor, cases[i][1], cases[i][2]);
+        forget(redactor);
+    }
+}
+
+TEST(only_the_last_of_what_is_typed_is_a_secret)
+{
+    static const char *const values[] = {"o", "open", "open-7", "open-77x", "open-77", "open-777"};
+    struct secret_memory *memory = secret_memory_new();
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        secret_memory_enter(memory, 1, "a", values[i]);
+    secret_memory_enter(memory, 2, "b", "lamp");
+    secret_memory_enter(memory, 3, "c", "lampshade");
+    secret_memory_exchange(memory, &known);
+    secret_memory_free(memory);
+    struct redactor *redactor = redactor_new(&known, (struct redactor_options){0});
+    assert_masks(redactor, "open open-7 open-777 lamp lampshade",
+                 "open [redacted-1] [redacted-4] [redacted-5] [redacted-6]");
+    forget(redactor);
 }
 
 TEST(masks_the_longest_and_what_is_cut_short)
@@ -72,30 +113,29 @@ TEST(masks_the_longest_and_what_is_cut_short)
     char token[201] = "";
     for (size_t i = 0; i < 200; i++)
         token[i] = (char)('a' + i * i % 23);
-    struct redactor *redactor = KNOWING(CERTAIN("hunter2h"), CERTAIN("hunter2hunter2"),
-                                        CERTAIN(token), CERTAIN("redacted"));
-    assert_masks(redactor, "hunter2hunter2 hunter2hu", "[redacted] [redacted]u");
+    struct redactor *redactor = KNOWING("hunter2h", "hunter2hunter2", token, "redacted");
+    assert_masks(redactor, "hunter2hunter2 hunter2hu", "[redacted-2] [redacted-1]u");
     char *cut = xasprintf("%.100s…", token);
-    assert_masks(redactor, cut, "[redacted]…");
+    assert_masks(redactor, cut, "[redacted-3]…");
     free(cut);
-    redactor_free(redactor);
+    forget(redactor);
 }
 
 TEST(leaves_no_part_of_secrets_that_overlap)
 {
-    struct redactor *redactor =
-        KNOWING({"pwd", "op"}, CERTAIN("op-barley"), CERTAIN("barley-corn"));
-    assert_masks(redactor, "pwd=op-barley&a", "pwd=[redacted]&a");
-    assert_masks(redactor, "(op-barley-corn)", "([redacted])");
-    redactor_free(redactor);
+    struct redactor *redactor = KNOWING("op-barley", "barley-corn");
+    assert_masks(redactor, "(op-barley-corn)", "([redacted-1])");
+    forget(redactor);
 }
 
+/* With no space at either end, which a secret would lose. */
 static void random_text(uint64_t *seed, size_t length, struct buffer *out)
 {
     static const char *const pieces[] = {"a", "B", "7", "n", "u", "2", " ",  "\"", "\\", "%", "&",
                                          "+", "/", "<", "=", "é", "😀", "\n", "?",  "~",  ";"};
     for (size_t i = 0; i < length; i++)
-        buffer_puts(out, pieces[seeded_below(seed, COUNT_OF(pieces))]);
+        buffer_puts(out,
+                    pieces[seeded_below(seed, i == 0 || i == length - 1 ? 6 : COUNT_OF(pieces))]);
 }
 
 TEST(base64_keeps_all_but_the_secret)
@@ -113,54 +153,93 @@ TEST(base64_keeps_all_but_the_secret)
         for (char *digit = digits.data; round % 2 && (digit = strpbrk(digit, "+/"));)
             *digit = *digit == '+' ? '-' : '_';
 
-        struct redactor *redactor = KNOWING(CERTAIN(secret.data));
-        assert_true(redactor_mask(redactor, digits.data, digits.size, REDACT_ALL, &masked));
+        struct redactor *redactor = KNOWING(secret.data);
+        assert_true(redactor_mask(redactor, span_of(digits.data), (struct masking){0}, &masked));
         base64_decode(&decoded, masked.data, masked.size);
         memset(bytes.data + before, '*', secret.size);
         assert_int_equal(decoded.size, size);
         assert_memory_equal(decoded.data, bytes.data, size);
 
-        redactor_free(redactor);
+        forget(redactor);
         struct buffer *all[] = {&secret, &bytes, &digits, &masked, &decoded};
         for (size_t i = 0; i < COUNT_OF(all); i++)
             buffer_free(all[i]);
     }
 }
 
-/* Redacts `text` as a gzipped file, checks the result, and returns it. */
-static char *redacted(const struct redactor *redactor, const char *text, enum content content)
+/* Learns from `text` as a gzipped file, and returns it redacted. */
+static char *redacted(const char *text)
 {
     struct error err = {0};
     struct outfile *in = outfile_open("in.gz", OUTFILE_GZIP, &err);
     struct outfile *out = outfile_open("out", OUTFILE_PLAIN, &err);
     assert_true(outfile_write(in, text, strlen(text), &err) && outfile_finish(in, &err));
-    assert_false(redact_file_check(redactor, "in.gz", content, NULL));
-    assert_true(redact_file(redactor, "in.gz", content, out, &err) && outfile_finish(out, &err));
-    assert_true(redact_file_check(redactor, "out", content, &err));
+    assert_true(learn_file_secrets(&known, "in.gz", CONTENT_JSON, NULL, &err));
+    struct redactor *redactor =
+        redactor_new(&known, (struct redactor_options){.removes_sources = true});
+    struct tally tally = {0};
+    struct file_masking masking = {redactor, CONTENT_JSON, &tally};
+    assert_true(redact_file(&masking, "in.gz", out, &err) && outfile_finish(out, &err));
     struct buffer result = {0};
     assert_true(files_read("out", SIZE_MAX, &result, &err));
+    tally_free(&tally);
+    forget(redactor);
     outfile_free(in);
     outfile_free(out);
     return buffer_release(&result);
 }
 
+static void assert_redacts(const char *json, const char *expected)
+{
+    char *quoted[] = {xstrdup(json), xstrdup(expected)};
+    for (size_t i = 0; i < COUNT_OF(quoted); i++) {
+        for (char *quote = quoted[i]; (quote = strchr(quote, '\''));)
+            *quote = '"';
+    }
+    char *out = redacted(quoted[0]);
+    assert_string_equal(out, quoted[1]);
+    free(out);
+    free(quoted[0]);
+    free(quoted[1]);
+}
+
 TEST(json_keeps_its_structure)
 {
-    struct redactor *redactor = KNOWING(CERTAIN("name"), CERTAIN("string"), CERTAIN("20261225"),
-                                        CERTAIN("nightfall"), CERTAIN("2026-12-25"), {"pin", "7"});
-    char *out = redacted(
-        redactor,
-        "{\"name\":\"name\",\"node_types\":[[\"string\"]],\"strings\":[\"string\",\"\\nightfall\"],"
-        "\"ts\":20261225,\"k20261225\":true,\"startedDateTime\":\"2026-12-25T10:00:00Z\"}\n"
-        "[{\"name\":\"pin\",\"value\":\"7\"},{\"name\":\"page\",\"value\":\"7\"}]",
-        CONTENT_JSON);
-    assert_string_equal(
-        out, "{\"name\":\"[redacted]\",\"node_types\":[[\"string\"]],\"strings\":[\"[redacted]\","
-             "\"\\nightfall\"],\"ts\":20261225,\"k[redacted]\":true,"
-             "\"startedDateTime\":\"2026-12-25T10:00:00Z\"}\n"
-             "[{\"name\":\"pin\",\"value\":\"[redacted]\"},{\"name\":\"page\",\"value\":\"7\"}]");
-    free(out);
-    redactor_free(redactor);
+    redactor_free(KNOWING("name", "string", "20261225", "nightfall", "2026-12-25"));
+    assert_redacts("{'name':'name','node_types':[['string']],'strings':['string','\\nightfall'],\n"
+                   " 'ts':20261225,'k20261225':true,'startedDateTime':'2026-12-25T10:00:00Z'}",
+                   "{'name':'[redacted-1]','node_types':[['string']],'strings':['[redacted-2]','"
+                   "\\nightfall'],\n"
+                   " 'ts':20261225,'k[redacted-3]':true,'startedDateTime':'2026-12-25T10:00:00Z'}");
+}
+
+TEST(a_value_is_read_by_its_neighbours_in_any_order)
+{
+    assert_redacts("[{'request':{'cookies':[{'value':'dark','name':'theme'}],'params':[{'value':'"
+                   "lamp','name':'pwd'},"
+                   "{'name':'q','value':'dark'}]},'response':{'content':{'text':'"
+                   "eyJwd2QiOiJsYW1wIn0=','encoding':'base64'}}}]",
+                   "[{'request':{'cookies':[{'value':'[redacted-1]','name':'theme'}],'params':[{'"
+                   "value':'[redacted-2]','name':'pwd'},"
+                   "{'name':'q','value':'dark'}]},'response':{'content':{'text':'"
+                   "eyJwd2QiOiJbcmVkYWN0ZWQtMl0ifQ==','encoding':'base64'}}}]");
+}
+
+TEST(a_trace_loses_its_sources_and_command_line)
+{
+    assert_redacts(
+        "{'command_line':'chromium "
+        "--a','maps':[{'map':{'sourcesContent':['a]',null],'names':['b']}}]}",
+        "{'command_line':'[redacted]','maps':[{'map':{'sourcesContent':[],'names':['b']}}]}");
+}
+
+TEST(what_is_cut_short_or_masked_already_is_handled)
+{
+    assert_redacts(
+        "[{'url':'/?token=[redacted-7]&secret=abc'},{'headers':[{'name':'Cookie','value':'a=b",
+        "[{'url':'/"
+        "?token=[redacted-7]&secret=[redacted-8]'},{'headers':[{'name':'Cookie','value':'a=["
+        "redacted-9]");
 }
 
 static void escape(struct buffer *text, uint32_t way)
@@ -202,70 +281,21 @@ TEST(random_json_stays_valid_and_loses_only_its_secrets)
         }
         json_write(&json, "]");
 
-        struct redactor *redactor = KNOWING(CERTAIN(secret.data));
-        char *out = redacted(redactor, json.data, CONTENT_JSON);
+        redactor_free(KNOWING(secret.data));
+        char *out = redacted(json.data);
         cJSON *before = json_parse(json.data, json.size);
         cJSON *after = json_parse(out, strlen(out));
         assert_int_equal(cJSON_GetArraySize(after), cJSON_GetArraySize(before));
         for (cJSON *was = before->child, *is = after->child; was; was = was->next, is = is->next) {
             const char *masked = json_string(is, "a", "");
-            assert_true(strstr(masked, "([redacted])") || strstr(masked, "%28[redacted]%29"));
+            assert_true(strstr(masked, "([redacted-1])") || strstr(masked, "%28[redacted-1]%29"));
             assert_string_equal(json_string(is, "b", ""), json_string(was, "b", ""));
         }
         cJSON_Delete(before);
         cJSON_Delete(after);
         free(out);
-        redactor_free(redactor);
         buffer_free(&secret);
         buffer_free(&json);
-    }
-}
-
-static void assert_found(struct secrets *secrets, const char *expected)
-{
-    struct buffer values = {0};
-    for (size_t i = 0; i < secrets_count(secrets); i++)
-        buffer_printf(&values, "%s%s", i ? "|" : "", secrets_get(secrets, i).value);
-    assert_drained(&values, expected);
-    secrets_free(secrets);
-    *secrets = (struct secrets){0};
-}
-
-TEST(finds_token_like_fields)
-{
-    static const char *const cases[][2] = {
-        {"https://h/p?page=2&api_key=K%2F1#access_token=T", "K/1|T"},
-        {"https://me:p%40ss@h/?next=%2Fa%3Ftoken%3DN", "p@ss|N"},
-        {"user%5Bpassword%5D=a+b&name=x", "a+b|a b"},
-        {"{\"token_type\":\"Bearer\",\"idToken\": \"a\\/b\",\"pin\":42,\"key\":\"k\"}", "a/b|42"},
-        {"data: {\"body\":\"{\\\"secret\\\":\\\"S\\\"}\",\"u\":\"/?a=1\\u0026sig=G\"", "S|G"},
-        {"Content-Disposition: form-data; name=\"password\"\r\n\r\nP w\r\n--b", "P w"},
-        {"{\"password\":\"********\",\"token\":null,\"max_tokens\":5,\"secret\":\"", ""},
-        {"let token = 1; <a href=\"/?x=1&amp;code=C\">", "C"},
-    };
-    struct secrets secrets = {0};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        secrets_find_in_text(&secrets, cases[i][0], strlen(cases[i][0]));
-        assert_found(&secrets, cases[i][1]);
-    }
-}
-
-TEST(finds_credentials_in_headers)
-{
-    static const char *const cases[][3] = {
-        {"Authorization", "Bearer T", "T"},
-        {"proxy-authorization", "Basic bWU6cHc=", "bWU6cHc=|pw"},
-        {"Authorization", "Basic ", ""},
-        {"Cookie", "a=1; b=\"x%20y\"", "1|x y"},
-        {"Set-Cookie", "a=A; Path=/app\nb=B=; Secure", "A|B="},
-        {"X-Api-Key", "K", "K"},
-        {"Location", "/back?code=C", "C"},
-        {"Access-Control-Allow-Credentials", "true", ""},
-    };
-    struct secrets secrets = {0};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        secrets_find_in_header(&secrets, cases[i][0], cases[i][1]);
-        assert_found(&secrets, cases[i][2]);
     }
 }
 
@@ -279,8 +309,12 @@ int main(void)
         cmocka_unit_test(base64_keeps_all_but_the_secret),
         test_in_scratch_folder(json_keeps_its_structure),
         test_in_scratch_folder(random_json_stays_valid_and_loses_only_its_secrets),
-        cmocka_unit_test(finds_token_like_fields),
-        cmocka_unit_test(finds_credentials_in_headers),
+        test_in_scratch_folder(a_value_is_read_by_its_neighbours_in_any_order),
+        test_in_scratch_folder(a_trace_loses_its_sources_and_command_line),
+        test_in_scratch_folder(what_is_cut_short_or_masked_already_is_handled),
+        cmocka_unit_test(one_value_has_one_stand_in_however_it_is_written),
+        cmocka_unit_test(hides_the_home_folder),
+        cmocka_unit_test(only_the_last_of_what_is_typed_is_a_secret),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

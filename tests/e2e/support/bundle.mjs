@@ -10,19 +10,25 @@ import { scratch } from "./scratch.mjs";
 export function unzip(file) {
   const zip = readFileSync(file);
   const end = zip.lastIndexOf("PK\x05\x06", undefined, "latin1");
+  const lengths = (at, count) =>
+    Array.from({ length: count }, (_, i) => zip.readUInt16LE(at + 2 * i));
   const files = {};
-  for (let at = zip.readUInt32LE(end + 16); at < end; at += 46 + zip.readUInt16LE(at + 28)) {
-    const nameLength = zip.readUInt16LE(at + 28);
-    const start = zip.readUInt32LE(at + 42) + 30 + nameLength;
+  for (let at = zip.readUInt32LE(end + 16); at < end;) {
+    const [name, extra, comment] = lengths(at + 28, 3);
+    const header = zip.readUInt32LE(at + 42);
+    const start = lengths(header + 26, 2).reduce((sum, length) => sum + length, header + 30);
     const packed = zip.subarray(start, start + zip.readUInt32LE(at + 20));
-    // As a gzip member, so that zlib also checks the entry's CRC and size.
-    const header = Buffer.from([31, 139, 8, 0, 0, 0, 0, 0, 0, 3]);
-    const trailer = [zip.subarray(at + 16, at + 20), zip.subarray(at + 24, at + 28)];
-    gunzipSync(Buffer.concat([header, packed, ...trailer]));
-    files[zip.toString("utf8", at + 46, at + 46 + nameLength)] = inflateRawSync(packed);
+    const isStored = zip.readUInt16LE(at + 10) === 0;
+    files[zip.toString("utf8", at + 46, at + 46 + name)] = isStored
+      ? packed
+      : inflateRawSync(packed);
+    at += 46 + name + extra + comment;
   }
   return scratch(files);
 }
+
+/** The text with each numbered stand-in as "[redacted]". */
+export const unnumbered = (text) => text.replace(/\[redacted-\d+]/g, "[redacted]");
 
 /** Returns `{ folder, names, manifest, rows, file(name), text(name), json(name), find(fields) }`. */
 export function readBundle(folder) {

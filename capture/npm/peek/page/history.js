@@ -1,6 +1,6 @@
 // What recorder.js has noted, as text without secrets.
 /** @import { Exchange, Message, Records } from "./recorder.js" */
-import { isPasswordField, MASK, maskedUrl, secretMasker } from "../../readers/secrets.js";
+import { isPasswordField, MASK, maskedHeader, secretMasker } from "../../readers/secrets.js";
 import { shortened } from "../../readers/tree.js";
 import { boundedCopy } from "../../readers/values.js";
 
@@ -10,8 +10,6 @@ const USUAL_LIMIT = 50;
 const MAX_TOLD = 5;
 const KEPT_PASSWORDS = 20;
 const SHORTEST_SOUGHT = 4;
-const CREDENTIAL_HEADER = /auth|cookie|credential|csrf|jwt|key|passw|secret|sess|sign|token|xsrf/i;
-const URL_LOGIN = /(\/\/[^/\s:@]+:)[^/\s@]+@/g;
 const OWN_FRAME = /\/@vite\/client:/;
 
 /** @type {{ field: WeakRef<Element>, value: string }[]} */
@@ -105,10 +103,7 @@ function exchangeText(exchange, withHeaders) {
   const time = durationMs === undefined ? "" : `, ${Math.round(durationMs)} ms`;
   /** @type {(arrow: string, headers: [string, string][]) => string[]} */
   const told = (arrow, headers) =>
-    headers.map(([name, value]) => {
-      const secret = CREDENTIAL_HEADER.test(name) || /^(basic|bearer) /i.test(value);
-      return `${arrow} ${name}: ${secret ? MASK : value}`;
-    });
+    headers.map(([name, value]) => `${arrow} ${name}: ${maskedHeader(name, value)}`);
   const headers = withHeaders ? [...told(">", sent), ...told("<", received)] : [];
   return [`${requestText(exchange)} (${kind}${time})`, ...headers].join("\n");
 }
@@ -119,8 +114,7 @@ function exchangeText(exchange, withHeaders) {
  * @param {Mask} mask
  */
 function safe(text, mask) {
-  const masked = mask(withoutPasswords(text), "").replace(URL_LOGIN, `$1${MASK}@`);
-  return masked.replace(/\S+/g, maskedUrl).replaceAll("\n", "\n  ");
+  return mask(withoutPasswords(text), "").replaceAll("\n", "\n  ");
 }
 
 /**
