@@ -95,12 +95,21 @@ void changes_watch_frame(struct changes *changes, const struct frame *frame, str
 }
 
 /* Pictures, media and event streams are not waited for. */
-static bool is_awaited(const cJSON *request)
+static bool is_data_or_code(const cJSON *request)
 {
     const char *resource = json_string(request, "resource", "");
-    return !json_get(request, "durationMs") &&
-           (text_equals(resource, "Fetch") || text_equals(resource, "XHR") ||
-            text_equals(resource, "Script"));
+    return text_equals(resource, "Fetch") || text_equals(resource, "XHR") ||
+           text_equals(resource, "Script");
+}
+
+static bool is_awaited(const cJSON *request)
+{
+    return is_data_or_code(request) && !json_get(request, "durationMs");
+}
+
+static bool has_arrived(const cJSON *request)
+{
+    return is_data_or_code(request) && json_get(request, "durationMs");
 }
 
 static cJSON *new_requests(const struct changes *changes, bool (*wanted)(const cJSON *))
@@ -115,12 +124,12 @@ static cJSON *new_requests(const struct changes *changes, bool (*wanted)(const c
     return requests;
 }
 
-static bool is_fetching(const struct changes *changes)
+static int count_requests(const struct changes *changes, bool (*wanted)(const cJSON *))
 {
-    cJSON *requests = new_requests(changes, is_awaited);
-    bool any = requests->child;
+    cJSON *requests = new_requests(changes, wanted);
+    int count = cJSON_GetArraySize(requests);
     cJSON_Delete(requests);
-    return any;
+    return count;
 }
 
 /* Returns whether there was anything to wait for. */
@@ -129,7 +138,7 @@ static bool await_loads(struct changes *changes, struct wait for_page, struct wa
     bool waited = false;
     while (windows_is_open(changes->call->page, &changes->window.session) &&
            ((atomic_load(&changes->loading) && wait_sleep(for_page, POLL_US, NULL)) ||
-            (is_fetching(changes) && wait_sleep(for_requests, POLL_US, NULL))))
+            (count_requests(changes, is_awaited) && wait_sleep(for_requests, POLL_US, NULL))))
         waited = true;
     return waited;
 }
@@ -155,6 +164,7 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
         struct target window = window_to_read(changes);
         struct frame top = {window.session};
         struct error failure = {0};
+        int arrived = count_requests(changes, has_arrived);
         cJSON_Delete(differences);
         differences = NULL;
         if (frames_top(changes->inspector->frames, window, wait, &top, &failure))
@@ -162,7 +172,10 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
                            &failure);
         bool lost = failure.code && (!text_equals(window_to_read(changes).id, window.id) ||
                                      frames_lost(changes->inspector->frames, &top, &failure, wait));
-        again = await_loads(changes, for_page, for_requests) ||
+        /* What came while the page seemed quiet may be yet to show. */
+        bool fresh =
+            count_requests(changes, has_arrived) != arrived && wait_check(for_requests, NULL);
+        again = await_loads(changes, for_page, for_requests) || fresh ||
                 (lost && wait_sleep(wait, POLL_US, NULL));
     }
     buffer_free(&request);

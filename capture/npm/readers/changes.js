@@ -6,6 +6,7 @@ import { situation } from "./situation.js";
 import { nearest } from "./tree.js";
 
 const QUIET_MS = 30;
+const MAX_BUSY_ROUNDS = 2;
 const SETTLE_LIMIT_MS = 500;
 const EFFECT_DELAY_MS = 150;
 const TOLD_KEYS = ["Enter", "Escape", "Tab"];
@@ -39,9 +40,13 @@ export async function quiet() {
     attributes: true,
     characterData: true,
   });
+  let busyRounds = 0;
   do {
     changed = isDialogMoving();
+    const beganMs = performance.now();
     await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+    // A late timer means that the page is at work, as React is before it touches the DOM.
+    changed ||= performance.now() - beganMs > QUIET_MS * 1.5 && busyRounds++ < MAX_BUSY_ROUNDS;
   } while (changed && performance.now() < deadline);
   observer.disconnect();
 }
