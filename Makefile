@@ -3,6 +3,7 @@
 # make dist     a source tarball; make deb, a Debian package; make test-install tries them
 # make demo     records the sample game
 # make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
+# make test-apps  a user's job in each of six real apps, from npm, while recording
 # make lint     formatters, linters and type checks
 # make format   rewrites the sources as the formatters want them
 # make bench    speed and memory, as ratios to peers
@@ -40,7 +41,7 @@ CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test lint format bench soak fuzz dist deb test-install test-fresh clean
+TASKS := demo test test-apps lint format bench soak fuzz dist deb test-install test-fresh clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -94,8 +95,7 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 # What the program shares with the npm package lies there: npm packs no outside file and no link.
-$(call objects,capture/inspect/action.c capture/inspect/reader_script.c): \
-    $(wildcard capture/npm/readers/*.js)
+$(BUILD)/obj/capture/inspect/reader_script.o: $(wildcard capture/npm/readers/*.js)
 $(BUILD)/obj/capture/redact/policy.o: capture/npm/readers/secret_policy.js
 $(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
 $(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs
@@ -140,6 +140,7 @@ e2e_files = $(1:%=tests/e2e/%.test.mjs)
 
 UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(call picked,tests/unit/%_test.c))
 E2E_TESTS  = $(call picked,tests/e2e/%.test.mjs)
+APP_TESTS  = $(call picked,tests/apps/%.test.mjs)
 BENCHMARKS = $(call picked,tests/bench/%.bench.mjs)
 SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS="-O1 -g1"
 # Overlapping runs use no encoder or reader, so ThreadSanitizer's build borrows those.
@@ -166,6 +167,12 @@ $(BUILD)/unit/%.run: $(BUILD)/unit/%
 # One file at a time: recordings need the machine to themselves.
 e2e-tests: $(if $(E2E_TESTS),$(if $(SANITIZE),$(BUILD)/tabcap,all))
 	$(if $^,TABCAP=$(BUILD)/tabcap node --test --test-concurrency=1 --test-reporter=spec $(E2E_TESTS))
+
+test-apps:
+	$(if $(APP_TESTS),,$(error no app is named "$(ONLY)"))
+	@.ci/install test
+	@$(MAKE) $(BUILD)/tabcap
+	TABCAP=$(BUILD)/tabcap node --test --test-concurrency=1 --test-reporter=spec $(APP_TESTS)
 
 bench:
 	$(if $(BENCHMARKS),,$(error no benchmark is named "$(ONLY)"))

@@ -223,6 +223,26 @@ for (const version of VITE_VERSIONS) {
       assert.deepEqual(await tab.evaluate(values), ["ax", true, "Coffee", "new"]);
     });
 
+    testOnce("an action picks among equal matches, and checks what it did", async () => {
+      await tab.evaluate(`document.body.insertAdjacentHTML("afterbegin", \`<div id=extra>
+        <a href=# onclick="said.textContent = 'link'; return false">Go</a><p id=said role=alert></p>
+        <button onclick="said.textContent = [event.shiftKey, Math.round(event.offsetY)]" style="border: 0">Go</button>
+        <input aria-label=Code oninput="value = value.slice(0, 2)"></div>\`)`);
+      assert.match(
+        await answer(422, "click?text=Go"),
+        /equally.*\n {2}nth=0: link.*\n {2}nth=1: button/,
+      );
+      assert.match(await get("click?text=Go&nth=0"), /^alert: "link"$/m);
+      assert.match(
+        await get("click?role=button&within=%23extra&at=4,9&modifiers=Shift"),
+        /^alert: "true,(8|9)"$/m,
+      );
+      assert.match(await answer(422, "fill?text=Code&value=abc"), /did not keep the value/);
+      await get("click?text=Tea");
+      assert.equal(await tab.evaluate('document.querySelector("select").value'), "Tea");
+      await tab.evaluate("extra.remove()");
+    });
+
     test("a screenshot has the window's colours, scroll and backdrop", async () => {
       await tab.evaluate("scrollTo(0, 900)");
       const [, file] = (await get("screenshot")).match(/^saved (.*)\n$/);

@@ -1,0 +1,1 @@
+export default { publicDir: "../node_modules/@excalidraw/excalidraw/dist/prod" };
