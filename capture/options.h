@@ -47,8 +47,10 @@ struct run_options {
     char *performance_trace;
     char *heap_snapshot;
     int64_t heap_min_retained_bytes;
+    bool heap_workers;
     bool find_leaks;
     int leak_repetitions;
+    int leak_extra_repetitions;
     bool capture_load;
     char *evidence;
     bool evidence_sources;

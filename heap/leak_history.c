@@ -3,7 +3,7 @@
 #include "heap/analysis.h"
 #include "util/text.h"
 
-static void trend_add(struct trend *trend, int snapshot, uint64_t amount)
+void trend_add(struct trend *trend, int snapshot, uint64_t amount)
 {
     uint32_t value = amount < UINT32_MAX ? amount : UINT32_MAX;
     if (snapshot == 0) {
@@ -127,11 +127,18 @@ static bool carry_lives_over(struct history *history, const struct heap *heap, s
     struct life *lives;
     if (!HEAP_ALLOC(lives, heap->node_count, err))
         return false;
-    for (uint32_t node = 0; history->lives && node < heap->node_count; node++) {
-        uint32_t earlier = id_index_find(&history->index, heap->id[node]);
-        lives[node] = earlier != HEAP_NONE ? history->lives[earlier]
-                                           : (struct life){.born = history->snapshot};
+    uint32_t retyped = 0;
+    for (uint32_t node = 0; node < heap->node_count; node++) {
+        uint32_t earlier =
+            history->lives ? id_index_find(&history->index, heap->id[node]) : HEAP_NONE;
+        lives[node] = earlier != HEAP_NONE
+                          ? history->lives[earlier]
+                          : (struct life){.type = heap->type[node], .born = history->snapshot};
+        /* Only a string changes its type, as when its pieces are joined. */
+        retyped += lives[node].type != heap->type[node] && !heap_is_string(heap, node);
+        lives[node].type = heap->type[node];
     }
+    history->ids_changed |= retyped > heap->node_count / 200;
     free(history->lives);
     history->lives = lives;
     free(history->ids);
@@ -148,7 +155,7 @@ bool history_advance(struct history *history, const struct routes *routes, struc
     free(history->kind_of);
     return HEAP_ALLOC(history->kind_of, routes->heap->node_count, err) &&
            carry_lives_over(history, routes->heap, err) && count_kinds(history, routes, err) &&
-           measure_nodes(history, routes, err);
+           measure_nodes(history, routes, err) && history_measure_slots(history, routes, err);
 }
 
 void history_free(struct history *history)
@@ -159,4 +166,6 @@ void history_free(struct history *history)
     free(history->kind_of);
     intern_free(&history->kind_keys);
     free(history->kind_counts.items);
+    intern_free(&history->slot_keys);
+    free(history->slots.items);
 }

@@ -14,10 +14,18 @@ struct trend {
 };
 
 struct life {
+    uint8_t type;
     uint8_t born;          /* the first snapshot that has the node */
     struct trend holdings; /* the app's things whose routes pass through it */
     struct trend capacity; /* a collection's bytes */
     struct trend entries;  /* a collection's references */
+};
+
+/* A place that holds a collection, which need not be the same one in each snapshot. */
+struct slot {
+    uint32_t node;  /* in the latest, or HEAP_NONE */
+    bool is_shared; /* by several, as the items of a list share their route */
+    struct trend size;
 };
 
 /* A kind is a class, or a function's place, under a number that holds in every snapshot. */
@@ -29,7 +37,12 @@ struct history {
     uint32_t *kind_of;  /* the same; HEAP_NONE unless it is one of the app's things */
     struct intern kind_keys;
     VECTOR(struct trend) kind_counts;
+    struct intern slot_keys;
+    VECTOR(struct slot) slots;
+    bool ids_changed; /* V8 numbered its objects afresh, so nothing is known to be the same */
 };
+
+void trend_add(struct trend *trend, int snapshot, uint64_t amount);
 
 /* Whether it grew in every interval so far. */
 static inline bool trend_is_steady(const struct history *history, const struct trend *trend)
@@ -43,16 +56,36 @@ bool leak_is_our_script(const char *url);
 /* Takes in the next snapshot, whose app routes have been found. Start `snapshot` at -1. */
 bool history_advance(struct history *history, const struct routes *routes, struct error *err);
 
+/* The last step of that. */
+bool history_measure_slots(struct history *history, const struct routes *routes, struct error *err);
+
 void history_free(struct history *history);
 
 /* A collection's store of items, or HEAP_NONE. */
 uint32_t leak_backing_store(const struct heap *heap, uint32_t node);
 
+bool leak_holds_new_things(const struct history *history, const struct heap *heap,
+                           uint32_t collection);
+
+/* NULL if `lengths` is, or lacks that id. */
+const struct collection_length *collection_lengths_find(const struct collection_lengths *lengths,
+                                                        uint32_t id);
+
 /* Judges the last snapshot. */
 bool leak_find_sites(const struct history *history, const struct routes *routes,
                      struct leaks *leaks, struct error *err);
+bool leak_find_classes(const struct history *history, const struct routes *routes,
+                       struct leaks *leaks, struct error *err);
 void leak_find_collections(const struct history *history, const struct routes *routes,
-                           struct leaks *leaks);
+                           const struct collection_lengths *lengths, struct leaks *leaks);
+void leak_find_replaced(const struct history *history, const struct routes *routes,
+                        struct leaks *leaks);
+
+/* At the verdict, and at each later snapshot. */
+void leak_note_pace(const struct history *history, const struct collection_lengths *lengths,
+                    struct leaks *leaks);
+void leak_set_caches_aside(const struct history *history, const struct collection_lengths *lengths,
+                           int repetitions, struct leaks *leaks);
 
 /* A leak with its name, path and place taken from one node, and no amounts yet. */
 struct leak leak_describe(const struct routes *routes, uint32_t node);

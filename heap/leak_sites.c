@@ -249,7 +249,27 @@ static void measure(struct survey *survey, struct intern *contents, struct ranki
     free(bytes.items);
 }
 
-static void name_contents(const struct heap *heap, const struct intern *contents,
+static const char *name_class(const struct routes *routes, uint32_t class_number)
+{
+    const char *name = heap_class_name(routes->heap, class_number);
+    uint32_t location = heap_class(routes->heap, class_number).location;
+    if (!routes->namer || location == HEAP_NONE || *name == '{')
+        return name;
+    return routes->namer->function(routes->namer->context, &routes->heap->locations.items[location],
+                                   name);
+}
+
+/* A collection's own holdings tell it from another that has things of the same class. */
+static struct leak_gauge choose_gauge(const struct survey *survey, const struct site *site)
+{
+    uint32_t anchor = survey->of_node[site->example].anchor;
+    if (leak_backing_store(survey->heap, anchor) != HEAP_NONE &&
+        trend_is_steady(survey->history, &survey->history->lives[anchor].holdings))
+        return (struct leak_gauge){GAUGE_HOLDINGS, survey->heap->id[anchor]};
+    return (struct leak_gauge){GAUGE_KIND, survey->history->kind_of[site->example]};
+}
+
+static void name_contents(const struct routes *routes, const struct intern *contents,
                           const struct ranking *ranking, uint32_t example, struct leak *leak)
 {
     for (size_t i = 0, named = 0; i < ranking->best.count && named < LEAK_MAX_CONTENTS; i++) {
@@ -257,7 +277,7 @@ static void name_contents(const struct heap *heap, const struct intern *contents
         memcpy(key, intern_key(contents, ranking->best.items[i].item, NULL), sizeof key);
         if (key[0] != example)
             continue;
-        const char *name = heap_class_name(heap, key[1]);
+        const char *name = name_class(routes, key[1]);
         bool again = false;
         for (size_t earlier = 0; earlier < named; earlier++)
             again |= strcmp(leak->contents[earlier], name) == 0;
@@ -279,7 +299,8 @@ static void report(struct survey *survey, struct leaks *leaks)
         struct leak leak = leak_describe(survey->routes, site->example);
         leak.count = site->count < intervals ? 1 : (site->count + intervals / 2) / intervals;
         leak.size_bytes = site->bytes / intervals;
-        name_contents(survey->heap, &contents, &ranking, site->example, &leak);
+        leak.gauge = choose_gauge(survey, site);
+        name_contents(survey->routes, &contents, &ranking, site->example, &leak);
         VECTOR_PUSH(&leaks->found, leak);
     }
     intern_free(&contents);

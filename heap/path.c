@@ -50,14 +50,24 @@ static void append_labelled(struct buffer *out, const char *label, const char *n
     buffer_putc(out, ')');
 }
 
-static void append_module(struct buffer *out, const struct heap *heap, uint32_t module)
+static void append_module(struct buffer *out, const char *url)
 {
-    const char *url = heap_function_script(heap, module_function(heap, module));
     url = url ? url : "";
     const char *end = url + strcspn(url, "?#");
     const char *slash = memrchr(url, '/', end - url);
     const char *file = slash ? slash + 1 : url;
     append_labelled(out, "module", file, end - file);
+}
+
+const char *heap_original_name(const struct heap *heap, const struct heap_namer *namer,
+                               uint32_t node)
+{
+    const char *name = heap->type[node] == NODE_CLOSURE
+                           ? heap_name(heap, node)
+                           : heap_class_name(heap, heap->class_of[node]);
+    if (!namer || heap->location[node] == HEAP_NONE || !text_equals(name, heap_name(heap, node)))
+        return name;
+    return namer->function(namer->context, &heap->locations.items[heap->location[node]], name);
 }
 
 /* A global object's name goes on with its kind and its origin, which a path does without. */
@@ -76,22 +86,22 @@ static void append_name(struct buffer *out, const struct routes *routes, uint32_
 {
     const struct heap *heap = routes->heap;
     struct json_text name = heap_string(heap, heap->name[node]);
-    const char *class_name = heap_class_name(heap, heap->class_of[node]);
+    const char *own_name = heap_original_name(heap, routes->namer, node);
     if (routes->role[node] == ROLE_MODULE) {
-        append_module(out, heap, node);
+        append_module(out, heap_function_script(heap, module_function(heap, node)));
     } else if (routes->role[node] == ROLE_SCRIPTS) {
         buffer_puts(out, "(script)");
     } else if (node == heap->root) {
         buffer_puts(out, "(root)");
     } else if (heap->type[node] == NODE_CLOSURE) {
-        append_labelled(out, "closure", name.data, name.size);
+        append_labelled(out, "closure", own_name, strlen(own_name));
     } else if (heap->type[node] == NODE_STRING) {
         append_quoted(out, name);
     } else if (routes->role[node] == ROLE_ROOT ||
                (routes->role[node] >= ROLE_PLUMBING && name.size)) {
         append_short(out, name.data, name.size);
     } else {
-        append_short(out, class_name, plain_length(class_name));
+        append_short(out, own_name, plain_length(own_name));
     }
 }
 
@@ -124,6 +134,28 @@ static void append_property(struct buffer *out, struct json_text name)
     buffer_puts(out, bare ? "" : "]");
 }
 
+/* `out` holds the name of `holder`, a function or a module that can see the variable. */
+static void append_variable(struct buffer *out, const struct routes *routes, uint32_t holder,
+                            struct json_text name, bool is_export)
+{
+    const struct heap *heap = routes->heap;
+    bool in_module = routes->role[holder] == ROLE_MODULE;
+    uint32_t function = in_module ? module_function(heap, holder) : holder;
+    struct original_variable original = {0};
+    if (routes->namer && function != HEAP_NONE && heap->type[function] == NODE_CLOSURE &&
+        heap->location[function] != HEAP_NONE)
+        original = routes->namer->variable(routes->namer->context,
+                                           &heap->locations.items[heap->location[function]],
+                                           name.data, is_export);
+    /* A bundle is one module for many files. */
+    if (original.name && in_module) {
+        buffer_truncate(out, 0);
+        append_module(out, original.file);
+    }
+    append_property(out, original.name ? (struct json_text){original.name, strlen(original.name)}
+                                       : name);
+}
+
 /* In a hash table, the string in the slot before an edge's: its key. HEAP_NONE if there is none. */
 static uint32_t key_before(const struct heap *heap, uint32_t table, uint32_t edge)
 {
@@ -141,14 +173,16 @@ static bool append_accessor(struct buffer *out, const struct routes *routes, uin
 {
     const struct heap *heap = routes->heap;
     uint32_t key = key_before(heap, from, edge);
-    if (heap->edge_type[edge] == EDGE_PROPERTY || heap->edge_type[edge] == EDGE_CONTEXT) {
+    if (heap->edge_type[edge] == EDGE_CONTEXT) {
+        append_variable(out, routes, holder, heap_string(heap, heap->edge_name[edge]), false);
+    } else if (heap->edge_type[edge] == EDGE_PROPERTY) {
         append_property(out, heap_string(heap, heap->edge_name[edge]));
     } else if (heap->edge_type[edge] == EDGE_ELEMENT && heap->type[from] == NODE_OBJECT) {
         buffer_printf(out, "[%u]", heap->edge_name[edge]);
     } else if (heap_weak_map_pair(heap, edge)) {
         buffer_puts(out, from == holder ? " (as a WeakMap's key)" : "");
     } else if (key != HEAP_NONE && routes->role[holder] == ROLE_MODULE) {
-        append_property(out, heap_string(heap, heap->name[key]));
+        append_variable(out, routes, holder, heap_string(heap, heap->name[key]), true);
     } else if (key != HEAP_NONE && text_equals(heap_name(heap, holder), "Map")) {
         buffer_puts(out, ".get(");
         append_quoted(out, heap_string(heap, heap->name[key]));

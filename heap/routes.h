@@ -3,6 +3,7 @@
  * engine, and last from the inspector. It borrows the heap. One thread at a time. */
 #pragma once
 
+#include "heap/namer.h"
 #include "heap/roles.h"
 
 /* A longer route is told by this many nodes from each of its ends. */
@@ -10,6 +11,7 @@
 
 struct routes {
     const struct heap *heap;
+    const struct heap_namer *namer; /* for their words; may be NULL */
     uint8_t *role;
     uint32_t *parent; /* the node itself where a route starts; HEAP_NONE if not reached */
     uint32_t *edge;   /* from the parent; HEAP_NONE at a start, and across a gap */

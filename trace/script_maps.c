@@ -196,12 +196,19 @@ static const char *file_name(struct script_maps *maps, const char *url, bool map
     return maps->file_names.items[number];
 }
 
+/* What a place is, and so where its name comes from. */
+enum place_kind {
+    PLACE_STATEMENT,
+    PLACE_FUNCTION,
+    PLACE_IDENTIFIER,
+};
+
 static struct original_frame resolve(struct script_maps *maps, const struct call_frame *frame,
-                                     bool is_function)
+                                     enum place_kind kind)
 {
     const char *name = frame->function_name ? frame->function_name : "";
-    struct source_position position = {frame->url, frame->line, frame->column, NULL,
-                                       source_file_owner(frame->url)};
+    struct source_position position = {frame->url, frame->line, frame->column,
+                                       .owner = source_file_owner(frame->url)};
     struct entry *entry = frame->line >= 0 && *frame->url ? choose_entry(maps, frame) : NULL;
     struct source_map *map = entry ? map_of(maps, entry, frame->url) : NULL;
     /* Evaluated code has a line but no URL. */
@@ -214,7 +221,10 @@ static struct original_frame resolve(struct script_maps *maps, const struct call
         int line = frame->line - entry->start_line;
         int column = frame->column - (line == 0 ? entry->start_column : 0);
         mapped = source_map_find(map, line, column, &position);
-        better_name = is_function ? source_map_function_name(map, line, column, name) : NULL;
+        if (kind == PLACE_FUNCTION)
+            better_name = source_map_function_name(map, line, column, name);
+        else if (kind == PLACE_IDENTIFIER && position.exact && position.name)
+            name = position.name;
     }
     struct original_frame original = {
         .function_name = keep(maps, better_name ? better_name : name),
@@ -230,13 +240,19 @@ static struct original_frame resolve(struct script_maps *maps, const struct call
 
 struct original_frame script_maps_resolve(struct script_maps *maps, const struct call_frame *frame)
 {
-    return resolve(maps, frame, false);
+    return resolve(maps, frame, PLACE_STATEMENT);
 }
 
 struct original_frame script_maps_resolve_function(struct script_maps *maps,
                                                    const struct call_frame *frame)
 {
-    return resolve(maps, frame, true);
+    return resolve(maps, frame, PLACE_FUNCTION);
+}
+
+struct original_frame script_maps_resolve_identifier(struct script_maps *maps,
+                                                     const struct call_frame *frame)
+{
+    return resolve(maps, frame, PLACE_IDENTIFIER);
 }
 
 const char *script_maps_problem(const struct script_maps *maps)

@@ -65,6 +65,10 @@ struct original_frame script_maps_resolve(struct script_maps *maps, const struct
 struct original_frame script_maps_resolve_function(struct script_maps *maps,
                                                    const struct call_frame *frame);
 
+/* For the start of an identifier, whose original name the result has if the map gives one. */
+struct original_frame script_maps_resolve_identifier(struct script_maps *maps,
+                                                     const struct call_frame *frame);
+
 /* Why the first unusable map was passed over, or NULL. */
 const char *script_maps_problem(const struct script_maps *maps);
 

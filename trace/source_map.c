@@ -250,6 +250,7 @@ bool source_map_find(const struct source_map *map, int line, int column,
         .line = mapping->source_line,
         .column = mapping->source_column,
         .name = mapping->name == NONE ? NULL : map->names.items[mapping->name],
+        .exact = mapping->column == column,
         .owner = source->owner,
     };
     return true;

@@ -13,6 +13,7 @@ struct source_position {
     const char *url;  /* of the original file: source_file_name shortens it */
     int line, column; /* from 0 */
     const char *name; /* of the identifier there, or NULL */
+    bool exact;       /* a mapping starts at the very place that was asked for */
     enum code_owner owner;
 };
 

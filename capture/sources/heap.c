@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "capture/sources/heap_targets.h"
 #include "heap/decode.h"
 #include "util/json_write.h"
 #include "util/queue.h"
@@ -103,6 +104,11 @@ static bool chunks_read(void *context, char *bytes, size_t capacity, size_t *siz
     return true;
 }
 
+bool heap_answers(const struct cdp_session *session, struct error *err)
+{
+    return cdp_call(session, wait_for(PAGE_PATIENCE_US), NULL, err, "Runtime.getHeapUsage", "{}");
+}
+
 struct heap *heap_capture(const struct cdp_session *window, const struct progress *progress,
                           struct error *err)
 {
@@ -133,6 +139,7 @@ struct snapshot {
     bool raw;
     struct outfile *out;
     struct heap *heap;
+    struct buffer others; /* the files of --heap-workers, as the items of a JSON array */
 };
 
 bool heap_is_raw_name(const char *path)
@@ -146,6 +153,11 @@ static const char *snapshot_path(const struct capture *capture)
     return capture->run->heap_snapshot;
 }
 
+static struct outfile *open_file(const char *path, struct error *err)
+{
+    return outfile_open(path, text_has_extension(path, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, err);
+}
+
 static bool snapshot_open(void *self, struct capture *capture, const char *path, struct error *err)
 {
     struct snapshot *snapshot = self;
@@ -154,10 +166,58 @@ static bool snapshot_open(void *self, struct capture *capture, const char *path,
         return error_set(
             err, ERROR_USAGE,
             "--heap-min-retained prunes a decoded heap, but %s is the name of a raw one", path);
-    *snapshot = (struct snapshot){
-        capture, raw,
-        outfile_open(path, text_has_extension(path, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, err)};
+    *snapshot = (struct snapshot){capture, raw, open_file(path, err)};
     return snapshot->out;
+}
+
+/* "heap.worker-1.json.gz" for "heap.json.gz". The caller frees it. */
+static char *path_beside(const char *path, const struct heap_target *target, size_t number)
+{
+    size_t end = strlen(path) - (text_has_extension(path, ".gz") ? strlen(".gz") : 0);
+    const char *name = basename(path), *dot = memrchr(name, '.', path + end - name);
+    int stem = (int)(dot ? (size_t)(dot - path) : end);
+    return xasprintf("%.*s.%s-%zu%s", stem, path,
+                     strstr(target->target.type, "worker") ? "worker" : "frame", number,
+                     path + stem);
+}
+
+/* Each is written at once, so that only one heap is in memory. */
+static bool save_other(const struct snapshot *snapshot, const struct cdp_session *session,
+                       const char *path, struct error *err)
+{
+    const struct capture *capture = snapshot->capture;
+    struct outfile *out = open_file(path, err);
+    struct heap *heap =
+        out && !snapshot->raw ? heap_capture(session, &capture->progress, err) : NULL;
+    bool ok = (heap ? heap_decode(heap, out, capture->run->heap_min_retained_bytes,
+                                  &capture->progress, err)
+                    : out && snapshot->raw && save_raw(session, &capture->progress, out, err)) &&
+              outfile_finish(out, err);
+    heap_free(heap);
+    outfile_free(out);
+    return ok;
+}
+
+/* A worker may end at any moment, which costs only its own file. */
+static void save_others(struct snapshot *snapshot)
+{
+    const struct capture *capture = snapshot->capture;
+    struct heap_targets targets = heap_targets_find(capture->page, capture->journal);
+    for (size_t i = 1; i < targets.count; i++) {
+        char *path = path_beside(capture->run->heap_snapshot, &targets.items[i], i);
+        struct error failure = {0};
+        if (save_other(snapshot, &targets.items[i].target.session, path, &failure)) {
+            json_write_separator(&snapshot->others);
+            json_write(&snapshot->others, "{path:%s,thread:%s}", path, targets.items[i].name);
+            journal_write(capture->journal, JOURNAL_NOTE, "%s is the heap of the %s", path,
+                          targets.items[i].name);
+        } else {
+            journal_write(capture->journal, JOURNAL_NOTE, "the heap of the %s was not saved: %s",
+                          targets.items[i].name, failure.message);
+        }
+        free(path);
+    }
+    heap_targets_free(&targets);
 }
 
 static bool snapshot_collect(void *self, struct error *err)
@@ -165,9 +225,10 @@ static bool snapshot_collect(void *self, struct error *err)
     struct snapshot *snapshot = self;
     const struct progress *progress = &snapshot->capture->progress;
     struct cdp_session window = page_session(snapshot->capture->page);
-    /* A page that is stuck would keep us waiting for as long as a huge heap may. */
-    if (!cdp_call(&window, wait_for(PAGE_PATIENCE_US), NULL, err, "Runtime.getHeapUsage", "{}"))
+    if (!heap_answers(&window, err))
         return false;
+    if (snapshot->capture->run->heap_workers)
+        save_others(snapshot);
     if (snapshot->raw)
         return save_raw(&window, progress, snapshot->out, err);
     snapshot->heap = heap_capture(&window, progress, err);
@@ -179,6 +240,8 @@ static bool snapshot_finish(void *self, struct buffer *details, struct error *er
     struct snapshot *snapshot = self;
     const struct capture *capture = snapshot->capture;
     json_write(details, ",format:%s", snapshot->raw ? "raw" : "decoded");
+    if (capture->run->heap_workers)
+        json_write(details, ",workers:[%p]", buffer_text(&snapshot->others));
     return (snapshot->raw ||
             heap_decode(snapshot->heap, snapshot->out, capture->run->heap_min_retained_bytes,
                         &capture->progress, err)) &&
@@ -189,6 +252,7 @@ static void snapshot_free(void *self)
 {
     struct snapshot *snapshot = self;
     heap_free(snapshot->heap);
+    buffer_free(&snapshot->others);
     outfile_free(snapshot->out);
 }
 

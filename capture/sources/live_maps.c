@@ -13,7 +13,7 @@ struct collection {
     cJSON *scripts; /* the parameters of Debugger.scriptParsed */
 };
 
-static struct script script_of(const cJSON *params)
+struct script live_maps_script(const cJSON *params)
 {
     return (struct script){
         json_string(params, "url", ""),
@@ -27,7 +27,7 @@ static struct script script_of(const cJSON *params)
 static void on_script(void *context, const struct cdp_event *event)
 {
     struct collection *collection = context;
-    struct script script = script_of(event->params);
+    struct script script = live_maps_script(event->params);
     if (*script.source_map_url && collection->wanted(collection->context, &script))
         cJSON_AddItemToArray(collection->scripts, cJSON_Duplicate(event->params, true));
 }
@@ -66,15 +66,27 @@ void live_maps_add(struct script_maps *maps, const struct target *target,
     free(url);
 }
 
-struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
-                                      script_filter *wanted, void *context, struct wait wait)
+struct script_maps *live_maps_new(const struct page *page)
 {
-    static const struct cdp_handler handlers[] = {{"Debugger.scriptParsed", on_script}, {0}};
     struct script_maps *maps = script_maps_new();
     struct url root = url_split(page->app->url);
     if (page->app->ops->publish)
         script_maps_set_base(maps, root.path);
     url_free(&root);
+    return maps;
+}
+
+bool live_maps_start_debugger(const struct cdp_session *session, struct wait wait)
+{
+    cdp_send(session, "Debugger.enable", "{}");
+    return cdp_call(session, wait, NULL, NULL, "Debugger.setSkipAllPauses", "{skip:true}");
+}
+
+struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
+                                      script_filter *wanted, void *context, struct wait wait)
+{
+    static const struct cdp_handler handlers[] = {{"Debugger.scriptParsed", on_script}, {0}};
+    struct script_maps *maps = live_maps_new(page);
 
     /* A debugger lists all scripts as it starts, and slows the page down while it stays. */
     struct collection collection = {wanted, context, cJSON_CreateArray()};
@@ -87,7 +99,7 @@ struct script_maps *live_maps_collect(const struct page *page, const struct targ
     }
     const cJSON *params;
     cJSON_ArrayForEach (params, collection.scripts) {
-        struct script script = script_of(params);
+        struct script script = live_maps_script(params);
         live_maps_add(maps, target, &script, wait);
     }
     cJSON_Delete(collection.scripts);

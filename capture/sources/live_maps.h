@@ -14,6 +14,15 @@ bool live_maps_among(void *urls, const struct script *script);
 struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
                                       script_filter *wanted, void *context, struct wait wait);
 
+/* An empty collection that names files as the page's app does. */
+struct script_maps *live_maps_new(const struct page *page);
+
+/* Starts a debugger that never pauses. Once this returns, it has announced every script. */
+bool live_maps_start_debugger(const struct cdp_session *session, struct wait wait);
+
+/* Borrows from the parameters of Debugger.scriptParsed. */
+struct script live_maps_script(const cJSON *params);
+
 /* Adds the map that one script names, if it can be had in time. */
 void live_maps_add(struct script_maps *maps, const struct target *target,
                    const struct script *script, struct wait wait);

@@ -4,7 +4,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { PAGES, reactProject, run, runOk, scratch } from "./support/index.mjs";
+import { build } from "vite";
+import { PAGES, reactProject, run, runOk, scratch, serve } from "./support/index.mjs";
 
 const LEAK_PAGE = ["--root", PAGES, "--path", "/leak.html?records=1000", "--json"];
 const jq = (filter, file) =>
@@ -54,7 +55,16 @@ test("--heap-min-retained prunes, and is refused for a raw file", async () => {
 
 test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", async () => {
   const cwd = reactProject();
-  const args = ["--path", "/leaks", "--find-leaks", "--leak-repetitions", "4", "--json", "leak.ts"];
+  const args = [
+    "--path",
+    "/leaks",
+    "--find-leaks",
+    "--leak-repetitions",
+    "4",
+    "--leak-extra-repetitions=8",
+    "--json",
+    "leak.ts",
+  ];
   const { json } = await run(args, { cwd, status: 1, timeoutMs: 120_000 });
   assert.equal(json.errorKind, "check");
   const [array, listener, dom, ...more] = json.leaks;
@@ -92,13 +102,108 @@ test("--find-leaks prints its verdict for people", async () => {
   });
   const script =
     'import { mouse } from "tabcap"; const own = new Array(9999).fill({}); await mouse.click(); console.log({ own: own.length }); buy(); buy();';
-  const { stdout, stderr } = await run(["--find-leaks", "--leak-repetitions", "4", script], {
-    cwd,
-    status: 1,
-  });
+  const { stdout, stderr } = await run(
+    ["--find-leaks", "--leak-repetitions", "4", "--leak-extra-repetitions=0", script],
+    {
+      cwd,
+      status: 1,
+    },
+  );
   assert.match(
     stdout,
     /\nReceipt: \+2, .*\n +kept by +Window\.receipts → .*\n +defined +index\.html:2:/,
   );
   assert.match(stderr, /found 1 leak\n/);
+});
+
+test("workers, other sites' frames and collections of numbers are examined, and caches may fill", async () => {
+  const server = await serve({
+    "/": () => `<iframe src="${server.crossSiteUrl}/ad"></iframe><iframe src="/inner"></iframe><script>
+      const samples = Array.from({ length: 20000 }, Math.random), seen = new Map();
+      const recent = new Map(), ring = [], sparse = [], worker = new Worker("/jobs.js");
+      let id = 0, state = { log: [] };
+      class Page {}
+      async function act() {
+        samples.push(Math.random());
+        seen.set(++id, 1);
+        state = { ...state, log: [...state.log, id] };
+        frames[1].add();
+
+        if (recent.set(id, new Page()).size > 12) recent.delete(id - 12);
+        if (ring.push(id) > 9) ring.shift();
+        sparse[id * 5000] = 1;
+        delete sparse[id * 5000];
+
+        await new Promise((done) => ((worker.onmessage = done), worker.postMessage(0)));
+        await new Promise((done) => ((onmessage = done), frames[0].postMessage(0, "*")));
+      }</script>`,
+    "/inner": "<script>const counts = []; function add() { counts.push(1); }</script>",
+    "/ad": `<script>const ads = []; class Advert {}
+      onmessage = () => parent.postMessage(ads.push(new Advert()), "*");</script>`,
+    "/jobs.js":
+      "const jobs = []; class Job {} onmessage = () => postMessage(jobs.push(new Job()));",
+  });
+  const leaks = ["--find-leaks", "--leak-repetitions=4", "--leak-extra-repetitions=16"];
+  const snapshot = ["--heap-snapshot", "heap.json", "--heap-workers"];
+  const { json, cwd } = await run(
+    ["--url", server.url, ...leaks, ...snapshot, "--json", "await act()"],
+    { status: 1 },
+  );
+  await server.close();
+  const brief = (list) =>
+    list.map((leak) => `${leak.thread}: ${leak.path.match(/\.(\w+)/)[1]} ${leak.class}`).sort();
+  assert.deepEqual(brief(json.leaks), [
+    "frame ad: ads Advert",
+    ...["main: counts Array", "main: samples Array", "main: seen Map", "main: state Array"],
+    "worker jobs.js: jobs Job",
+  ]);
+  assert.deepEqual(brief(json.caches), ["main: recent Page", "main: ring Array"]);
+
+  const { workers } = json.artifacts.heapSnapshot;
+  const file = path.join(cwd, workers.find(({ thread }) => thread === "worker jobs.js").path);
+  assert.equal(workers.length, 2);
+  assert.equal(
+    jq('[.nodes[] | select(.type == "object" and .name == "Job")] | length > 5', file),
+    true,
+  );
+});
+
+test("a leak in a minified build has its original names, also when closing a window renumbers the heap", async () => {
+  const cwd = scratch({
+    "index.html": '<script type="module" src="/src/main.js"></script>',
+    "src/main.js": `import { makeAudit } from "./audit.js";
+      const record = makeAudit();
+      window.act = async () => {
+        record();
+        const popup = open("/empty.html");
+        await new Promise((done) => (popup.onload = done));
+        popup.close();
+      };`,
+    "src/audit.js": `class AuditEntry {
+        constructor() { this.time = Date.now(); }
+      }
+      export const first = (items) => items[0];
+      export function makeAudit() {
+        const auditLog = [];
+        return function addEntry() { window.oldest = first(auditLog)?.time; auditLog.push(new AuditEntry()); };
+      }`,
+    "public/empty.html": "",
+  });
+  await build({ root: cwd, logLevel: "silent", build: { sourcemap: true } });
+  const flags = [
+    "--root",
+    "dist",
+    "--find-leaks",
+    "--leak-repetitions=4",
+    "--leak-extra-repetitions=0",
+  ];
+  const { leaks } = (await run([...flags, "--json", "await act()"], { cwd, status: 1 })).json;
+  assert.deepEqual(
+    leaks.map((leak) => [leak.class, leak.countPerRepetition, leak.location?.url ?? leak.path]),
+    [["AuditEntry", 1, "src/audit.js"]],
+  );
+  assert.match(
+    leaks[0].path,
+    /\.record → \(closure addEntry\)\.auditLog → Array\[\d\] → AuditEntry$/,
+  );
 });

@@ -47,11 +47,11 @@ static void find_leaks(struct heap *earlier, const struct heap *last)
             earlier->id[node] = last->id[node] + (exists ? 0 : (snapshot + 1) << 28);
             earlier->self_size[node] = exists ? last->self_size[node] : 0;
         }
-        if (!leak_finder_add(finder, earlier, NULL))
+        if (!leak_finder_add(finder, earlier, (struct leak_extras){0}, NULL))
             break;
     }
     struct buffer out = {0};
-    leaks_write_json(&out, leak_finder_result(finder));
+    leaks_write_json(&out, &leak_finder_result(finder)->found);
     fuzz_expect_json(&out);
     leaks_write_text(&out, leak_finder_result(finder));
     buffer_free(&out);

@@ -108,14 +108,14 @@ static void assert_verdict_after(int snapshots, scene *build, const char *expect
         struct heap *heap =
             heap_load((struct byte_source){.read = read_chunk, .context = &text}, NULL, &err);
         assert_string_equal(err.message, "");
-        assert_true(leak_finder_add(finder, heap, NULL));
+        assert_true(leak_finder_add(finder, heap, (struct leak_extras){0}, NULL));
         heap_free(heap);
         buffer_free(&text);
         free(model);
     }
     struct buffer verdict = {0};
     if (*expected == '[')
-        leaks_write_json(&verdict, leak_finder_result(finder));
+        leaks_write_json(&verdict, &leak_finder_result(finder)->found);
     else
         leaks_write_text(&verdict, leak_finder_result(finder));
     assert_drained(&verdict, expected);
@@ -196,10 +196,11 @@ static void listeners(struct model *model, int repetitions)
 
 TEST(a_listener_and_what_it_holds_are_one_leak)
 {
-    assert_verdict(listeners, "[{\"class\":\"Function\",\"entriesOnly\":false,"
-                              "\"countPerRepetition\":1,\"sizePerRepetition\":148,\"id\":21,"
-                              "\"path\":\"Window → EventListener → (closure "
-                              "onResize)\",\"contents\":[\"Detached <div>\"]}]");
+    assert_verdict(listeners,
+                   "[{\"class\":\"Function\",\"entriesOnly\":false,"
+                   "\"countPerRepetition\":1,\"sizePerRepetition\":148,\"id\":21,"
+                   "\"path\":\"Window → EventListener → (closure "
+                   "onResize)\",\"contents\":[\"Detached <div>\"],\"thread\":\"main\"}]");
 }
 
 static void add_numbers(struct model *model, const char *variable, int id, int count)
