@@ -35,6 +35,12 @@ static const struct option page_rows[] = {
      "start with these cookies and local storage, in Playwright's format"},
     {"save-storage-state", OPTION_PATH, PAGE(save_storage_state), "FILE",
      "save cookies and local storage when the page closes"},
+    {"http-credentials", OPTION_TEXT, PAGE(http_credentials), "USER:PASSWORD",
+     "the answer when the page's own origin asks for a password"},
+    {"ignore-https-errors", OPTION_FLAG, PAGE(ignore_https_errors),
+     .help = "accept any certificate, not only on loopback"},
+    {"download-dir", OPTION_PATH, PAGE(download_dir), "DIR",
+     "keep downloads here (default: in the cache folder, for a week)"},
     {0},
 };
 

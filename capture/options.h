@@ -31,6 +31,9 @@ struct page_options {
     char *attach; /* "" for any tab */
     char *storage_state;
     char *save_storage_state;
+    char *http_credentials; /* a secret */
+    bool ignore_https_errors;
+    char *download_dir;
     const struct loan *loan; /* no option sets this; `attach` goes with it */
 };
 

@@ -8,10 +8,14 @@
 
 struct session_folder {
     int fd;
+    char *path;
+    int links_fd; /* /tmp/tabcap-UID if that is another folder, or -1 */
     char *working_directory;
 };
 
-/* $XDG_RUNTIME_DIR/tabcap, or else /tmp/tabcap-UID. Close it also after a failure. */
+/* $XDG_RUNTIME_DIR/tabcap, or else /tmp/tabcap-UID. The latter has a link to each socket that lies
+ * elsewhere, since the variable may differ from one command to the next. Close it also after a
+ * failure. */
 bool session_folder_open(struct session_folder *folder, struct error *err);
 void session_folder_close(struct session_folder *folder);
 

@@ -100,6 +100,15 @@ char *files_absolute(const char *path)
     return absolute;
 }
 
+char *files_cache_path(const char *name)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cache && *cache == '/')
+        return xasprintf("%s/tabcap/%s", cache, name);
+    return home && *home == '/' ? xasprintf("%s/.cache/tabcap/%s", home, name) : NULL;
+}
+
 char *files_find_program(const char *name)
 {
     const char *folders = getenv("PATH");

@@ -1,7 +1,6 @@
 #include "capture/app/static_files.h"
 
 #include <ctype.h>
-#include <glob.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -44,31 +43,10 @@ const char *static_files_type(const char *path)
     return "application/octet-stream";
 }
 
-/* libwebsockets hands us a space for a "+" in a path too, so a space matches either. */
-static char *resolve(const char *wanted)
-{
-    char *real = realpath(wanted, NULL);
-    if (real || !strchr(wanted, ' '))
-        return real;
-    struct buffer pattern = {0};
-    for (; *wanted; wanted++)
-        buffer_printf(&pattern,
-                      *wanted == ' '             ? "[%c+]"
-                      : strchr("*?[\\", *wanted) ? "\\%c"
-                                                 : "%c",
-                      *wanted);
-    glob_t found = {0};
-    if (glob(pattern.data, 0, NULL, &found) == 0)
-        real = realpath(found.gl_pathv[0], NULL);
-    globfree(&found);
-    buffer_free(&pattern);
-    return real;
-}
-
 static char *find_inside(const char *root, const char *path, const char *suffix)
 {
     char *wanted = xasprintf("%s/%s%s", root, path, suffix);
-    char *real = resolve(wanted);
+    char *real = realpath(wanted, NULL);
     free(wanted);
     size_t length = text_equals(root, "/") ? 0 : strlen(root);
     if (real && strncmp(real, root, length) == 0 && real[length] == '/' && files_is_regular(real))

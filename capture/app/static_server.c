@@ -8,12 +8,17 @@
 
 #include "capture/app/app.h"
 #include "capture/app/module_text.h"
+#include "capture/app/request_head.h"
 #include "capture/app/static_files.h"
 #include "util/files.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include "util/url.h"
 
 #define CHUNK_BYTES 65536
+/* Twice the longest URL that Chromium sends. */
+#define MAX_REQUEST_BYTES (4 << 20)
+#define HEAD_END "\r\n\r\n"
 #define BLANK_PAGE "<!doctype html><meta charset=\"utf-8\"><title></title><body></body>"
 
 struct static_server {
@@ -33,6 +38,14 @@ struct response {
     int fd;
     int64_t size;
     struct byte_range unsent;
+    bool head_only;
+    bool head_sent;
+    bool closes;
+};
+
+struct client {
+    struct buffer unread;
+    struct response response; /* its status is 0 between requests */
 };
 
 static void response_clear(struct response *response)
@@ -89,73 +102,67 @@ static void set_file(struct response *response, const char *file, const char *ra
     response->status = static_files_range(range, response->size, &response->unsent);
 }
 
-struct header {
-    char value[2048];
-};
-
-static struct header header_of(struct lws *connection, enum lws_token_indexes token)
-{
-    struct header header = {0};
-    lws_hdr_copy(connection, header.value, sizeof header.value, token);
-    return header;
-}
-
 /* A site could point a name of its own at 127.0.0.1, and so read the folder. */
-static bool is_addressed_to_us(struct lws *connection)
+static bool is_addressed_to_us(const struct request_head *head)
 {
-    struct header host = header_of(connection, WSI_TOKEN_HOST);
-    host.value[strcspn(host.value, ":")] = '\0';
-    return text_equals(host.value, "127.0.0.1") || text_equals(host.value, "localhost") ||
-           text_ends_with(host.value, ".localhost");
-}
-
-static void append_encoded(struct buffer *out, const char *prefix, const char *text)
-{
-    size_t room = 3 * strlen(text) + 4;
-    buffer_puts(out, prefix);
-    buffer_commit(out, strlen(lws_urlencode(buffer_reserve(out, room), text, (int)room)));
+    char *host = xstrndup(head->host, strcspn(head->host, ":"));
+    bool ours = text_equals(host, "127.0.0.1") || text_equals(host, "localhost") ||
+                text_ends_with(host, ".localhost");
+    free(host);
+    return ours;
 }
 
 /* The links in a folder's index.html only work from a URL that ends with a slash. */
-static void set_redirect(struct response *response, struct lws *connection, const char *path)
+static void set_redirect(struct response *response, const struct request_head *head)
 {
-    struct buffer location = {0};
-    append_encoded(&location, "./", strrchr(path, '/') + 1);
-    buffer_putc(&location, '/');
-    struct header field;
-    for (int i = 0; lws_hdr_copy_fragment(connection, field.value, sizeof field.value,
-                                          WSI_TOKEN_HTTP_URI_ARGS, i) > 0;
-         i++) {
-        char *value = field.value;
-        append_encoded(&location, i ? "&" : "?", strsep(&value, "="));
-        if (value)
-            append_encoded(&location, "=", value);
-    }
-    response->location = buffer_release(&location);
+    response->location =
+        xasprintf("./%s/%s%s", strrchr(head->path, '/') + 1, *head->query ? "?" : "", head->query);
     set_text(response, 302, "text/plain", "");
 }
 
-static void choose_response(struct response *response, struct lws *connection, const char *root,
-                            const char *path)
+/* What follows a refused request, such as its body, is never read. */
+static void refuse(struct response *response, int status, const char *text)
 {
-    bool navigation = strstr(header_of(connection, WSI_TOKEN_HTTP_ACCEPT).value, "text/html");
-    char *file = static_files_find(root, path, navigation);
+    set_text(response, status, "text/plain", text);
+    response->closes = true;
+}
+
+static void choose_file(struct response *response, const struct request_head *head,
+                        const char *root)
+{
+    struct buffer decoded = {0};
+    url_decode(&decoded, head->path, strlen(head->path));
+    const char *path = buffer_text(&decoded);
+    bool navigation = strstr(head->accept, "text/html");
+    char *file = strlen(path) == decoded.size ? static_files_find(root, path, navigation) : NULL;
     char *index = xasprintf("%s/index.html", path);
-    if (!is_addressed_to_us(connection))
-        set_text(response, 403, "text/plain", "this server only answers to 127.0.0.1\n");
-    else if (!lws_hdr_total_length(connection, WSI_TOKEN_GET_URI) &&
-             !lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI))
-        set_text(response, 405, "text/plain", "only GET and HEAD\n");
-    else if (text_ends_with(file, index))
-        set_redirect(response, connection, path);
+    if (text_ends_with(file, index))
+        set_redirect(response, head);
     else if (file)
-        set_file(response, file, header_of(connection, WSI_TOKEN_HTTP_RANGE).value);
-    else if (text_equals(path, "/"))
+        set_file(response, file, head->range);
+    else if (text_equals(head->path, "/"))
         set_text(response, 200, "text/html", BLANK_PAGE);
     else
         set_text(response, 404, "text/plain", "not found\n");
     free(index);
     free(file);
+    buffer_free(&decoded);
+}
+
+static void choose_response(struct response *response, char *request, const char *root)
+{
+    struct request_head head;
+    if (!request_head_parse(&head, request))
+        refuse(response, 400, "not an HTTP request\n");
+    else if (!is_addressed_to_us(&head))
+        refuse(response, 403, "this server only answers to 127.0.0.1\n");
+    else if (!text_equals(head.method, "GET") && !text_equals(head.method, "HEAD"))
+        refuse(response, 405, "only GET and HEAD\n");
+    else if (strcasestr(head.upgrade, "websocket"))
+        refuse(response, 404, "this server has only files\n");
+    else
+        choose_file(response, &head, root);
+    response->head_only = text_equals(head.method, "HEAD");
 }
 
 static int send_head(struct lws *connection, const struct response *response)
@@ -174,12 +181,10 @@ static int send_head(struct lws *connection, const struct response *response)
         buffer_printf(&head, "Content-Range: bytes */%" PRId64 "\r\n", response->size);
     if (response->location)
         buffer_printf(&head, "Location: %s\r\n", response->location);
-    /* The body of a refused request is still unread. */
-    buffer_puts(&head, response->status == 405 ? "Connection: close\r\n\r\n" : "\r\n");
+    buffer_puts(&head, response->closes ? "Connection: close\r\n\r\n" : "\r\n");
     int written = lws_write(connection, (unsigned char *)head.data + LWS_PRE, head.size - LWS_PRE,
-                            LWS_WRITE_HTTP_HEADERS);
+                            LWS_WRITE_RAW);
     buffer_free(&head);
-    lws_callback_on_writable(connection);
     return written < 0 ? -1 : 0;
 }
 
@@ -188,43 +193,64 @@ static int send_body(struct lws *connection, struct response *response)
     unsigned char chunk[LWS_PRE + CHUNK_BYTES];
     struct byte_range *unsent = &response->unsent;
     ssize_t size = MIN(unsent->end - unsent->start, CHUNK_BYTES);
-    if (size == 0) {
-        bool keep_open = response->status != 405;
-        response_clear(response);
-        return keep_open && !lws_http_transaction_completed(connection) ? 0 : -1;
-    }
     if (response->text.size)
         memcpy(chunk + LWS_PRE, response->text.data + unsent->start, size);
     else
         size = pread(response->fd, chunk + LWS_PRE, size, unsent->start);
-    if (size <= 0 || lws_write(connection, chunk + LWS_PRE, size, LWS_WRITE_HTTP) < 0)
+    if (size <= 0 || lws_write(connection, chunk + LWS_PRE, size, LWS_WRITE_RAW) < 0)
         return -1;
     unsent->start += size;
-    lws_callback_on_writable(connection);
     return 0;
+}
+
+static void take_request(struct lws *connection, struct client *client)
+{
+    const struct static_server *server = lws_context_user(lws_get_context(connection));
+    struct buffer *unread = &client->unread;
+    char *end = memmem(buffer_text(unread), unread->size, HEAD_END, strlen(HEAD_END));
+    if (client->response.status || !end)
+        return;
+    *end = '\0';
+    choose_response(&client->response, unread->data, server->app.static_root);
+    buffer_consume(unread, end - unread->data + strlen(HEAD_END));
+    lws_callback_on_writable(connection);
+}
+
+static int send_more(struct lws *connection, struct client *client)
+{
+    struct response *response = &client->response;
+    if (response->head_sent &&
+        (response->head_only || response->unsent.start == response->unsent.end)) {
+        if (response->closes)
+            return -1;
+        response_clear(response);
+        take_request(connection, client);
+        return 0;
+    }
+    int status =
+        response->head_sent ? send_body(connection, response) : send_head(connection, response);
+    response->head_sent = true;
+    lws_callback_on_writable(connection);
+    return status;
 }
 
 static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
-    (void)size;
-    struct response *response = user;
-    if (reason == LWS_CALLBACK_HTTP) {
-        const struct static_server *server = lws_context_user(lws_get_context(connection));
-        response_clear(response);
-        choose_response(response, connection, server->app.static_root, in);
+    struct client *client = user;
+    if (reason == LWS_CALLBACK_RAW_RX && !client->response.closes) {
         /* A media element stops reading for as long as it likes. */
         lws_set_timeout(connection, NO_PENDING_TIMEOUT, 0);
-        int status = send_head(connection, response);
-        if (lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI))
-            response->unsent.start = response->unsent.end;
-        return status;
+        buffer_append(&client->unread, in, size);
+        take_request(connection, client);
+        return client->unread.size > MAX_REQUEST_BYTES ? -1 : 0;
     }
-    if (reason == LWS_CALLBACK_HTTP_WRITEABLE && response && response->status)
-        return send_body(connection, response);
-    if ((reason == LWS_CALLBACK_CLOSED_HTTP || reason == LWS_CALLBACK_HTTP_DROP_PROTOCOL) &&
-        response)
-        response_clear(response);
+    if (reason == LWS_CALLBACK_RAW_WRITEABLE && client->response.status)
+        return send_more(connection, client);
+    if (reason == LWS_CALLBACK_RAW_CLOSE && client) {
+        response_clear(&client->response);
+        buffer_free(&client->unread);
+    }
     return 0;
 }
 
@@ -249,20 +275,21 @@ struct app *static_server_start(const char *root, struct error *err)
 {
     static const struct app_ops ops = {.free = stop};
     static const struct lws_protocols protocols[] = {
-        {"http", on_event, sizeof(struct response), .tx_packet_size = CHUNK_BYTES},
+        {"files", on_event, sizeof(struct client), .rx_buffer_size = CHUNK_BYTES, .tx_packet_size = CHUNK_BYTES},
         {0},
     };
     struct static_server *server = xalloc(sizeof *server);
     struct lws_context_creation_info info = {
         .iface = "127.0.0.1",
         /* With IPv6 on, libwebsockets would listen on every interface. */
-        .options = LWS_SERVER_OPTION_DISABLE_IPV6,
+        .options = LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_ADOPT_APPLY_LISTEN_ACCEPT_CONFIG,
+        .listen_accept_role = "raw-skt",
+        .listen_accept_protocol = "files",
         .protocols = protocols,
         .user = server,
         .gid = -1,
         .uid = -1,
         .fd_limit_per_thread = 1024,
-        .max_http_header_data = 32768,
     };
     lws_set_log_level(0, NULL);
     server->context = lws_create_context(&info);

@@ -1,6 +1,7 @@
 /* The project's own Vite, in a Node process that runs vite_host.mjs. It speaks to us in the shape
  * of the DevTools protocol, on a pipe, and exits when that closes. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -33,13 +34,12 @@ struct vite {
  * its own dev server, and apart from runs at the same time: each locks a slot. */
 static char *claim_cache(struct vite *vite, const char *project, const char *folder)
 {
-    const char *base = getenv("XDG_CACHE_HOME");
-    const char *below = base && *base == '/' ? "" : "/.cache";
-    base = *below ? getenv("HOME") : base;
     unsigned long key = crc32(0, (const Bytef *)project, strlen(project));
-    for (int slot = 0; base && slot < CACHE_SLOTS; slot++) {
-        char *path = xasprintf("%s%s/tabcap/vite/%08lx-%d/", base, below, key, slot);
-        int fd = files_make_parents(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    for (int slot = 0; slot < CACHE_SLOTS; slot++) {
+        char name[32];
+        snprintf(name, sizeof name, "vite/%08lx-%d/", key, slot);
+        char *path = files_cache_path(name);
+        int fd = path && files_make_parents(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
         if (fd >= 0 && access(path, W_OK) == 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
             vite->cache_lock_fd = fd;
             return path;

@@ -79,6 +79,16 @@ function isolationPlugin(cache) {
           middlewareMode: false,
           forwardConsole: false,
         };
+        // A script imports the app's modules one by one, which a bundle does not offer.
+        config.experimental = { ...config.experimental, bundledDev: false };
+      },
+    },
+    // Loopback is a secure context without a certificate, and with a self-signed one Chromium would
+    // refuse a service worker. Plugins add theirs as late as this.
+    configResolved: {
+      order: "post",
+      handler(config) {
+        config.server.https = undefined;
       },
     },
   };

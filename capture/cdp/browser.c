@@ -40,6 +40,9 @@ static const char *const fixed_flags[] = {
     "--no-first-run",
     "--no-default-browser-check",
     "--password-store=basic",
+    /* These two services have no switch to turn them off. Chromium refuses to connect to port 9. */
+    "--gaia-url=http://127.0.0.1:9/",
+    "--component-updater=url-source=http://127.0.0.1:9/",
     /* The page runs at full speed whether or not anyone looks at it. */
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -51,6 +54,8 @@ static const char *const fixed_flags[] = {
     "--allow-pre-commit-input",
     "--autoplay-policy=no-user-gesture-required",
     "--force-color-profile=srgb",
+    /* Development servers sign their own certificates. */
+    "--allow-insecure-localhost",
     /* WebGL on a machine without a GPU. Forcing SwiftShader for all drawing would halve the frame
      * rate. */
     "--enable-unsafe-swiftshader",
@@ -64,6 +69,16 @@ static const char disabled_features[] =
     /* Renderers for the browser's own bars, and a spare one: a quarter of the time to start. */
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess";
+
+/* The page has a mouse, ours, also on a machine that has none. */
+static const char mouse_settings[] =
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
+bool browser_machine_has_gpu(void)
+{
+    return files_is_folder("/dev/dri") || access("/dev/nvidia0", F_OK) == 0 ||
+           access("/dev/dxg", F_OK) == 0;
+}
 
 char *browser_find_program(const char *wanted, struct error *err)
 {
@@ -89,19 +104,28 @@ static void add(struct string_list *argv, const char *flag)
     VECTOR_PUSH(argv, xstrdup(flag));
 }
 
-/* Chromium heeds only the last --disable-features, so the user's list joins ours. */
+/* Chromium heeds only the last use of a flag that takes a list, so the user's list joins ours. */
 static void add_user_flags(struct string_list *argv, const struct string_list *flags)
 {
-    static const char disable[] = "--disable-features=";
-    struct buffer disabled = {0};
-    buffer_printf(&disabled, "%s%s", disable, disabled_features);
+    struct {
+        const char *flag;
+        const char *ours;
+        struct buffer theirs;
+    } lists[] = {{"--disable-features=", disabled_features}, {"--blink-settings=", mouse_settings}};
     for (size_t i = 0; i < flags->count; i++) {
-        if (text_starts_with(flags->items[i], disable))
-            buffer_printf(&disabled, ",%s", flags->items[i] + strlen(disable));
+        size_t list = 0;
+        while (list < COUNT_OF(lists) && !text_starts_with(flags->items[i], lists[list].flag))
+            list++;
+        if (list < COUNT_OF(lists))
+            buffer_printf(&lists[list].theirs, ",%s", flags->items[i] + strlen(lists[list].flag));
         else
             add(argv, flags->items[i]);
     }
-    VECTOR_PUSH(argv, buffer_release(&disabled));
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        VECTOR_PUSH(argv, xasprintf("%s%s%s", lists[i].flag, lists[i].ours,
+                                    buffer_text(&lists[i].theirs)));
+        buffer_free(&lists[i].theirs);
+    }
 }
 
 static void add_flags(struct string_list *argv, const struct page_options *options,
@@ -119,8 +143,12 @@ static void add_flags(struct string_list *argv, const struct page_options *optio
     add(argv, options->gpu ? "--enable-unsafe-webgpu" : "--disable-gpu");
     /* Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
      */
-    if (options->gpu && (files_is_folder("/dev/dri") || access("/dev/nvidia0", F_OK) == 0))
+    if (options->gpu && browser_machine_has_gpu()) {
         add(argv, "--enable-gpu");
+        add(argv, "--ignore-gpu-blocklist");
+    }
+    if (options->ignore_https_errors)
+        add(argv, "--ignore-certificate-errors");
     if (geteuid() == 0)
         add(argv, "--no-sandbox");
     add_user_flags(argv, &options->browser_args);

@@ -13,6 +13,7 @@ struct endpoint {
     char *path;      /* with the query */
     char *host_header;
     struct buffer headers; /* the others, as lines that end with CRLF */
+    bool any_certificate;
 };
 
 /* A name and password in the URL become an Authorization header. */

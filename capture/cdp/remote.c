@@ -41,6 +41,10 @@ bool remote_check_options(const struct page_options *options, struct error *err)
                                                              : NULL;
     if (dependent && !options->browser_ws_endpoint)
         return error_set(err, ERROR_USAGE, "%s needs --browser-ws-endpoint", dependent);
+    if (options->attach && options->download_dir)
+        return error_set(err, ERROR_USAGE,
+                         "an attached tab saves downloads where its browser does, so --attach does "
+                         "not go with --download-dir");
     return !options->attach || !changes_tab(options) ||
            error_set(err, ERROR_USAGE,
                      "--attach takes a tab as it is, so it goes with none of --url, --root, "

@@ -10,7 +10,11 @@
 #define AUTO_ATTACH "{autoAttach:true,waitForDebuggerOnStart:true,flatten:true,filter:%p}"
 #define OF_BROWSER \
     "[{\"type\":\"page\"},{\"type\":\"service_worker\"},{\"type\":\"shared_worker\"}]"
-#define OF_TARGET "[{\"type\":\"iframe\"},{\"type\":\"worker\"}]"
+/* Chromium pauses every kind of worker and worklet for us, also those that the filter leaves out,
+ * which then never start. So this names only the two that the browser itself reports. */
+#define OF_TARGET                                        \
+    "[{\"type\":\"service_worker\",\"exclude\":true}," \
+    "{\"type\":\"shared_worker\",\"exclude\":true},{}]"
 
 struct targets {
     struct cdp *cdp;
@@ -76,6 +80,14 @@ static void admit(struct targets *targets, const struct target *target, const ch
     pthread_mutex_unlock(&targets->lock);
 }
 
+/* For a target that a window or frame reports. Others, such as a PDF viewer, are the browser's. */
+static bool is_part_of_page(const struct target *target, const char *url)
+{
+    return !text_starts_with(url, "chrome-extension:") &&
+           (text_equals(target->type, "iframe") || text_equals(target->type, "worker") ||
+            text_equals(target->type, "worklet"));
+}
+
 static void on_attached(void *context, const struct cdp_event *event)
 {
     struct targets *targets = context;
@@ -88,7 +100,7 @@ static void on_attached(void *context, const struct cdp_event *event)
 
     pthread_mutex_lock(&targets->lock);
     bool known = is_attached(targets, target.id);
-    bool wanted = !known && (*event->session.id ? !text_starts_with(url, "chrome-extension:")
+    bool wanted = !known && (*event->session.id ? is_part_of_page(&target, url)
                                                 : is_in_scope(targets, &target, info));
     pthread_mutex_unlock(&targets->lock);
     if (wanted) {

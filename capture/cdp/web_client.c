@@ -36,6 +36,10 @@ struct lws *web_client_connect(struct lws_context *context, const struct endpoin
     /* A link can die without a word. */
     static const lws_retry_bo_t pings = {.secs_since_valid_ping = 5, .secs_since_valid_hangup = 30};
     bool plain = !endpoint->websocket && !endpoint->secure;
+    int tls = endpoint->secure ? LCCSCF_USE_SSL : 0;
+    if (tls && endpoint->any_certificate)
+        tls |= LCCSCF_ALLOW_INSECURE | LCCSCF_ALLOW_SELFSIGNED | LCCSCF_ALLOW_EXPIRED |
+               LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK;
     struct lws_client_connect_info info = {
         .context = context,
         .address = endpoint->host,
@@ -43,7 +47,7 @@ struct lws *web_client_connect(struct lws_context *context, const struct endpoin
         .host = endpoint->host_header,
         .path = plain ? "/" : endpoint->path,
         .method = plain ? "RAW" : method,
-        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (endpoint->secure ? LCCSCF_USE_SSL : 0),
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | tls,
         .alpn = "http/1.1",
         .local_protocol_name = WEB_CLIENT_PROTOCOL,
         .retry_and_idle_policy = endpoint->websocket ? &pings : NULL,

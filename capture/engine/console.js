@@ -10,6 +10,7 @@
   const MAX_DEPTH = 64;
   const METHODS = "log info warn error debug dir dirxml table trace group groupCollapsed";
   const OTHER_METHODS = "assert clear count groupEnd timeEnd timeLog";
+  const TAKES_NO_FORMAT = ["dir", "dirxml", "table"];
   const quote = JSON.stringify;
 
   /** @param {Node} node */
@@ -115,6 +116,47 @@
     }
   }
 
+  /** @type {Record<string, (value: any) => string>} */
+  const SPECIFIERS = {
+    s: (value) => primitiveText(hasOwnText(value) ? String(value) : format(value)),
+    d: (value) => primitiveText(toNumber(value, parseInt)),
+    i: (value) => primitiveText(toNumber(value, parseInt)),
+    f: (value) => primitiveText(toNumber(value, parseFloat)),
+    o: (value) => primitiveText(format(value)),
+    O: (value) => primitiveText(format(value)),
+    c: () => "",
+  };
+
+  /** @param {any} value whether it is an object of a class with a text of its own, such as a URL */
+  function hasOwnText(value) {
+    try {
+      if (typeof value !== "object" || Array.isArray(value) || value instanceof Error) return false;
+      return !String(value).startsWith("[object ");
+    } catch {
+      return false;
+    }
+  }
+
+  /** @type {(value: any, parse: (text: string) => number) => number} */
+  const toNumber = (value, parse) => (Object(value) === value ? NaN : parse(String(value)));
+
+  /**
+   * Fills in a format such as "%c%s took %d ms", and gives the values as text or primitives.
+   * @param {any[]} values
+   */
+  function formatLine(values) {
+    const [first, ...rest] = values;
+    if (typeof first !== "string" || rest.length === 0 || !first.includes("%")) {
+      return values.map(format);
+    }
+    const filled = first.replace(/%([%sdifoOc])/g, (whole, letter) => {
+      if (letter === "%") return "%";
+      return rest.length > 0 ? SPECIFIERS[letter](rest.shift()) : whole;
+    });
+    // As one string, or the inspector would take what was filled in for a format too.
+    return [[filled, ...rest.map(format).map(primitiveText)].join(" ")];
+  }
+
   // While the window is profiled or traced, one of two functions exists that take many lines at
   // once. The first line of a burst still goes to the inspector, for its stack.
   const MAX_BURST_LINES = 256;
@@ -180,7 +222,7 @@
     const type = BURST_TYPES[method];
     scope.console[method] = new Proxy(scope.console[method], {
       apply(original, self, values) {
-        const formatted = values.map(format);
+        const formatted = TAKES_NO_FORMAT.includes(method) ? values.map(format) : formatLine(values);
         if (!hold(type, formatted)) Reflect.apply(original, self, formatted);
       },
     });
@@ -189,7 +231,8 @@
     scope.console[method] = new Proxy(scope.console[method], {
       apply(original, self, values) {
         flush();
-        Reflect.apply(original, self, values);
+        const fails = method === "assert" && !values[0];
+        Reflect.apply(original, self, fails ? [false, ...formatLine(values.slice(1))] : values);
       },
     });
   }

@@ -9,6 +9,7 @@
 
 #define REMEMBERED 100
 #define CHOOSER "filechooser"
+#define PICKER_MESSAGE "a File System Access picker, which cannot be given a path"
 
 struct answer {
     uint64_t ticket; /* 0 for the default */
@@ -130,12 +131,17 @@ static void on_dialog(void *context, const struct cdp_event *event)
     struct answer answer = {.cancel =
                                 !text_equals(type, "alert") && !text_equals(type, "beforeunload")};
     pthread_mutex_lock(&dialogs->lock);
+    /* showSaveFilePicker and its kin have no input to put files in, and Chromium aborts them. */
+    bool is_picker = text_equals(type, CHOOSER) && !json_get(event->params, "backendNodeId");
+    const char *message = is_picker ? PICKER_MESSAGE : json_string(event->params, "message", "");
     struct answer *queued = first_fit(dialogs, type);
+    if (is_picker && queued && !queued->cancel)
+        queued = NULL;
     if (queued)
         answer = take(dialogs, queued);
     reply(event, type, &answer);
     prepare_choosers(dialogs);
-    char *line = remember(dialogs, type, json_string(event->params, "message", ""), &answer);
+    char *line = remember(dialogs, type, message, &answer);
     pthread_mutex_unlock(&dialogs->lock);
     logs_add(dialogs->logs, &event->session, "dialog", line, NULL);
     free(line);

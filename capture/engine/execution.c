@@ -26,7 +26,23 @@ struct document {
     const char *group; /* of our handles to the page's objects */
     cJSON *location;   /* a handle, through which functions are called */
     char *origin;
+    atomic_bool gone;
 };
+
+static void on_document_gone(void *document, const struct cdp_event *event)
+{
+    (void)event;
+    ((struct document *)document)->gone = true;
+}
+
+/* The call that a navigation cuts off may fail before the event comes, but a later one answers only
+ * after it. */
+static bool has_navigated(const struct document *document, struct wait wait)
+{
+    cdp_call(&document->window.session, wait_within(wait, PAGE_PATIENCE_US), NULL, NULL,
+             "Runtime.evaluate", "{expression:'0'}");
+    return document->gone;
+}
 
 bool execution_prepare(struct execution *execution, struct wait wait, struct error *err)
 {
@@ -78,8 +94,7 @@ static bool execute(struct execution *execution, const struct document *document
     struct error failure = {0};
     if (cdp_await(request, wait, result, &failure))
         return true;
-    execution->navigated =
-        strstr(failure.message, "navigated") || strstr(failure.message, "context");
+    execution->navigated = has_navigated(document, wait);
     if (execution->navigated)
         return error_set(err, ERROR_SCRIPT,
                          "the page navigated while the script was running, and a script is never "
@@ -180,9 +195,17 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
 {
     if (!execution_prepare(execution, wait, err))
         return false;
+    static const struct cdp_handler handlers[] = {
+        {"Runtime.executionContextsCleared", on_document_gone},
+        {0},
+    };
     struct page *page = execution->page;
     struct document document = {targets_window(page->targets), execution->id};
     const struct cdp_session *session = &document.window.session;
+    execution->window = document.window;
+    if (execution->shares_page)
+        endless_loops_watch(page->loops, &document.window, wait);
+    cdp_listen(page->cdp, session->id, handlers, &document);
     log_router_add(logs_router(page->logs), execution->id, session, execution->journal);
     struct calls *calls = calls_start(page, session, execution->id, execution->holder, wait);
 
@@ -190,6 +213,7 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
     bool ok = open_document(&document, wait, err) &&
               (execution->compiled_path ? execute_compiled : execute_plain)(execution, &document,
                                                                             wait, &result, err);
+    cdp_unlisten(page->cdp, &document);
     calls_end(calls);
     const cJSON *details = json_get(result, "exceptionDetails");
     if (details)
@@ -201,6 +225,17 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
     cJSON_Delete(document.location);
     free(document.origin);
     return ok;
+}
+
+bool execution_interrupt(const struct execution *execution)
+{
+    if (!execution->shares_page)
+        return page_interrupt(execution->page);
+    char *mark = xasprintf(SCRIPT_URL_MARK "%s", execution->id);
+    bool stopped = execution->window.session.cdp &&
+                   endless_loops_stop(execution->page->loops, &execution->window, mark);
+    free(mark);
+    return stopped;
 }
 
 void execution_free(struct execution *execution)

@@ -103,11 +103,14 @@ static struct cdp_request *send_control(const struct gesture *gesture,
     const struct key *key = &control->key;
     struct keystroke stroke = key_stroke(key, input_modifiers(gesture->input));
     const char *type = !down ? "keyUp" : *stroke.text ? "keyDown" : "rawKeyDown";
+    /* With a native code the browser sees the key before the page, as it does a person's. Only then
+     * does Escape end pointer lock and fullscreen; other keys would work the browser's shortcuts. */
+    int native_code = text_equals(key->code, "Escape") && !stroke.modifiers ? key->number : 0;
     json_write(&params,
                "{type:%s,key:%s,code:%s,text:%s,windowsVirtualKeyCode:%d,location:%d,isKeypad:%i,"
-               "modifiers:%d}",
+               "modifiers:%d,nativeVirtualKeyCode:%d}",
                type, stroke.key, key->code, down ? stroke.text : "", key->number, key->location,
-               key->location == 3, stroke.modifiers);
+               key->location == 3, stroke.modifiers, native_code);
     return input_send(gesture, "Input.dispatchKeyEvent", &params);
 }
 

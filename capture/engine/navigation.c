@@ -1,5 +1,6 @@
 #include "capture/engine/navigation.h"
 
+#include "capture/engine/certificates.h"
 #include "util/text.h"
 
 #define LOAD_GRACE_US (10 * SECOND_US)
@@ -132,6 +133,8 @@ bool navigation_go(const struct target *window, const char *url, bool may_be_vit
     /* The failure may come before the word that the dialog has closed. */
     if (navigation.refused || (*failure && navigation.asking))
         ok = error_set(err, ERROR_SCRIPT, "the page's beforeunload dialog was cancelled");
+    else if (text_starts_with(failure, CERTIFICATE_ERROR))
+        ok = error_set(err, ERROR_BROWSER, "%s (" CERTIFICATE_HINT ")", failure);
     else if (*failure)
         ok = error_set(err, ERROR_BROWSER, "%s", failure);
     cJSON_Delete(result);

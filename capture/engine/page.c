@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/cdp/remote.h"
+#include "capture/engine/download_folder.h"
 #include "capture/engine/navigation.h"
 #include "capture/inspect/inspector.h"
 #include "capture/redact/redactor.h"
@@ -54,6 +55,16 @@ static void on_target(void *context, const struct cdp_event *event)
         cdp_send(session, "Emulation.setTouchEmulationEnabled", "{enabled:true,maxTouchPoints:5}");
 }
 
+/* In a tab that is not ours, a password prompt is its user's. */
+static enum interception what_to_intercept(const struct page_options *options)
+{
+    if (options->http_credentials)
+        return INTERCEPT_ALL;
+    if (is_loaded(options))
+        return INTERCEPT_OURS;
+    return options->url ? INTERCEPT_ALL : INTERCEPT_MOST;
+}
+
 static void assemble(struct page *page)
 {
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
@@ -64,7 +75,13 @@ static void assemble(struct page *page)
     page->dialogs = dialogs_new(page->cdp, page->logs);
     if (page->options->loan)
         dialogs_set_attended(page->dialogs, true);
-    page->modules = plain_modules_new(page->cdp, page->app, page->requests);
+    page->downloads =
+        downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
+    page->interceptor = interceptor_new(page->cdp, what_to_intercept(page->options));
+    page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->journal);
+    page->certificates = certificates_new(page->cdp, page->options, page->journal);
+    page->loops = endless_loops_new(page->cdp);
+    page->modules = plain_modules_new(page->interceptor, page->app, page->requests);
     page->input = input_new();
     page->inspector = inspector_new(page->cdp, page->targets, &page->leases);
 }
@@ -135,7 +152,7 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
     assemble(page);
     if (options->browser_expose_network) {
         page->tunnel =
-            tunnel_new(page->cdp, page->targets, &page->exposed, page->app, page->journal, err);
+            tunnel_new(page->cdp, page->targets, &page->exposed, page->app, options->ignore_https_errors, page->journal, err);
         if (!page->tunnel)
             return false;
     }
@@ -153,7 +170,8 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     const char *rules = options->browser_expose_network;
     if (options->url && options->root)
         return error_set(err, ERROR_USAGE, "give --url or --root, not both");
-    if (!remote_check_options(options, err) ||
+    if (!remote_check_options(options, err) || !http_auth_check(options->http_credentials, err) ||
+        !download_folder_check(options->download_dir, err) ||
         (rules && !host_rules_parse(&page->exposed, rules, err)))
         return false;
     if (is_loaded(options) && !options->url)
@@ -206,11 +224,22 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
     return ok;
 }
 
+static bool trust_attached_tab(struct page *page, struct wait wait, struct error *err)
+{
+    struct cdp_session session = page_session(page);
+    cJSON *result;
+    bool ok = cdp_call(&session, wait, &result, err, "Target.getTargetInfo", "{}");
+    http_auth_trust(page->auth, json_string(result, "targetInfo.url", ""));
+    cJSON_Delete(result);
+    return ok;
+}
+
 bool page_load(struct page *page, struct wait wait, struct error *err)
 {
     if (is_loaded(page->options))
-        return true;
+        return !page->options->http_credentials || trust_attached_tab(page, wait, err);
     char *url = app_route_url(page->app, page->options->path);
+    http_auth_trust(page->auth, url);
     bool ok = true;
     bool outdated = true;
     for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
@@ -274,15 +303,8 @@ void window_await_paint(struct cdp_session session, int64_t limit_us)
 
 bool page_interrupt(const struct page *page)
 {
-    return window_interrupt(page_session(page));
-}
-
-bool window_interrupt(struct cdp_session session)
-{
-    struct error silence = {0};
-    cdp_call(&session, wait_for(BUSY_US), NULL, &silence, "Runtime.evaluate", "{expression:'0'}");
-    return silence.code == ERROR_TIMEOUT && cdp_call(&session, wait_for(2 * SECOND_US), NULL, NULL,
-                                                     "Runtime.terminateExecution", "{}");
+    struct cdp_session session = page_session(page);
+    return !page->options->attach && endless_loops_stop_any(&session);
 }
 
 bool page_finish(struct page *page, struct error *err)
@@ -302,10 +324,15 @@ void page_close(struct page *page)
     if (!page_finish(page, &failure))
         journal_write(page->journal, JOURNAL_NOTE, "%s", failure.message);
     storage_state_free(page->storage);
+    downloads_free(page->downloads);
     cdp_unlisten(page->cdp, page);
     inspector_free(page->inspector);
     input_free(page->input);
     tunnel_free(page->tunnel);
+    endless_loops_free(page->loops);
+    certificates_free(page->certificates);
+    http_auth_free(page->auth);
+    interceptor_free(page->interceptor);
     plain_modules_free(page->modules);
     dialogs_free(page->dialogs);
     requests_free(page->requests);

@@ -7,7 +7,11 @@
 #include "capture/cdp/browser.h"
 #include "capture/cdp/targets.h"
 #include "capture/engine/browser_clock.h"
+#include "capture/engine/certificates.h"
 #include "capture/engine/dialogs.h"
+#include "capture/engine/downloads.h"
+#include "capture/engine/endless_loops.h"
+#include "capture/engine/http_auth.h"
 #include "capture/engine/input.h"
 #include "capture/engine/leases.h"
 #include "capture/engine/plain_modules.h"
@@ -31,6 +35,11 @@ struct page {
     struct logs *logs;
     struct requests *requests;
     struct dialogs *dialogs;
+    struct downloads *downloads;
+    struct interceptor *interceptor;
+    struct http_auth *auth;
+    struct certificates *certificates;
+    struct endless_loops *loops;
     struct plain_modules *modules;
     struct input *input;
     struct inspector *inspector;
@@ -65,13 +74,12 @@ bool page_check(const struct page *page, struct error *err);
 /* Waits, for `limit_us` at most, until the window has painted what it holds now. */
 void page_await_paint(const struct page *page, int64_t limit_us);
 
-/* Stops the JavaScript that keeps the window from answering, if any does, and says whether it did.
- */
-bool page_interrupt(const struct page *page);
-
-/* The same two for any of the page's windows. */
+/* The same for any of the page's windows. */
 void window_await_paint(struct cdp_session session, int64_t limit_us);
-bool window_interrupt(struct cdp_session session);
+
+/* For a page that is about to close: if we opened it, stops whatever JavaScript keeps the window
+ * from answering, and says whether it did. */
+bool page_interrupt(const struct page *page);
 
 /* Writes --save-storage-state, unless `err` holds an error already: a login that failed must not
  * replace one that worked. No run may be left. Accepts NULL. */

@@ -19,7 +19,7 @@ struct module {
 };
 
 struct plain_modules {
-    struct cdp *cdp;
+    const struct interceptor *interceptor;
     const struct app *app;
     struct requests *requests;
     pthread_mutex_t lock;
@@ -118,14 +118,16 @@ static char *resolve(void *context, const char *specifier)
     return loaded;
 }
 
-static void on_request(void *context, const struct cdp_event *event)
+static bool answer_request(void *context, const struct cdp_event *event)
 {
     struct plain_modules *modules = context;
     const char *id = json_string(event->params, "requestId", "");
     const char *path = strstr(json_string(event->params, "request.url", ""), APP_RESERVED_PATH);
+    if (!path || !text_equals(json_string(event->params, "resourceType", ""), "Script"))
+        return false;
     struct buffer body = {0};
     pthread_mutex_lock(&modules->lock);
-    struct module *module = find(modules, NULL, path ? path : "");
+    struct module *module = find(modules, NULL, path);
     const char *code = module ? module->code : text_equals(path, APP_API_PATH) ? API_SOURCE : NULL;
     if (module)
         module->served = true;
@@ -138,15 +140,15 @@ static void on_request(void *context, const struct cdp_event *event)
         id, code ? 200 : 404, buffer_text(&body),
         text_ends_with(path, ".json") ? "application/json" : "text/javascript; charset=utf-8");
     buffer_free(&body);
+    return true;
 }
 
-struct plain_modules *plain_modules_new(struct cdp *cdp, const struct app *app,
+struct plain_modules *plain_modules_new(struct interceptor *interceptor, const struct app *app,
                                         struct requests *requests)
 {
-    static const struct cdp_handler handlers[] = {{"Fetch.requestPaused", on_request}, {0}};
     struct plain_modules *modules = xalloc(sizeof *modules);
-    *modules = (struct plain_modules){cdp, app, requests, PTHREAD_MUTEX_INITIALIZER};
-    cdp_listen(cdp, NULL, handlers, modules);
+    *modules = (struct plain_modules){interceptor, app, requests, PTHREAD_MUTEX_INITIALIZER};
+    interceptor_add_rule(interceptor, (struct interception_rule){answer_request, modules});
     return modules;
 }
 
@@ -165,9 +167,7 @@ bool plain_modules_publish(struct plain_modules *modules, const struct cdp_sessi
     buffer_printf(&function, "\n//# sourceURL=%s", published->url);
     published->as_function = buffer_release(&function);
     free(path);
-    return cdp_call(window, wait, NULL, err, "Fetch.enable",
-                    "{patterns:[{urlPattern:%s,resourceType:'Script'}]}",
-                    "*" APP_RESERVED_PATH "*");
+    return interceptor_enable(modules->interceptor, window, wait, err);
 }
 
 bool plain_modules_was_served(struct plain_modules *modules, const char *run_id)
@@ -199,7 +199,6 @@ void plain_modules_free(struct plain_modules *modules)
 {
     if (!modules)
         return;
-    cdp_unlisten(modules->cdp, modules);
     free(modules->all.items);
     free(modules);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "capture/app/app.h"
+#include "capture/engine/interceptor.h"
 #include "capture/engine/requests.h"
 
 /* Followed by the absolute path of a file that a script imports. */
@@ -11,7 +12,7 @@
 
 struct plain_modules;
 
-struct plain_modules *plain_modules_new(struct cdp *cdp, const struct app *app,
+struct plain_modules *plain_modules_new(struct interceptor *interceptor, const struct app *app,
                                         struct requests *requests);
 
 struct plain_script {
@@ -30,5 +31,5 @@ bool plain_modules_was_served(struct plain_modules *modules, const char *run_id)
 
 void plain_modules_withdraw(struct plain_modules *modules, const char *run_id);
 
-/* Accepts NULL. */
+/* After the interceptor. Accepts NULL. */
 void plain_modules_free(struct plain_modules *modules);

@@ -87,11 +87,17 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
 
 static void use_page(struct run *run, struct error *err)
 {
-    struct execution execution = {run->page, run->request->script, run->name, run->journal,
-                                  run->captures};
+    struct execution execution = {
+        .page = run->page,
+        .script = run->request->script,
+        .holder = run->name,
+        .journal = run->journal,
+        .captures = run->captures,
+        .shares_page = !run->page_options || run->page_options->attach,
+    };
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
-    if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) && page_interrupt(run->page))
+    if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) && execution_interrupt(&execution))
         journal_write(run->journal, JOURNAL_NOTE,
                       "the page did not answer, so the JavaScript that it was running was stopped");
     captures_collect(run->captures, end_us);

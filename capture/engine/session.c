@@ -201,7 +201,8 @@ static const char *state_after_timeout(const struct page *page)
     return cdp_call(&window, wait_for(BUSY_US), NULL, NULL, "Runtime.evaluate", "{expression:'0'}")
                ? "the page stays open as the script left it, with its input released; whatever the "
                  "script was awaiting may still go on"
-               : "the page no longer answers: close it, and open it again";
+               : "the page is busy with JavaScript that is not this script's, which was left to "
+                 "run; if that never ends, close the page and open it again";
 }
 
 bool session_run(struct visit *visit, const struct run_request *request, struct run_result *result)

@@ -1,5 +1,7 @@
 #include "capture/engine/storage_file.h"
 
+#include <string.h>
+
 #include "util/files.h"
 #include "util/json_reader.h"
 #include "util/json_write.h"
@@ -71,6 +73,19 @@ static void read_cookies(struct storage_file *file, struct json_reader *reader)
     buffer_free(&text);
 }
 
+/* Notes the member's name, unless it holds nothing. */
+static void skip_part(struct storage_file *file, struct json_reader *reader, struct json_text key)
+{
+    char *name = xstrndup(key.data, key.size);
+    struct buffer value = {0};
+    json_read_raw(reader, &value);
+    const char *text = buffer_text(&value);
+    if (text[strspn(text, "[]{} \t\r\n")] && !text_equals(text, "null"))
+        intern_add(&file->skipped_parts, name, strlen(name));
+    buffer_free(&value);
+    free(name);
+}
+
 static void read_origin(struct storage_file *file, struct json_reader *reader)
 {
     char *origin = NULL;
@@ -86,8 +101,7 @@ static void read_origin(struct storage_file *file, struct json_reader *reader)
         } else if (json_text_is(key, "localStorage")) {
             cJSON_Delete(read_pairs(reader, "localStorage", &items));
         } else {
-            file->has_indexed_db |= json_text_is(key, "indexedDB");
-            json_skip(reader);
+            skip_part(file, reader, key);
         }
     }
     if (!text_starts_with(origin, "http://") && !text_starts_with(origin, "https://"))
@@ -110,7 +124,7 @@ static void read_state(struct storage_file *file, struct json_reader *reader)
             while (json_next_item(reader))
                 read_origin(file, reader);
         } else {
-            json_skip(reader);
+            skip_part(file, reader, key);
         }
     }
     if (!file->cookies && !has_origins)
@@ -147,6 +161,7 @@ void storage_file_free(struct storage_file *file)
     }
     free(file->origins.items);
     cJSON_Delete(file->cookies);
+    intern_free(&file->skipped_parts);
     *file = (struct storage_file){0};
 }
 
@@ -173,9 +188,9 @@ void storage_cookie_to_protocol(struct buffer *out, const cJSON *cookie, const c
     json_write(out, "}");
 }
 
-void storage_cookie_from_protocol(struct buffer *out, const cJSON *cookie)
+void storage_cookie_from_protocol(struct buffer *out, const cJSON *cookie, const char *domain)
 {
-    write_common(out, cookie, "domain", json_string(cookie, "domain", ""));
+    write_common(out, cookie, "domain", domain);
     const char *site = json_string(cookie, "partitionKey.topLevelSite", NULL);
     if (site)
         json_write(out, ",partitionKey:%s,_crHasCrossSiteAncestor:%i", site,

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "util/intern.h"
 #include "util/json.h"
 #include "util/mem.h"
 
@@ -14,7 +15,7 @@ struct stored_origin {
 struct storage_file {
     cJSON *cookies; /* an array, or NULL */
     VECTOR(struct stored_origin) origins;
-    bool has_indexed_db;
+    struct intern skipped_parts; /* the names of other members, such as "indexedDB" */
 };
 
 bool storage_file_read(struct storage_file *file, const char *path, struct error *err);
@@ -23,5 +24,5 @@ void storage_file_free(struct storage_file *file);
 /* Appends a file's cookie as the protocol takes it. A `domain` stands in for its own. */
 void storage_cookie_to_protocol(struct buffer *out, const cJSON *cookie, const char *domain);
 
-/* Appends the protocol's cookie as a file has it. */
-void storage_cookie_from_protocol(struct buffer *out, const cJSON *cookie);
+/* Appends the protocol's cookie as a file has it, under `domain`. */
+void storage_cookie_from_protocol(struct buffer *out, const cJSON *cookie, const char *domain);

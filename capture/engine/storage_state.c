@@ -8,6 +8,7 @@
 #include "capture/engine/host_rules.h"
 #include "capture/engine/local_storage.h"
 #include "capture/engine/storage_file.h"
+#include "capture/engine/stored_cookies.h"
 #include "util/intern.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
@@ -20,10 +21,12 @@ struct storage_state {
     const struct page_options *options;
     struct journal *journal;
     struct storage_file file;
+    struct stored_cookies cookies;
     struct outfile *out;
     struct targets *targets;
     struct cdp_session root;
     char *own_origin;
+    char *current_origin; /* of an attached tab, when it is saved */
     struct intern origins; /* those to save; the handler's while it listens */
 };
 
@@ -88,25 +91,6 @@ static void move_to_own_origin(struct storage_state *state)
     }
 }
 
-static bool restore_cookies(struct storage_state *state, struct wait wait, struct error *err)
-{
-    struct buffer list = {0};
-    const cJSON *cookie;
-    /* Our servers are at 127.0.0.1. These copies come first, so that its own cookies win. */
-    cJSON_ArrayForEach (cookie, state->file.cookies) {
-        if (state->own_origin && text_equals(json_string(cookie, "domain", ""), "localhost"))
-            storage_cookie_to_protocol(&list, cookie, "127.0.0.1");
-    }
-    cJSON_ArrayForEach (cookie, state->file.cookies)
-        storage_cookie_to_protocol(&list, cookie, NULL);
-    /* Storage's commands would mean the browser's default context, not the window's. */
-    struct target window = targets_window(state->targets);
-    bool ok = !list.size || cdp_call(&window.session, wait, NULL, err, "Network.setCookies",
-                                     "{cookies:[%p]}", list.data);
-    buffer_free(&list);
-    return ok;
-}
-
 static bool restore_origins(struct storage_state *state, struct wait wait, struct error *err)
 {
     struct storage_tab tab = {state->targets};
@@ -135,11 +119,16 @@ bool storage_state_restore(struct storage_state *state, struct targets *targets,
         note_origin(state, own_url);
         move_to_own_origin(state);
     }
-    if (state->file.has_indexed_db)
-        journal_write(state->journal, JOURNAL_NOTE, "the IndexedDB data in %s is not restored",
-                      state->options->storage_state);
-    if (!restore_cookies(state, wait, err) || !restore_origins(state, wait, err))
-        return error_context(err, "restoring %s", state->options->storage_state);
+    const char *path = state->options->storage_state;
+    for (uint32_t i = 0; i < intern_count(&state->file.skipped_parts); i++)
+        journal_write(state->journal, JOURNAL_NOTE,
+                      "\"%s\" in %s is not restored: only cookies and localStorage are",
+                      intern_key(&state->file.skipped_parts, i, NULL), path);
+    state->cookies = (struct stored_cookies){state->file.cookies, .for_own_server = own_url};
+    struct target window = targets_window(targets);
+    if (!stored_cookies_restore(&state->cookies, &window.session, state->journal, wait, err) ||
+        !restore_origins(state, wait, err))
+        return error_context(err, "restoring %s", path);
     if (state->out)
         cdp_listen(state->root.cdp, NULL, handlers, state);
     return true;
@@ -171,7 +160,7 @@ static bool write_cookies(struct storage_state *state, struct buffer *out, struc
         /* The rest of someone's own profile is none of our business. */
         if (!state->options->attach ||
             is_for_visited_host(state, json_string(cookie, "domain", "")))
-            storage_cookie_from_protocol(out, cookie);
+            stored_cookies_write(&state->cookies, cookies, cookie, out);
     }
     cJSON_Delete(result);
     return ok;
@@ -187,7 +176,7 @@ static bool read_origin(struct storage_state *state, struct storage_tab *tab, co
     if (local_storage_update(&window.session, origin, "[]", wait, items, &failure))
         return true;
     if (state->options->attach)
-        return strstr(failure.message, "another origin") || error_forward(err, &failure);
+        return !text_equals(origin, state->current_origin) || error_forward(err, &failure);
     wait = wait_for(STEP_US);
     return storage_tab_visit(tab, origin, wait, err) &&
            local_storage_update(&tab->session, origin, "[]", wait, items, err);
@@ -220,7 +209,9 @@ static bool note_current_origin(struct storage_state *state, struct error *err)
     cJSON *result;
     bool ok = cdp_call(&state->root, wait_for(STEP_US), &result, err, "Target.getTargetInfo",
                        "{targetId:%s}", window.id);
-    note_origin(state, json_string(result, "targetInfo.url", NULL));
+    const char *url = json_string(result, "targetInfo.url", "");
+    note_origin(state, url);
+    state->current_origin = url_origin(url);
     cJSON_Delete(result);
     return ok;
 }
@@ -258,5 +249,6 @@ void storage_state_free(struct storage_state *state)
     outfile_free(state->out);
     intern_free(&state->origins);
     free(state->own_origin);
+    free(state->current_origin);
     free(state);
 }

@@ -22,6 +22,7 @@ struct tunnel {
     const struct app *app;
     struct journal *journal;
     struct http_client *client;
+    bool any_certificate;
     struct buffer patterns; /* for Fetch.enable */
     struct queue *newcomers;
     atomic_int unadmitted;
@@ -116,6 +117,7 @@ static void carry(struct tunnel *tunnel, const struct cdp_event *event, const st
                               xstrdup(to->authority)};
     struct http_request copy = {json_string(request, "method", "GET"), endpoint_copy(to),
                                 .receive = on_answer, .context = paused};
+    copy.endpoint.any_certificate = tunnel->any_certificate || host_is_loopback(to->host);
     /* Browsers take these names for loopback, but a resolver might ask the network. */
     if (text_ends_with(to->host, ".localhost"))
         xstrset(&copy.endpoint.host, "localhost");
@@ -234,13 +236,13 @@ static void write_patterns(struct buffer *out, const struct host_rules *rules)
 }
 
 struct tunnel *tunnel_new(struct cdp *cdp, struct targets *targets, const struct host_rules *rules,
-                          const struct app *app, struct journal *journal, struct error *err)
+                          const struct app *app, bool any_certificate, struct journal *journal, struct error *err)
 {
     struct http_client *client = http_client_new(true, err);
     if (!client)
         return NULL;
     struct tunnel *tunnel = xalloc(sizeof *tunnel);
-    *tunnel = (struct tunnel){cdp, targets, rules, app, journal, client};
+    *tunnel = (struct tunnel){cdp, targets, rules, app, journal, client, any_certificate};
     write_patterns(&tunnel->patterns, rules);
     tunnel->newcomers = queue_new(SIZE_MAX, free);
     thread_start(&tunnel->doorman, "tabcap-tunnel", admit_newcomers, tunnel);

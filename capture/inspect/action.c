@@ -13,6 +13,7 @@
     "function (request) { return " READERS ".act(this, request); }\n//# " \
     "sourceURL=tabcap://act.js\n"
 
+#define DOWNLOAD_PATIENCE_US (5 * SECOND_US)
 #define RETRY_US (20 * MILLISECOND_US)
 /* An element that never stands still, such as one that pulses, is taken as it is after this. */
 #define STILLNESS_US SECOND_US
@@ -214,6 +215,7 @@ bool action_aim(struct action *action, struct element_query query, struct aim ai
 
 struct surroundings {
     size_t dialog_count;
+    size_t download_count;
     size_t target_count;
     struct target *targets;
 };
@@ -251,6 +253,10 @@ static void report_surroundings(const struct action *action, const struct surrou
     json_write(&call->json, ",dialogs:");
     dialogs_describe(call->page->dialogs, before->dialog_count, "dialog: ", &call->text,
                      &call->json);
+    downloads_await(call->page->downloads, before->download_count,
+                    wait_within(call->wait, DOWNLOAD_PATIENCE_US));
+    json_write(&call->json, ",downloads:");
+    downloads_describe(call->page->downloads, before->download_count, &call->text, &call->json);
     struct windows windows = {0};
     if (target_added(call->page, before))
         windows = windows_list(call->page, call->wait);
@@ -299,7 +305,7 @@ bool action_perform(struct verb_call *call, const char *name, action_body *body,
                             options,
                             {page->input, verb_window(call).session, call->wait},
                             wait_within(call->wait, options->timeout_us)};
-    struct surroundings before = {dialogs_count(page->dialogs)};
+    struct surroundings before = {dialogs_count(page->dialogs), downloads_count(page->downloads)};
     before.targets = targets_list(page->targets, &before.target_count);
     action.changes = changes_mark(call, action.patience);
     struct error failure = {0};

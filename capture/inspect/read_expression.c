@@ -51,11 +51,13 @@ static char *as_script(const struct frame *top, const char *code, struct wait wa
 static bool evaluate(const struct verb_call *call, const struct frame *top, const char *group,
                      cJSON **result, struct error *err)
 {
-    char *script = as_script(top, call->operands.items[0], call->wait);
+    char *code = as_script(top, call->operands.items[0], call->wait);
+    char *script = xasprintf("%s\n//# sourceURL=%s", code, group);
     struct error failure = {0};
     cdp_call(&top->session, call->wait, result, &failure, "Runtime.evaluate",
              "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", script, group);
     free(script);
+    free(code);
     if (frames_lost(call->page->inspector->frames, top, &failure, call->wait))
         return error_set(err, ERROR_BROWSER,
                          "the page navigated or closed before the code had a value");
@@ -93,17 +95,20 @@ static bool write_value(const struct verb_call *call, const struct frame *top, c
 bool read_expression(struct verb_call *call, struct error *err)
 {
     const struct reader_options *options = call->options;
+    struct target window = verb_window(call);
     struct frame top;
-    if (!frames_top(call->page->inspector->frames, verb_window(call), call->wait, &top, err))
+    if (!frames_top(call->page->inspector->frames, window, call->wait, &top, err))
         return false;
+    endless_loops_watch(call->page->loops, &window, call->wait);
+    /* It names both the handles of this call and its code on a stack. */
     char group[CDP_ID_SIZE];
-    snprintf(group, sizeof group, "tabcap-eval-%p", (void *)call);
+    snprintf(group, sizeof group, "tabcap-eval-%llx", (unsigned long long)clock_now_us());
     cJSON *result = NULL;
     struct buffer text = {0};
     struct buffer json = {0};
     bool ok = evaluate(call, &top, group, &result, err) &&
               write_value(call, &top, json_get(result, "result"), &text, &json, err);
-    if (!result && !wait_check(call->wait, NULL) && window_interrupt(top.session))
+    if (!result && !wait_check(call->wait, NULL) && endless_loops_stop(call->page->loops, &window, group))
         error_context(err, "stopped the JavaScript that kept the page busy");
     if (!ok || json_get(result, "result.objectId"))
         cdp_send(&top.session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", group);

@@ -45,14 +45,12 @@ export async function openBrowser(options = {}) {
   checkOptions(options);
   const { headless = true, gpu = true, audio = true, browserArgs: args = [] } = options;
   const chromium = findPlaywright([import.meta.url, `${process.cwd()}/`]);
-  const launch = launchOptions({ headless, gpu, audio, args });
+  const launch = launchOptions({ headless, gpu, audio, args, endpoint: options.browserWsEndpoint });
   const limit = options.timeoutMs ? { timeout: timeoutOf(options) } : {};
   if (options.browserWsEndpoint) {
     const exposeNetwork = (options.browserExposeNetwork ?? "<loopback>") || undefined;
     return connect(chromium, options.browserWsEndpoint, launch, { exposeNetwork, ...limit });
   }
-  // Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
-  if (gpu && ["/dev/dri", "/dev/nvidia0"].some(fs.existsSync)) launch.args?.push("--enable-gpu");
   const executablePath = options.browserPath || findBrowser(chromium);
   const { handleSignals: handle = true } = options;
   const signals = { handleSIGINT: handle, handleSIGTERM: handle, handleSIGHUP: handle };

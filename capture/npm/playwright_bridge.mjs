@@ -1,11 +1,19 @@
 // Presents the browser of a Playwright page as a DevTools endpoint on a pipe. It serves both the
 // command, through cdp/playwright_host.mjs, and the npm package's Node API.
+import fs from "node:fs";
 import { createRequire } from "node:module";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("node:stream").Duplex} Pipe */
 
 const CONNECT_MS = 40_000;
+// As in cdp/browser.c.
+const GPU_DEVICES = ["/dev/dri", "/dev/nvidia0", "/dev/dxg"];
+const GPU_FLAGS = ["--enable-gpu", "--ignore-gpu-blocklist"];
+const QUIET_FLAGS = [
+  "--gaia-url=http://127.0.0.1:9/",
+  "--component-updater=url-source=http://127.0.0.1:9/",
+];
 
 /**
  * @param {(string | URL)[]} importers files from which to look, in order
@@ -28,16 +36,23 @@ export function findPlaywright(importers) {
 
 /**
  * What tabcap wants of a Chromium that Playwright starts, here or on a server.
- * @param {{ headless: boolean, gpu: boolean, audio: boolean, args: string[] }} wishes
+ * @param {{ headless: boolean, gpu: boolean, audio: boolean, args: string[], endpoint?: string }} wishes
  * @returns {import("playwright-core").LaunchOptions}
  */
-export function launchOptions({ headless, gpu, audio, args }) {
+export function launchOptions({ headless, gpu, audio, args, endpoint }) {
+  // Asked for a GPU where there is none, Chromium is slow. Another host's devices cannot be seen,
+  // and having one is the usual reason to use that host.
+  const isElsewhere = endpoint && !/^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(endpoint);
+  const hasGpu = isElsewhere || GPU_DEVICES.some((device) => fs.existsSync(device));
   return {
     headless,
     ignoreDefaultArgs: audio ? ["--mute-audio"] : [],
     args: [
       audio ? "--autoplay-policy=no-user-gesture-required" : "--mute-audio",
       gpu ? "--enable-unsafe-webgpu" : "--disable-gpu",
+      ...(gpu && hasGpu ? GPU_FLAGS : []),
+      ...QUIET_FLAGS,
+      "--allow-insecure-localhost",
       ...args,
     ],
   };

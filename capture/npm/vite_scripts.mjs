@@ -129,6 +129,8 @@ export function scriptServer({ ownServer = false, onCall = () => {} } = {}) {
 
   /** @param {Script} script with no folder, its relative imports start from where it is served */
   async function publish(script) {
+    // Such a server serves no single modules. With no path, the script runs as plain JavaScript.
+    if (server.config.experimental?.bundledDev) return undefined;
     const extension = /\.(m?[jt]s|[jt]sx)$/.exec(script.file ?? "")?.[0];
     if (extension) return compile(script, extension);
     // Inline code may be JSX, or TypeScript whose `<T>x` is no JSX.
