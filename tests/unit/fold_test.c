@@ -33,3 +33,12 @@ TEST(library_frames_become_counts_but_the_one_that_threw_stays)
                           "    at mine (src/app.js:1:1)\n"
                           "    … 2 frames in node_modules");
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_repeated_entry_is_counted_and_stands_where_it_last_came),
+        cmocka_unit_test(library_frames_become_counts_but_the_one_that_threw_stays),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
