@@ -3,7 +3,7 @@
  * and descriptor 4 the page's browser. It ends when either closes. */
 #include <fcntl.h>
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 #include "cli/parse.h"
 #include "cli/session_call.h"
 #include "cli/session_protocol.h"

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "capture/cdp/http_client.h"
+#include "capture/net/http_client.h"
 #include "cli/command.h"
 #include "cli/print.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* --repeat: a run made several times, each in a browser of its own, with numbered files. */
 #pragma once
 
-#include "capture/engine/run.h"
+#include "capture/run/run.h"
 
 /* Fills an int, which is 0 without the option. */
 extern const struct option_group repeat_options;

@@ -2,7 +2,7 @@
  * as {.json = ...}. One thread at a time. */
 #pragma once
 
-#include "capture/engine/run.h"
+#include "capture/run/run.h"
 
 struct run_output {
     bool json;

@@ -15,7 +15,7 @@
  * working directory is the caller's; its environment and its standard streams are not. */
 #pragma once
 
-#include "capture/engine/session.h"
+#include "capture/run/session.h"
 #include "cli/command.h"
 
 /* --session NAME, which fills a char *. */

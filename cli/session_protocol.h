@@ -7,7 +7,7 @@
  * "status" and "close" are the same in every version, so an upgrade strands no session. */
 #pragma once
 
-#include "capture/engine/run.h"
+#include "capture/run/run.h"
 #include "cli/command.h"
 
 #define PROTOCOL_VERSION 1

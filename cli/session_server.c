@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 #include "cli/parse.h"
 #include "cli/session_call.h"
 #include "cli/session_protocol.h"

@@ -1,7 +1,7 @@
 /* Answers a session's clients, each on a thread of its own. */
 #pragma once
 
-#include "capture/engine/session.h"
+#include "capture/run/session.h"
 
 /* All of it outlives the server. */
 struct session_server_config {

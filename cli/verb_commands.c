@@ -1,7 +1,7 @@
 /* A command for each verb of capture/inspect. */
 #include <string.h>
 
-#include "capture/inspect/verbs.h"
+#include "capture/verbs/verbs.h"
 #include "cli/session_client.h"
 #include "util/files.h"
 #include "util/text.h"

@@ -1,4 +1,4 @@
-/* EMBED(name, "capture/engine/runtime.js") defines `name`, a string with that file's contents. The
+/* EMBED(name, "capture/run/runtime.js") defines `name`, a string with that file's contents. The
  * path is from the project's root, and the file lies beside the C that embeds it, unless the
  * Makefile names it. */
 #pragma once

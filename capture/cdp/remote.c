@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "capture/cdp/http_client.h"
+#include "capture/net/http_client.h"
 #include "capture/cdp/websocket_transport.h"
 #include "util/text.h"
 #include "util/url.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "capture/cdp/web_client.h"
+#include "capture/net/web_client.h"
 #include "util/wait.h"
 
 struct outgoing {

@@ -1,7 +1,7 @@
 /* A message to each WebSocket frame, as a browser's debugging port has them. */
 #pragma once
 
-#include "capture/cdp/endpoint.h"
+#include "capture/net/endpoint.h"
 #include "capture/cdp/transport.h"
 
 /* Connects once it runs; what is sent before then waits. Leaves `*endpoint` empty. */

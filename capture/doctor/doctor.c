@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "capture/cdp/browser.h"
-#include "capture/engine/run.h"
+#include "capture/run/run.h"
 #include "encode/png_writer.h"
 #include "encode/video_info.h"
 #include "util/embed.h"

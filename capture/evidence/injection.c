@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "capture/inspect/reader_script.h"
+#include "capture/verbs/reader_script.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

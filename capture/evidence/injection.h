@@ -6,7 +6,7 @@
  * binding, through which the source can report. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 struct injection;
 

@@ -1,7 +1,7 @@
 #include "capture/evidence/secret_watcher.h"
 
-#include "capture/engine/logs.h"
-#include "capture/engine/remote_value.h"
+#include "capture/page/logs.h"
+#include "capture/page/remote_value.h"
 #include "capture/evidence/injection.h"
 #include "capture/redact/redact_file.h"
 #include "util/embed.h"

@@ -2,7 +2,7 @@
  * log lines, fields, storage and cookies. One thread at a time. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 enum watch_level {
     WATCH_SESSION, /* all that costs the page next to nothing */

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "capture/engine/stack.h"
+#include "capture/page/stack.h"
 #include "capture/sources/live_maps.h"
 #include "util/intern.h"
 #include "util/json_write.h"

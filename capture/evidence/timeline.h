@@ -2,7 +2,7 @@
  * One thread at a time. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 /* Past this, console lines are counted and not kept; past twice this, so are all rows. */
 #define TIMELINE_LIMIT_BYTES ((size_t)32 << 20)

@@ -1,7 +1,7 @@
 /* What the files behind tabcap.h share. */
 #pragma once
 
-#include "capture/engine/journal.h"
+#include "capture/page/log_queue.h"
 #include "capture/options.h"
 #include "capture/tabcap.h"
 #include "util/wait.h"

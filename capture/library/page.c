@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "capture/engine/session.h"
+#include "capture/run/session.h"
 #include "capture/library/common.h"
 #include "util/files.h"
 

@@ -3,7 +3,7 @@
  * windows move there. To the page and to input they stay as they were. One thread at a time. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 struct fine_screen;
 

@@ -1,7 +1,7 @@
 /* The JavaScript heaps of a page: its window's, and those of workers and of other sites' frames. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 struct heap_target {
     struct target target;

@@ -1,7 +1,7 @@
 /* Fetches source maps from a live page. They die with its server, so artifacts keep copies. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 #include "trace/script_maps.h"
 
 typedef bool script_filter(void *context, const struct script *script);

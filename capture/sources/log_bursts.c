@@ -1,6 +1,6 @@
 #include "capture/sources/log_bursts.h"
 
-#include "capture/engine/remote_value.h"
+#include "capture/page/remote_value.h"
 #include "util/mem.h"
 #include "util/text.h"
 

@@ -2,7 +2,7 @@
  * the events, and a thread of our own turns them into entries. */
 #include <time.h>
 
-#include "capture/sources/exchange_events.h"
+#include "capture/sources/request_events.h"
 #include "capture/sources/source.h"
 #include "capture/sources/traffic.h"
 #include "util/json_write.h"

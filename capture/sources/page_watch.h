@@ -1,7 +1,7 @@
 /* What a recording has to know of the page's documents. Any thread may ask. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 struct page_state {
     bool pointer_locked;

@@ -2,7 +2,7 @@
  * of the screencast's own hands them over. The other functions belong to one thread. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 #include "capture/sources/fine_screen.h"
 #include "encode/video.h"
 

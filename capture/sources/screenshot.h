@@ -1,7 +1,7 @@
 /* Pictures of a window. A tall one is taken in bands, so its height costs no memory. Any thread. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 #include "util/outfile.h"
 
 /* In CSS pixels from the document's corner. */

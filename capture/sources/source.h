@@ -13,7 +13,7 @@
  * heed no cancel token: an interrupted run still leaves its evidence. */
 #pragma once
 
-#include "capture/engine/page.h"
+#include "capture/page/page.h"
 
 /* What the sources of one capture share. It outlives them. */
 struct capture {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "capture/sources/exchange_events.h"
+#include "capture/sources/request_events.h"
 #include "util/text.h"
 
 /* As JSON; the trees take about three times as much. Beyond it, the oldest request is written as

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/cdp/targets.h"
-#include "capture/sources/exchange.h"
+#include "capture/sources/request_record.h"
 
 struct traffic {
     struct har_writer *writer;

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "capture/cdp/http_response.h"
+#include "capture/net/http_response.h"
 
 static bool feed(struct http_response *response, const char *text, size_t size, size_t step)
 {

@@ -1,7 +1,7 @@
 /* The stack of an error, which a page can set to any text. */
 #include "tests/fuzz/fuzz.h"
 
-#include "capture/engine/stack.h"
+#include "capture/page/stack.h"
 
 #define MAP "{\"sources\":[\"app.ts\"],\"mappings\":\"AAAA,IACE;AACA\"}"
 

@@ -1,8 +1,8 @@
 /* The steps of a chain, and the names of keys. They are checked, and never run. */
 #include "tests/fuzz/fuzz.h"
 
-#include "capture/engine/keys.h"
-#include "capture/inspect/verbs.h"
+#include "capture/input/keys.h"
+#include "capture/verbs/verbs.h"
 
 static void check_key(const char *name)
 {

@@ -1,7 +1,7 @@
 /* Files of --storage-state, as far as the JSON that goes to the browser. */
 #include "tests/fuzz/fuzz.h"
 
-#include "capture/engine/storage_file.h"
+#include "capture/page/storage_file.h"
 
 void fuzz_one(char *text, size_t size)
 {

@@ -1,8 +1,8 @@
 /* URLs, endpoints and host rules; nothing is connected to. The input is two lines of them. */
 #include "tests/fuzz/fuzz.h"
 
-#include "capture/cdp/endpoint.h"
-#include "capture/engine/host_rules.h"
+#include "capture/net/endpoint.h"
+#include "capture/net/host_rules.h"
 #include "util/url.h"
 
 static void check_endpoint(const char *url, char *header)

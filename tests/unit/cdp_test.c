@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "capture/cdp/web_client.h"
+#include "capture/net/web_client.h"
 #include "tests/unit/cdp_peer.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "capture/inspect/fold.h"
+#include "capture/verbs/fold.h"
 
 TEST(a_repeated_entry_is_counted_and_stands_where_it_last_came)
 {

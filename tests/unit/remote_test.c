@@ -3,9 +3,9 @@
 
 #include <sys/param.h>
 
-#include "capture/cdp/endpoint.h"
-#include "capture/cdp/http_response.h"
-#include "capture/engine/host_rules.h"
+#include "capture/net/endpoint.h"
+#include "capture/net/http_response.h"
+#include "capture/net/host_rules.h"
 
 TEST(endpoints_come_apart)
 {

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "capture/engine/stack.h"
+#include "capture/page/stack.h"
 
 static void assert_mapped(const char *trace, const char *expected)
 {

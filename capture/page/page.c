@@ -1,0 +1,350 @@
+#include "capture/page/page.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/cdp/remote.h"
+#include "capture/page/download_folder.h"
+#include "capture/page/navigation.h"
+#include "capture/verbs/inspector.h"
+#include "capture/redact/redactor.h"
+#include "util/text.h"
+
+#define MAX_LOADS 4
+#define MAX_SIDE 16384
+#define BUSY_US (500 * MILLISECOND_US)
+
+static bool is_remote(const struct page_options *options)
+{
+    return options->browser_ws_endpoint || options->loan;
+}
+
+/* An attached tab is a site that is running already, unless it was lent to us blank. */
+static bool is_loaded(const struct page_options *options)
+{
+    return options->attach && !(options->loan && options->loan->blank);
+}
+
+static void on_complaint(void *context, const char *text)
+{
+    const struct page *page = context;
+    journal_write(page->journal, JOURNAL_NOTE, "Vite: %s", text);
+}
+
+static void on_target(void *context, const struct cdp_event *event)
+{
+    const struct page_options *options = ((const struct page *)context)->options;
+    const struct cdp_session *session = &event->session;
+    const char *type = json_string(event->params, "type", "");
+    if (text_equals(type, "page") || text_equals(type, "iframe"))
+        cdp_send(session, "Page.enable", "{}");
+    if (!text_equals(type, "page"))
+        return;
+    cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");
+    if (options->attach)
+        return;
+    int width = options->viewport.width;
+    int height = options->viewport.height;
+    cdp_send(
+        session, "Emulation.setDeviceMetricsOverride",
+        "{width:%d,height:%d,screenWidth:%d,screenHeight:%d,deviceScaleFactor:%f,mobile:false}",
+        width, height, width, height, options->device_scale_factor);
+    if (options->browser_ws_endpoint && !options->headed)
+        cdp_send(session, "Emulation.setScrollbarsHidden", "{hidden:true}");
+    if (options->touch)
+        cdp_send(session, "Emulation.setTouchEmulationEnabled", "{enabled:true,maxTouchPoints:5}");
+}
+
+/* In a tab that is not ours, a password prompt is its user's. */
+static enum interception what_to_intercept(const struct page_options *options)
+{
+    if (options->http_credentials)
+        return INTERCEPT_ALL;
+    if (is_loaded(options))
+        return INTERCEPT_OURS;
+    return options->url ? INTERCEPT_ALL : INTERCEPT_MOST;
+}
+
+static void assemble(struct page *page)
+{
+    static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
+    cdp_listen(page->cdp, NULL, handlers, page);
+    page->targets = targets_new(page->cdp, &page->scope);
+    page->logs = logs_new(page->cdp, page->journal);
+    page->requests = requests_new(page->cdp, page->logs);
+    page->dialogs = dialogs_new(page->cdp, page->logs);
+    if (page->options->loan)
+        dialogs_set_attended(page->dialogs, true);
+    page->downloads =
+        downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
+    page->interceptor = interceptor_new(page->cdp, what_to_intercept(page->options));
+    page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->journal);
+    page->certificates = certificates_new(page->cdp, page->options, page->journal);
+    page->loops = endless_loops_new(page->cdp);
+    page->modules = plain_modules_new(page->interceptor, page->app, page->requests);
+    page->input = input_new();
+    page->inspector = inspector_new(page->cdp, page->targets, &page->leases);
+}
+
+/* Sent somewhere before it has taken in our settings, a new window's renderer can crash. */
+static bool await_window(const struct page *page, struct wait wait, struct error *err)
+{
+    struct cdp_session session = page_session(page);
+    return cdp_call(&session, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+}
+
+static bool use_own_browser(struct page *page, struct wait wait, struct error *err)
+{
+    page->browser = browser_launch(page->options, page->folder.path, err);
+    if (!page->browser)
+        return false;
+    page->cdp = browser_cdp(page->browser);
+    assemble(page);
+    return browser_await(page->browser, wait, err) && targets_start(page->targets, wait, err) &&
+           await_window(page, wait, err);
+}
+
+/* A tab repeats to each newcomer what it has logged before. */
+static bool attach_without_history(struct page *page, struct wait wait, struct error *err)
+{
+    static const struct cdp_handler history[] = {
+        {"Runtime.consoleAPICalled", cdp_ignore},
+        {"Runtime.exceptionThrown", cdp_ignore},
+        {0},
+    };
+    cdp_claim(page->cdp, NULL, history, &page->scope);
+    bool ok = targets_start(page->targets, wait, err) &&
+              (await_window(page, wait_within(wait, PAGE_PATIENCE_US), err) ||
+               error_context(err, "waiting for the tab, which may be busy or show a dialog"));
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    wait = wait_within(wait, BUSY_US);
+    for (size_t i = 1; ok && i < count; i++)
+        cdp_call(&all[i].session, wait, NULL, NULL, "Runtime.evaluate", "{expression:'0'}");
+    free(all);
+    cdp_unlisten(page->cdp, &page->scope);
+    if (ok)
+        page->in_effect.viewport = page_size(page);
+    return ok;
+}
+
+static bool find_scope(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    if (options->loan) {
+        snprintf(page->scope.tab_id, CDP_ID_SIZE, "%s", options->loan->tab_id);
+        return true;
+    }
+    return options->attach
+               ? remote_find_tab(page->cdp, options->attach, wait, &page->scope, err)
+               : remote_open_context(page->cdp, options->viewport, wait, &page->scope, err);
+}
+
+static bool use_remote_browser(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    page->browser = browser_connect(options, page->folder.path, wait, err);
+    if (!page->browser)
+        return false;
+    page->cdp = browser_cdp(page->browser);
+    if (!find_scope(page, wait, err))
+        return false;
+    assemble(page);
+    if (options->browser_expose_network) {
+        page->tunnel =
+            tunnel_new(page->cdp, page->targets, &page->exposed, page->app, options->ignore_https_errors, page->journal, err);
+        if (!page->tunnel)
+            return false;
+    }
+    if (!(options->attach ? attach_without_history(page, wait, err)
+                          : targets_start(page->targets, wait, err)))
+        return false;
+    struct cdp_session window = page_session(page);
+    return browser_clock_measure(&page->clock, &window, wait, err) &&
+           (!page->tunnel || tunnel_await(page->tunnel, wait, err));
+}
+
+static bool start(struct page *page, struct wait wait, struct error *err)
+{
+    const struct page_options *options = page->options;
+    const char *rules = options->browser_expose_network;
+    if (options->url && options->root)
+        return error_set(err, ERROR_USAGE, "give --url or --root, not both");
+    if (!remote_check_options(options, err) || !http_auth_check(options->http_credentials, err) ||
+        !download_folder_check(options->download_dir, err) ||
+        (rules && !host_rules_parse(&page->exposed, rules, err)))
+        return false;
+    if (is_loaded(options) && !options->url)
+        page->in_effect.url = "about:blank";
+    page->storage = storage_state_open(options, page->journal, err);
+    if (!page->storage || !tempdir_create(&page->folder, err))
+        return false;
+    /* The server only begins here, and starts up side by side with the browser. */
+    struct app *app = page->app =
+        app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
+    return app && (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
+           (!app->ops->await || app->ops->await(app, wait, err)) &&
+           storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
+                                 err);
+}
+
+struct page *page_open(const struct page_options *options, struct journal *journal,
+                       struct wait wait, struct error *err)
+{
+    struct page *page = xalloc(sizeof *page);
+    *page = (struct page){&page->in_effect, journal, .secrets = secret_memory_new(),
+                          .leases = LEASES_INITIALIZER, .in_effect = *options};
+    if (start(page, wait, err))
+        return page;
+    if (page->storage)
+        storage_state_discard(page->storage);
+    page_close(page);
+    return NULL;
+}
+
+/* Loads the page once, and says whether the server has since outdated what it served. */
+static bool load_once(struct page *page, const char *url, bool again, struct wait wait,
+                      bool *outdated, struct error *err)
+{
+    struct app *app = page->app;
+    struct target window = targets_window(page->targets);
+    char *before = NULL;
+    char *after = NULL;
+    bool complete = true;
+    bool ok =
+        (!app->ops->version || app->ops->version(app, wait, &before, err)) &&
+        navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err) &&
+        (!app->ops->version || app->ops->version(app, wait, &after, err));
+    if (!complete)
+        journal_write(page->journal, JOURNAL_NOTE,
+                      "the page is still loading something; going on without it");
+    *outdated = after && !text_equals(before, after);
+    free(after);
+    free(before);
+    return ok;
+}
+
+static bool trust_attached_tab(struct page *page, struct wait wait, struct error *err)
+{
+    struct cdp_session session = page_session(page);
+    cJSON *result;
+    bool ok = cdp_call(&session, wait, &result, err, "Target.getTargetInfo", "{}");
+    http_auth_trust(page->auth, json_string(result, "targetInfo.url", ""));
+    cJSON_Delete(result);
+    return ok;
+}
+
+bool page_load(struct page *page, struct wait wait, struct error *err)
+{
+    if (is_loaded(page->options))
+        return !page->options->http_credentials || trust_attached_tab(page, wait, err);
+    char *url = app_route_url(page->app, page->options->path);
+    http_auth_trust(page->auth, url);
+    bool ok = true;
+    bool outdated = true;
+    for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
+        ok = load_once(page, url, loads > 0, wait, &outdated, err);
+    if (!ok) {
+        storage_state_discard(page->storage);
+        bool out_of_reach = page->options->browser_ws_endpoint && !page->tunnel &&
+                            !page->options->url && strstr(err->message, "ERR_CONNECTION_REFUSED");
+        char *shown = redact_url(url, REDACTED);
+        error_context(err, "opening %s%s", shown,
+                      out_of_reach ? " (a browser on another host needs --browser-expose-network "
+                                     "'<loopback>')"
+                                   : "");
+        free(shown);
+    }
+    free(url);
+    return ok;
+}
+
+struct cdp_session page_session(const struct page *page)
+{
+    return targets_window(page->targets).session;
+}
+
+struct dimensions page_size(const struct page *page)
+{
+    struct dimensions size = page->options->viewport;
+    struct cdp_session session = page_session(page);
+    cJSON *result;
+    if (page->options->attach &&
+        cdp_call(&session, wait_for(PAGE_PATIENCE_US), &result, NULL, "Runtime.evaluate",
+                 "{expression:'({width: innerWidth, height: innerHeight})',returnByValue:true}")) {
+        double width = json_number(result, "result.value.width", 0);
+        double height = json_number(result, "result.value.height", 0);
+        if (width >= 1 && width <= MAX_SIDE && height >= 1 && height <= MAX_SIDE)
+            size = (struct dimensions){(int)width, (int)height};
+        cJSON_Delete(result);
+    }
+    return size;
+}
+
+bool page_check(const struct page *page, struct error *err)
+{
+    struct cdp_session session = page_session(page);
+    return cdp_check(&session, err) &&
+           (!page->app->ops->check || page->app->ops->check(page->app, err));
+}
+
+void page_await_paint(const struct page *page, int64_t limit_us)
+{
+    window_await_paint(page_session(page), limit_us);
+}
+
+void window_await_paint(struct cdp_session session, int64_t limit_us)
+{
+    cdp_call(&session, wait_for(limit_us), NULL, NULL, "Runtime.evaluate",
+             "{expression:%s,awaitPromise:true}",
+             "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))\n"
+             "//# sourceURL=tabcap://paint.js");
+}
+
+bool page_interrupt(const struct page *page)
+{
+    struct cdp_session session = page_session(page);
+    return !page->options->attach && endless_loops_stop_any(&session);
+}
+
+bool page_finish(struct page *page, struct error *err)
+{
+    if (!page || !page->storage)
+        return true;
+    if (err->code)
+        storage_state_discard(page->storage);
+    return storage_state_save(page->storage, err);
+}
+
+void page_close(struct page *page)
+{
+    if (!page)
+        return;
+    struct error failure = {0};
+    if (!page_finish(page, &failure))
+        journal_write(page->journal, JOURNAL_NOTE, "%s", failure.message);
+    storage_state_free(page->storage);
+    downloads_free(page->downloads);
+    cdp_unlisten(page->cdp, page);
+    inspector_free(page->inspector);
+    input_free(page->input);
+    tunnel_free(page->tunnel);
+    endless_loops_free(page->loops);
+    certificates_free(page->certificates);
+    http_auth_free(page->auth);
+    interceptor_free(page->interceptor);
+    plain_modules_free(page->modules);
+    dialogs_free(page->dialogs);
+    requests_free(page->requests);
+    logs_free(page->logs);
+    targets_free(page->targets);
+    if (page->cdp && is_remote(page->options))
+        remote_leave(page->cdp, &page->scope);
+    browser_free(page->browser);
+    host_rules_free(&page->exposed);
+    app_free(page->app);
+    tempdir_remove(&page->folder);
+    leases_free(&page->leases);
+    secret_memory_free(page->secrets);
+    free(page);
+}

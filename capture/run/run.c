@@ -1,0 +1,171 @@
+#include "capture/run/run.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "capture/run/leak_hunt.h"
+#include "capture/run/captures.h"
+#include "util/text.h"
+
+#define CHECK_PERIOD_US (100 * MILLISECOND_US)
+#define NAME_LENGTH 40
+
+struct run {
+    const struct run_request *request;
+    struct run_result *result;
+    const struct page_options *page_options; /* NULL if the page is open already */
+    struct page *page;
+    struct journal *journal;
+    struct captures *captures;
+    struct wait wait;
+    char *name;
+};
+
+static char *name_run(const struct user_script *script)
+{
+    if (!script)
+        return xstrdup("a run with no script");
+    if (script->path)
+        return xasprintf("the run of %s", script->name);
+    const char *code = script->code + strspn(script->code, " \t\r\n");
+    size_t length = strcspn(code, "\r\n");
+    return xasprintf("the run of \"%.*s%s\"", (int)text_cut(code, length, NAME_LENGTH), code,
+                     length > NAME_LENGTH || code[length] ? "…" : "");
+}
+
+static bool load(struct run *run, struct execution *execution, struct error *err)
+{
+    return (!execution->script || execution_prepare(execution, run->wait, err)) &&
+           captures_start(run->captures, run->page, run->name, true, run->wait, err) &&
+           page_load(run->page, run->wait, err);
+}
+
+/* --timeout is for the script, so it does not cut a duration short. */
+static bool last_until(struct run *run, int64_t end_us, struct error *err)
+{
+    struct wait wait = {INT64_MAX, run->wait.cancel};
+    for (int64_t left_us; (left_us = end_us - clock_now_us()) > 0;) {
+        if (!captures_check(run->captures, err) ||
+            !wait_sleep(wait, MIN(left_us, CHECK_PERIOD_US), err))
+            return false;
+    }
+    return true;
+}
+
+/* With no script, a window that shows is a person's. */
+static bool watch_until(struct run *run, int64_t end_us, struct error *err)
+{
+    const struct page_options *options = run->page_options;
+    bool attended = !run->request->script && options && (options->headed || options->attach);
+    if (attended)
+        dialogs_set_attended(run->page->dialogs, true);
+    bool ok = last_until(run, end_us, err);
+    if (attended)
+        dialogs_set_attended(run->page->dialogs, false);
+    return ok;
+}
+
+/* Returns the time at which the run ends. */
+static int64_t perform(struct run *run, struct execution *execution, struct error *err)
+{
+    if ((run->page_options && !load(run, execution, err)) ||
+        !captures_start(run->captures, run->page, run->name, false, run->wait, err))
+        return clock_now_us();
+    bool ok = !execution->script || execution_run(execution, run->wait, err);
+    if (ok && execution->script && run->request->options->find_leaks)
+        ok = leak_hunt(execution, run->request, run->wait, run->result);
+    if (err->code == ERROR_TIMEOUT)
+        error_context(err, "running the script for %g s",
+                      (double)run->request->shared->timeout_us / SECOND_US);
+    int64_t end_us = captures_start_us(run->captures) + run->request->options->duration_us;
+    if ((ok || execution->navigated) && clock_now_us() < end_us)
+        return watch_until(run, end_us, err) ? end_us : clock_now_us();
+    if (ok || err->code == ERROR_SCRIPT)
+        captures_await_last_paint(run->captures);
+    return clock_now_us();
+}
+
+static void use_page(struct run *run, struct error *err)
+{
+    struct execution execution = {
+        .page = run->page,
+        .script = run->request->script,
+        .holder = run->name,
+        .journal = run->journal,
+        .captures = run->captures,
+        .shares_page = !run->page_options || run->page_options->attach,
+    };
+    int64_t end_us = perform(run, &execution, err);
+    /* An endless loop would keep every capture waiting. */
+    if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) && execution_interrupt(&execution))
+        journal_write(run->journal, JOURNAL_NOTE,
+                      "the page did not answer, so the JavaScript that it was running was stopped");
+    captures_collect(run->captures, end_us);
+    leases_release_all(&run->page->leases, run->name);
+    if (execution.thrown)
+        xstrset(&run->result->thrown, execution.thrown);
+    execution_free(&execution);
+}
+
+static void work(void *context)
+{
+    struct run *run = context;
+    const struct run_request *request = run->request;
+    struct error *err = &run->result->error;
+    struct capture capture = {request->options,    request->shared,   run->journal,
+                              request->progress,   run->page_options, request->script,
+                              &run->result->thrown};
+    run->captures = captures_open(&capture, err);
+    if (!run->captures)
+        return;
+    if (run->page_options)
+        run->page = page_open(run->page_options, run->journal, run->wait, err);
+    if (run->page)
+        use_page(run, err);
+    /* Before the files are finished, so that a busy page takes no time from the encoder. */
+    if (run->page_options) {
+        page_finish(run->page, err);
+        page_close(run->page);
+    }
+    captures_finish(run->captures, &run->result->artifacts, err);
+    captures_free(run->captures);
+}
+
+static bool conduct(struct run *run)
+{
+    const struct run_request *request = run->request;
+    run->wait =
+        (struct wait){clock_now_us() + request->shared->timeout_us, request->progress.cancel};
+    run->journal = journal_new();
+    run->name = name_run(request->script);
+    journal_read_during(run->journal, work, run, request->read, request->read_context);
+    free(run->name);
+    journal_free(run->journal);
+    if (!run->result->artifacts.size)
+        buffer_puts(&run->result->artifacts, "{}");
+    return run->result->error.code == ERROR_NONE;
+}
+
+bool run_once(const struct page_options *options, const struct run_request *request,
+              struct run_result *result)
+{
+    return conduct(&(struct run){request, result, options});
+}
+
+bool run_in_page(struct page *page, const struct run_request *request, struct run_result *result)
+{
+    return conduct(&(struct run){request, result, .page = page});
+}
+
+const char *run_result_message(const struct run_result *result)
+{
+    return result->thrown ? result->thrown : result->error.message;
+}
+
+void run_result_free(struct run_result *result)
+{
+    free(result->thrown);
+    buffer_free(&result->artifacts);
+    buffer_free(&result->report);
+    buffer_free(&result->details);
+}

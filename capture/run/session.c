@@ -1,0 +1,332 @@
+#include "capture/run/session.h"
+
+#include <sys/param.h>
+
+#include "capture/page/page.h"
+#include "capture/run/session_capture.h"
+#include "util/json_write.h"
+#include "util/thread.h"
+
+#define TIMEOUT_STEP_US (100 * MILLISECOND_US)
+#define BUSY_US (500 * MILLISECOND_US)
+
+enum state {
+    STATE_STARTING,
+    STATE_READY,
+    STATE_CLOSING,
+};
+
+struct recording {
+    struct option_values run;
+    struct option_values shared;
+    struct standing_capture *capture;
+    struct error failure; /* of its files, under the session's lock */
+};
+
+struct session {
+    const struct page_options *options;
+    const struct shared_options *shared;
+    journal_reader *read;
+    void *read_context;
+    struct journal *journal;
+    struct thread reader;
+    struct option_values no_run;
+    struct standing_capture *capture; /* what `shared` asks for */
+    struct page *page;
+    bool crashed;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    enum state state;
+    struct error end; /* what visits are told once it is closing */
+    char *url;
+    VECTOR(struct visit *) visits;
+    int64_t last_visit_us;
+    struct recording *recording;
+};
+
+static void read_journal(void *context)
+{
+    struct session *session = context;
+    journal_read(session->journal, session->read, session->read_context);
+}
+
+struct session *session_new(const struct page_options *options, const struct shared_options *shared,
+                            journal_reader *read, void *read_context)
+{
+    struct session *session = xalloc(sizeof *session);
+    *session = (struct session){options,
+                                shared,
+                                read,
+                                read_context,
+                                journal_new(),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER};
+    option_values_init(&session->no_run, &run_option_group);
+    thread_start(&session->reader, "tabcap-logs", read_journal, session);
+    return session;
+}
+
+static bool load(struct session *session, struct wait wait, struct error *err)
+{
+    session->capture =
+        standing_capture_open("the session", session->no_run.fields, session->shared, err);
+    if (session->capture)
+        session->page = page_open(session->options, session->journal, wait, err);
+    return session->page &&
+           standing_capture_start(session->capture, session->page, true, wait, err) &&
+           page_load(session->page, wait, err) &&
+           standing_capture_start(session->capture, session->page, false, wait, err);
+}
+
+bool session_start(struct session *session, const struct cancel *cancel, struct error *err)
+{
+    if (!load(session, (struct wait){clock_now_us() + session->shared->timeout_us, cancel}, err))
+        return false;
+    pthread_mutex_lock(&session->lock);
+    session->state = STATE_READY;
+    if (!session->options->attach)
+        session->url = app_route_url(session->page->app, session->options->path);
+    session->last_visit_us = clock_now_us();
+    pthread_cond_broadcast(&session->changed);
+    pthread_mutex_unlock(&session->lock);
+    return true;
+}
+
+static void check_recording(struct session *session)
+{
+    struct error err = {0};
+    pthread_mutex_lock(&session->lock);
+    struct recording *recording = session->recording;
+    if (recording && !recording->failure.code &&
+        !standing_capture_check(recording->capture, &err) && err.code == ERROR_SYSTEM) {
+        error_record(&recording->failure, err.code, 0,
+                     "the recording has failed, so end it with \"record stop\": %s", err.message);
+        session_pass_on(session, JOURNAL_NOTE, recording->failure.message);
+    }
+    pthread_mutex_unlock(&session->lock);
+}
+
+bool session_check_recording(struct session *session, struct error *err)
+{
+    pthread_mutex_lock(&session->lock);
+    bool ok = !session->recording || error_forward(err, &session->recording->failure);
+    pthread_mutex_unlock(&session->lock);
+    return ok;
+}
+
+bool session_check(struct session *session, struct error *err)
+{
+    struct app *app = session->page->app;
+    struct cdp_session browser = cdp_session(session->page->cdp, "");
+    struct cdp_session window = page_session(session->page);
+    struct error crash = {0};
+    bool crashed = !cdp_check(&window, &crash);
+    if (!cdp_check(&browser, err) || (app->ops->check && !app->ops->check(app, err)))
+        return false;
+    if (crashed && !session->crashed)
+        session_pass_on(session, JOURNAL_NOTE, crash.message);
+    session->crashed = crashed;
+    check_recording(session);
+    return true;
+}
+
+void session_describe(struct session *session, struct buffer *json)
+{
+    static const char *const names[] = {"starting", "ready", "closing"};
+    pthread_mutex_lock(&session->lock);
+    const struct run_options *run = session->recording ? session->recording->run.fields : NULL;
+    json_write(json, ",state:%s,url:%s,runs:%zu,recording:%s", names[session->state], session->url,
+               session->visits.count, run ? run->record : NULL);
+    pthread_mutex_unlock(&session->lock);
+    struct error failure = {0};
+    if (!session_check_recording(session, &failure))
+        json_write(json, ",recordingError:%s", failure.message);
+}
+
+void session_pass_on(void *session, enum journal_kind kind, const char *text)
+{
+    journal_write(((struct session *)session)->journal, kind, "%s", text);
+}
+
+int64_t session_idle_us(struct session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    int64_t idle_us = session->visits.count ? 0 : clock_now_us() - session->last_visit_us;
+    pthread_mutex_unlock(&session->lock);
+    return idle_us;
+}
+
+/* Visits */
+
+bool session_enter(struct session *session, struct visit *visit, struct wait wait,
+                   struct error *err)
+{
+    pthread_mutex_lock(&session->lock);
+    while (session->state == STATE_STARTING &&
+           wait_on(wait, &session->changed, &session->lock, err))
+        continue;
+    enum state state = session->state;
+    if (state == STATE_READY) {
+        *visit = (struct visit){
+            session, session->page, {wait.deadline_us, &visit->cancel}, {.parent = wait.cancel}};
+        VECTOR_PUSH(&session->visits, visit);
+    } else if (state == STATE_CLOSING) {
+        error_forward(err, &session->end);
+    } else {
+        error_context(err, "waiting for the page to load");
+    }
+    pthread_mutex_unlock(&session->lock);
+    return state == STATE_READY;
+}
+
+void session_leave(struct visit *visit, struct error *err)
+{
+    struct session *session = visit->session;
+    pthread_mutex_lock(&session->lock);
+    if (err->code == ERROR_CANCELLED && session->state == STATE_CLOSING)
+        *err = session->end;
+    for (size_t i = session->visits.count; i-- > 0;) {
+        if (session->visits.items[i] == visit)
+            session->visits.items[i] = session->visits.items[--session->visits.count];
+    }
+    session->last_visit_us = clock_now_us();
+    pthread_cond_broadcast(&session->changed);
+    pthread_mutex_unlock(&session->lock);
+}
+
+static const char *state_after_timeout(const struct page *page)
+{
+    struct cdp_session window = page_session(page);
+    return cdp_call(&window, wait_for(BUSY_US), NULL, NULL, "Runtime.evaluate", "{expression:'0'}")
+               ? "the page stays open as the script left it, with its input released; whatever the "
+                 "script was awaiting may still go on"
+               : "the page is busy with JavaScript that is not this script's, which was left to "
+                 "run; if that never ends, close the page and open it again";
+}
+
+bool session_run(struct visit *visit, const struct run_request *request, struct run_result *result)
+{
+    /* In whole steps, so that a run that did not have to wait names the time that it was given. */
+    struct shared_options shared = *request->shared;
+    int64_t spent_us = shared.timeout_us - (visit->wait.deadline_us - clock_now_us());
+    shared.timeout_us -= MAX(spent_us, 0) / TIMEOUT_STEP_US * TIMEOUT_STEP_US;
+    struct run_request own = *request;
+    own.shared = &shared;
+    own.progress.cancel = visit->wait.cancel;
+    if (run_in_page(visit->page, &own, result))
+        return true;
+    if (result->error.code == ERROR_TIMEOUT)
+        request->read(request->read_context, JOURNAL_NOTE, state_after_timeout(visit->page));
+    return false;
+}
+
+void session_write_result(struct buffer *json, const struct run_result *result)
+{
+    enum error_code code = result->error.code;
+    json_write(json, "{schemaVersion:1,ok:%i,error:%s,errorKind:%s", !code,
+               code ? run_result_message(result) : NULL, code ? error_name(code) : NULL);
+    if (result->artifacts.size)
+        json_write(json, ",artifacts:%p", result->artifacts.data);
+    json_write(json, "%p}", buffer_text(&result->details));
+}
+
+/* Recording across visits */
+
+static void recording_free(struct recording *recording)
+{
+    if (!recording)
+        return;
+    standing_capture_free(recording->capture);
+    option_values_free(&recording->run);
+    option_values_free(&recording->shared);
+    free(recording);
+}
+
+static struct recording *swap_recording(struct session *session, struct recording *recording)
+{
+    pthread_mutex_lock(&session->lock);
+    struct recording *before = session->recording;
+    session->recording = recording;
+    pthread_mutex_unlock(&session->lock);
+    return before;
+}
+
+bool session_record_start_take(struct visit *visit, const char *path, struct option_values *run,
+                               struct option_values *shared, struct error *err)
+{
+    struct recording *recording = xalloc(sizeof *recording);
+    *recording = (struct recording){*run, *shared};
+    *run = *shared = (struct option_values){0};
+    char *name = xasprintf("the recording of %s", path);
+    if (option_set(&recording->run, option_find(&run_option_group, "record"), path, "FILE", err))
+        recording->capture =
+            standing_capture_open(name, recording->run.fields, recording->shared.fields, err);
+    free(name);
+    /* The recorder's lease lets only one get this far. */
+    bool ok = recording->capture &&
+              standing_capture_start(recording->capture, visit->page, false, visit->wait, err);
+    recording_free(ok ? swap_recording(visit->session, recording) : recording);
+    return ok;
+}
+
+bool session_record_stop(struct visit *visit, journal_reader *read, void *read_context,
+                         struct run_result *result)
+{
+    struct recording *recording = swap_recording(visit->session, NULL);
+    if (!recording)
+        return error_set(&result->error, ERROR_USAGE, "no recording was started");
+    standing_capture_stop(recording->capture);
+    standing_capture_finish(recording->capture, read, read_context, result);
+    recording_free(recording);
+    return !result->error.code;
+}
+
+/* Closing */
+
+static void end_visits(struct session *session, const struct error *cause)
+{
+    pthread_mutex_lock(&session->lock);
+    if (!error_forward(&session->end, cause) && session->state == STATE_STARTING)
+        error_context(&session->end, "the page did not open");
+    error_set(&session->end, ERROR_CANCELLED, "interrupted: the page was closed");
+    session->state = STATE_CLOSING;
+    for (size_t i = 0; i < session->visits.count; i++)
+        cancel_request(&session->visits.items[i]->cancel);
+    pthread_cond_broadcast(&session->changed);
+    while (session->visits.count)
+        pthread_cond_wait(&session->changed, &session->lock);
+    pthread_mutex_unlock(&session->lock);
+}
+
+bool session_close(struct session *session, struct run_result *result)
+{
+    end_visits(session, &result->error);
+    struct recording *recording = swap_recording(session, NULL);
+    struct standing_capture *captures[] = {recording ? recording->capture : NULL, session->capture};
+    /* An endless loop would keep every capture waiting. */
+    if (session->page)
+        page_interrupt(session->page);
+    for (size_t i = 0; i < COUNT_OF(captures); i++)
+        standing_capture_stop(captures[i]);
+    page_finish(session->page, &result->error);
+    page_close(session->page);
+    for (size_t i = 0; i < COUNT_OF(captures); i++)
+        standing_capture_finish(captures[i], session_pass_on, session, result);
+    recording_free(recording);
+    standing_capture_free(session->capture);
+    return !result->error.code;
+}
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    journal_close(session->journal);
+    thread_join(&session->reader);
+    journal_free(session->journal);
+    option_values_free(&session->no_run);
+    free(session->visits.items);
+    free(session->url);
+    free(session);
+}

@@ -1,0 +1,82 @@
+#include "capture/run/session_capture.h"
+
+#include "capture/run/captures.h"
+#include "util/json_write.h"
+
+struct standing_capture {
+    char *name;
+    struct journal *notes;
+    struct captures *captures;
+    struct page *page; /* from start to stop */
+};
+
+struct standing_capture *standing_capture_open(const char *name, const struct run_options *run,
+                                               const struct shared_options *shared,
+                                               struct error *err)
+{
+    struct standing_capture *capture = xalloc(sizeof *capture);
+    *capture = (struct standing_capture){xstrdup(name), journal_new()};
+    capture->captures = captures_open(
+        &(struct capture){run, shared, capture->notes, .is_of_session = !run->record}, err);
+    if (capture->captures)
+        return capture;
+    standing_capture_free(capture);
+    return NULL;
+}
+
+bool standing_capture_start(struct standing_capture *capture, struct page *page, bool loading,
+                            struct wait wait, struct error *err)
+{
+    capture->page = page;
+    return captures_start(capture->captures, page, capture->name, loading, wait, err);
+}
+
+bool standing_capture_check(const struct standing_capture *capture, struct error *err)
+{
+    return captures_check(capture->captures, err);
+}
+
+void standing_capture_stop(struct standing_capture *capture)
+{
+    if (!capture || !capture->page)
+        return;
+    captures_await_last_paint(capture->captures);
+    captures_collect(capture->captures, clock_now_us());
+    leases_release_all(&capture->page->leases, capture->name);
+    capture->page = NULL;
+}
+
+static void merge_objects(struct buffer *object, const struct buffer *other)
+{
+    if (object->size && other->size > sizeof "{}") {
+        buffer_truncate(object, object->size - 1);
+        json_write_separator(object);
+        buffer_puts(object, other->data + 1);
+    } else if (!object->size) {
+        buffer_puts(object, other->data);
+    }
+}
+
+void standing_capture_finish(struct standing_capture *capture, journal_reader *read,
+                             void *read_context, struct run_result *result)
+{
+    if (!capture)
+        return;
+    struct buffer artifacts = {0};
+    captures_finish(capture->captures, &artifacts, &result->error);
+    merge_objects(&result->artifacts, &artifacts);
+    buffer_free(&artifacts);
+    journal_close(capture->notes);
+    journal_read(capture->notes, read, read_context);
+}
+
+void standing_capture_free(struct standing_capture *capture)
+{
+    if (!capture)
+        return;
+    standing_capture_stop(capture);
+    captures_free(capture->captures);
+    journal_free(capture->notes);
+    free(capture->name);
+    free(capture);
+}

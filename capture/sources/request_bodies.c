@@ -1,0 +1,117 @@
+#include "capture/sources/request_bodies.h"
+
+#include "capture/sources/reply_member.h"
+#include "util/base64.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+#define TOO_LARGE "not saved: it is larger than 8 MiB"
+
+static bool is_text(const struct buffer *bytes)
+{
+    uint32_t code_point;
+    for (size_t at = 0, length; at < bytes->size; at += length) {
+        length = text_decode(bytes->data + at, bytes->size - at, &code_point);
+        if (!length || !code_point)
+            return false;
+    }
+    return true;
+}
+
+static void store_bytes(const struct buffer *bytes, struct body_store *store, struct har_body *body)
+{
+    buffer_truncate(&store->text, 0);
+    body->base64 = !is_text(bytes);
+    if (body->base64) {
+        buffer_putc(&store->text, '"');
+        base64_encode(&store->text, bytes->data, bytes->size);
+        buffer_putc(&store->text, '"');
+    } else {
+        json_write_string(&store->text, buffer_text(bytes), bytes->size);
+    }
+    body->literal = (struct json_text){store->text.data, store->text.size};
+    body->size_bytes = (int64_t)bytes->size;
+}
+
+/* Takes the string `member` of a reply as it is written, which keeps every NUL in it. */
+static bool take_reply(struct cdp_request *request, const char *member, struct wait wait,
+                       struct body_store *store, struct har_body *body)
+{
+    if (!cdp_await_text(request, wait, &store->text, &store->absence))
+        return false;
+    body->literal = reply_member(&store->text, member);
+    body->base64 = json_text_is(reply_member(&store->text, "base64Encoded"), "true");
+    return true;
+}
+
+static void explain_absence(struct body_store *store, struct har_body *body)
+{
+    error_prefix(&store->absence, "not saved: the browser did not give it");
+    body->comment = store->absence.message;
+}
+
+/* Small post data comes with the request, unless a file or a blob is part of it. */
+static bool join_post_entries(const struct hop *hop, struct buffer *bytes)
+{
+    const cJSON *entries = json_get(hop->sent, "request.postDataEntries");
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, entries) {
+        const char *encoded = json_string(entry, "bytes", NULL);
+        if (!encoded)
+            return false;
+        base64_decode(bytes, encoded, strlen(encoded));
+    }
+    return cJSON_GetArraySize(entries) > 0;
+}
+
+void exchange_get_post_data(const struct exchange *exchange, const struct hop *hop,
+                            struct wait wait, struct body_store *store, struct har_message *request)
+{
+    struct har_body *body = &request->body;
+    const char *length = har_message_header(request, "content-length");
+    request->body_bytes = length ? strtoll(length, NULL, 10) : -1;
+    body->mime_type = har_message_header(request, "content-type");
+    struct buffer bytes = {0};
+    if (request->body_bytes > EXCHANGE_BODY_LIMIT_BYTES) {
+        body->comment = TOO_LARGE;
+    } else if (join_post_entries(hop, &bytes)) {
+        store_bytes(&bytes, store, body);
+        request->body_bytes = body->size_bytes;
+    } else if (!length) {
+        body->comment = "not saved: it was not sent, or its size is unknown";
+    } else if (!take_reply(cdp_begin(&exchange->session, "Network.getRequestPostData",
+                                     "{requestId:%s}", exchange->id),
+                           "postData", wait, store, body)) {
+        explain_absence(store, body);
+    } else if (text_starts_with(body->mime_type, "multipart/")) {
+        body->comment = "the browser leaves out files that were uploaded from disk";
+    }
+    buffer_free(&bytes);
+}
+
+static bool get_whole(const struct exchange *exchange, const struct cdp_session *session,
+                      struct wait wait, struct body_store *store, struct har_body *body)
+{
+    return take_reply(cdp_begin(session, "Network.getResponseBody", "{requestId:%s}", exchange->id),
+                      "body", wait, store, body);
+}
+
+void exchange_get_content(const struct exchange *exchange, const struct cdp_session *window,
+                          struct wait wait, struct body_store *store, struct har_message *response)
+{
+    struct har_body *body = &response->body;
+    const char *length = har_message_header(response, "content-length");
+    if (text_equals(length, "0"))
+        return;
+    if (exchange->content_bytes > EXCHANGE_BODY_LIMIT_BYTES ||
+        (length && strtoll(length, NULL, 10) > EXCHANGE_BODY_LIMIT_BYTES))
+        body->comment = TOO_LARGE;
+    else if (get_whole(exchange, &exchange->session, wait, store, body) ||
+             (!text_equals(window->id, exchange->session.id) &&
+              get_whole(exchange, window, wait, store, body)))
+        return;
+    else if (!exchange->ended_us)
+        body->comment = "not saved: the response had not ended, or the page never read it";
+    else
+        explain_absence(store, body);
+}

@@ -1,0 +1,17 @@
+/* Private to exchange.c: gets a request's and a response's body from the browser. */
+#pragma once
+
+#include "capture/sources/request_record.h"
+
+/* What a har_body points into. Start one as {0}, and free its `text`. */
+struct body_store {
+    struct buffer text;
+    struct error absence;
+};
+
+/* Both expect the message's headers, and fill in its body. */
+void exchange_get_post_data(const struct exchange *exchange, const struct hop *hop,
+                            struct wait wait, struct body_store *store,
+                            struct har_message *request);
+void exchange_get_content(const struct exchange *exchange, const struct cdp_session *window,
+                          struct wait wait, struct body_store *store, struct har_message *response);

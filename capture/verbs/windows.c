@@ -1,0 +1,180 @@
+#include "capture/verbs/windows.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/verbs/verb.h"
+#include "util/json_write.h"
+#include "util/text.h"
+
+#define ID_LENGTH 8
+#define MAX_SHOWN 200
+/* A pop-up has no title or URL until it has loaded. */
+#define LOOK_AGAIN_US (25 * MILLISECOND_US)
+
+struct windows windows_list(const struct page *page, struct wait wait)
+{
+    struct cdp_session browser = cdp_session(page->cdp, "");
+    struct windows windows = {0};
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    for (size_t i = 0; i < count; i++) {
+        cJSON *info;
+        if (!text_equals(all[i].type, "page") ||
+            !cdp_call(&browser, wait, &info, NULL, "Target.getTargetInfo", "{targetId:%s}",
+                      all[i].id))
+            continue;
+        VECTOR_PUSH(&windows,
+                    (struct window){all[i], xstrdup(json_string(info, "targetInfo.title", "")),
+                                    xstrdup(json_string(info, "targetInfo.url", ""))});
+        cJSON_Delete(info);
+    }
+    free(all);
+    return windows;
+}
+
+void windows_free(struct windows *windows)
+{
+    for (size_t i = 0; i < windows->count; i++) {
+        free(windows->items[i].title);
+        free(windows->items[i].url);
+    }
+    free(windows->items);
+    *windows = (struct windows){0};
+}
+
+void windows_describe(const struct windows *windows, size_t index, bool selected,
+                      struct buffer *text, struct buffer *json)
+{
+    const struct window *window = &windows->items[index];
+    buffer_printf(text, "%zu ", index);
+    json_write_string(text, window->title, strnlen(window->title, MAX_SHOWN));
+    buffer_printf(text, " %.*s [id=%.*s]%s\n", MAX_SHOWN, window->url, ID_LENGTH, window->target.id,
+                  selected ? " [selected]" : "");
+    json_write_separator(json);
+    json_write(json, "{index:%zu,id:%.*s,title:%s,url:%s,selected:%i}", index, ID_LENGTH,
+               window->target.id, window->title, window->url, selected);
+}
+
+static bool windows_select(struct page *page, const struct target *window, struct wait wait,
+                           struct error *err)
+{
+    if (!cdp_call(&window->session, wait, NULL, err, "Page.bringToFront", "{}"))
+        return false;
+    targets_select(page->targets, window);
+    return true;
+}
+
+bool windows_is_open(const struct page *page, const struct cdp_session *window)
+{
+    size_t count;
+    struct target *all = targets_list(page->targets, &count);
+    bool open = false;
+    for (size_t i = 0; i < count; i++)
+        open = open || text_equals(all[i].session.id, window->id);
+    free(all);
+    return open;
+}
+
+bool windows_find(const struct page *page, const char *tab, struct wait wait, struct target *window,
+                  struct error *err)
+{
+    struct windows windows = windows_list(page, wait);
+    bool found = false;
+    for (size_t i = 0; i < windows.count; i++) {
+        char index[24];
+        snprintf(index, sizeof index, "%zu", i);
+        const struct target *target = &windows.items[i].target;
+        if (text_equals(tab, index) ||
+            (strlen(tab) >= ID_LENGTH && text_starts_with(target->id, tab))) {
+            *window = *target;
+            found = true;
+        }
+    }
+    windows_free(&windows);
+    return found ||
+           error_set(err, ERROR_SCRIPT, "there is no window \"%s\"; see list-windows", tab);
+}
+
+static bool run_list_windows(struct verb_call *call, struct error *err)
+{
+    struct target selected = targets_window(call->page->targets);
+    struct windows windows = windows_list(call->page, call->wait);
+    json_write(&call->json, ",windows:[");
+    for (size_t i = 0; i < windows.count; i++)
+        windows_describe(&windows, i, text_equals(windows.items[i].target.id, selected.id),
+                         &call->text, &call->json);
+    json_write(&call->json, "]");
+    windows_free(&windows);
+    return wait_check(call->wait, err);
+}
+
+/* select-window */
+
+struct choice {
+    int index;
+    char *title;
+    char *url;
+    int64_t timeout_us;
+};
+
+static const struct option_group choice_options = {
+    .title = "Window",
+    .size = sizeof(struct choice),
+    .rows =
+        (const struct option[]){
+            {"index", OPTION_INTEGER, offsetof(struct choice, index), "N",
+             "the window at this place in the list, from 0", "-1", .min = -1, .max = 10000},
+            {"title", OPTION_TEXT, offsetof(struct choice, title), "TEXT",
+             "the window with this title, or else the first with TEXT in its title"},
+            {"url", OPTION_TEXT, offsetof(struct choice, url), "TEXT", "the same for its URL"},
+            {"timeout", OPTION_SECONDS, offsetof(struct choice, timeout_us), "SECONDS",
+             "how long to wait for such a window", "5"},
+            {0},
+        },
+};
+
+static const struct window *choose(const struct windows *windows, const struct choice *choice)
+{
+    if (choice->index >= 0)
+        return (size_t)choice->index < windows->count ? &windows->items[choice->index] : NULL;
+    const char *wanted = choice->title ? choice->title : choice->url;
+    const struct window *partly = NULL;
+    for (size_t i = 0; i < windows->count; i++) {
+        const struct window *window = &windows->items[i];
+        const char *text = choice->title ? window->title : window->url;
+        if (text_equals(text, wanted))
+            return window;
+        if (!partly && strstr(text, wanted))
+            partly = window;
+    }
+    return partly;
+}
+
+static bool run_select_window(struct verb_call *call, struct error *err)
+{
+    const struct choice *choice = call->options;
+    if ((choice->index >= 0) + !!choice->title + !!choice->url != 1)
+        return error_set(err, ERROR_USAGE, "give one of --index, --title and --url");
+    struct wait patience = wait_within(call->wait, choice->timeout_us);
+    struct windows windows = {0};
+    const struct window *window;
+    do {
+        windows_free(&windows);
+        windows = windows_list(call->page, call->wait);
+        window = choose(&windows, choice);
+    } while (!window && wait_sleep(patience, LOOK_AGAIN_US, NULL));
+    bool ok = window
+                  ? windows_select(call->page, &window->target, call->wait, err)
+                  : wait_check(call->wait, err) && error_set(err, ERROR_SCRIPT, "no such window");
+    windows_free(&windows);
+    return run_list_windows(call, err) && ok;
+}
+
+const struct verb window_verbs[] = {
+    {"list-windows", "", "list the page's windows and pop-ups", NULL, run_list_windows},
+    {"tabs", "", "the same as \"list-windows\"", NULL, run_list_windows},
+    {"select-window", "", "choose the window that commands and the recording go to",
+     &choice_options, run_select_window},
+    {0},
+};
