@@ -40,23 +40,23 @@ struct job {
     atomic_bool done;
 };
 
-static void say(struct engine *engine, double ticket, enum journal_kind kind, const char *text)
+static void say(struct engine *engine, double ticket, enum line_kind kind, const char *text)
 {
     cdp_send(&engine->caller, "line", "{ticket:%f,text:%s,note:%i}", ticket, text,
-             kind == JOURNAL_NOTE);
+             kind == LINE_NOTE);
 }
 
-static void on_page_line(void *engine, enum journal_kind kind, const char *text)
+static void on_page_line(void *engine, enum line_kind kind, const char *text)
 {
     say(engine, 0, kind, text);
 }
 
 static void on_complaint(void *engine, const char *text)
 {
-    say(engine, 0, JOURNAL_NOTE, text);
+    say(engine, 0, LINE_NOTE, text);
 }
 
-static void on_job_line(void *context, enum journal_kind kind, const char *text)
+static void on_job_line(void *context, enum line_kind kind, const char *text)
 {
     const struct job *job = context;
     say(job->engine, job->ticket, kind, text);

@@ -14,10 +14,10 @@ static void begin(struct run_output *output)
     output->began = true;
 }
 
-void run_output_line(void *context, enum journal_kind kind, const char *text)
+void run_output_line(void *context, enum line_kind kind, const char *text)
 {
     struct run_output *output = context;
-    if (kind == JOURNAL_NOTE) {
+    if (kind == LINE_NOTE) {
         print_note("%s", text);
     } else if (!output->json) {
         begin(output);

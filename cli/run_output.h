@@ -11,8 +11,8 @@ struct run_output {
     size_t omitted_logs;
 };
 
-/* A journal_reader. */
-void run_output_line(void *output, enum journal_kind kind, const char *text);
+/* A line_reader. */
+void run_output_line(void *output, enum line_kind kind, const char *text);
 
 /* Prints the rest, and fails as the run did. */
 bool run_output_end(struct run_output *output, const struct run_result *result, struct error *err);

@@ -29,7 +29,7 @@ struct session_call {
     const cJSON *request;         /* with any members that the client added */
     struct visit visit;           /* its wait ends with --timeout, the client or the session */
     const char *holder;           /* for leases, which are released afterwards */
-    journal_reader *say;          /* has the client print a line now, also after a failure */
+    line_reader *say;             /* has the client print a line now, also after a failure */
     void *say_context;
     struct run_result *result; /* `report` is the text to print, `details` the same for --json */
 };

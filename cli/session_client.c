@@ -34,10 +34,10 @@ const struct option_group timeout_options = {
     .from_environment = true,
 };
 
-static void print_line(void *context, enum journal_kind kind, const char *text)
+static void print_line(void *context, enum line_kind kind, const char *text)
 {
     const bool *json = invocation_field(context, "json");
-    if (kind == JOURNAL_NOTE || (json && *json))
+    if (kind == LINE_NOTE || (json && *json))
         print_note("%s", text);
     else
         print_text("%s\n", text);
@@ -47,13 +47,13 @@ static void print_line(void *context, enum journal_kind kind, const char *text)
 static bool take_message(const struct session_question *question, const cJSON *message,
                          struct run_result *result)
 {
-    journal_reader *read = question->read ? question->read : print_line;
+    line_reader *read = question->read ? question->read : print_line;
     void *context = question->read ? question->read_context : (void *)question->call;
     const char *text;
     if ((text = json_string(message, "log", NULL)))
-        read(context, JOURNAL_LOG, text);
+        read(context, LINE_FROM_PAGE, text);
     else if ((text = json_string(message, "note", NULL)))
-        read(context, JOURNAL_NOTE, text);
+        read(context, LINE_NOTE, text);
     else if ((text = json_string(message, "stage", NULL)))
         print_progress(NULL, text, json_number(message, "fraction", 0));
     else if (json_get(message, "result"))

@@ -8,7 +8,7 @@ struct session_question {
     const struct invocation *call; /* its --timeout, if it has one, counts from now */
     const char *session;           /* NULL for the only one that is open here */
     const char *members;           /* more of the request, each with a comma in front; or NULL */
-    journal_reader *read;          /* NULL prints the lines */
+    line_reader *read;             /* NULL prints the lines */
     void *read_context;
 };
 

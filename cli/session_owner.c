@@ -50,21 +50,21 @@ struct owner {
     struct session_server *server;
 };
 
-static void append_to_log(FILE *log, enum journal_kind kind, const char *text)
+static void append_to_log(FILE *log, enum line_kind kind, const char *text)
 {
     struct buffer line = {0};
     text_append_terminal(&line, text, strlen(text));
-    fprintf(log, "%s%s\n", kind == JOURNAL_NOTE ? "tabcap: " : "", buffer_text(&line));
+    fprintf(log, "%s%s\n", kind == LINE_NOTE ? "tabcap: " : "", buffer_text(&line));
     fflush(log);
     buffer_free(&line);
 }
 
-static void on_line(void *context, enum journal_kind kind, const char *text)
+static void on_line(void *context, enum line_kind kind, const char *text)
 {
     const struct owner *owner = context;
     if (owner->log)
         append_to_log(owner->log, kind, text);
-    if (kind == JOURNAL_NOTE || (owner->json && !owner->log))
+    if (kind == LINE_NOTE || (owner->json && !owner->log))
         print_note("%s", text);
     else if (!owner->log)
         print_text("%s\n", text);
@@ -100,7 +100,7 @@ static void watch(struct owner *owner, struct error *err)
     struct wait wait = {INT64_MAX, &owner->closing};
     while (wait_sleep(wait, CHECK_PERIOD_US, NULL) && session_check(owner->session, err)) {
         if (idle_limit_us && session_idle_us(owner->session) >= idle_limit_us) {
-            session_pass_on(owner->session, JOURNAL_NOTE,
+            session_pass_on(owner->session, LINE_NOTE,
                             "closing the session, as --idle-timeout asks");
             return;
         }
@@ -129,7 +129,7 @@ static bool serve(struct owner *owner, int listener, struct error *err)
     session_server_end(owner->server, &outcome);
     session_free(owner->session);
     if (err->code && owner->log)
-        append_to_log(owner->log, JOURNAL_NOTE, err->message);
+        append_to_log(owner->log, LINE_NOTE, err->message);
     run_result_free(&outcome);
     return !err->code;
 }

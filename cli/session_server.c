@@ -83,10 +83,10 @@ static void on_progress(void *client, const char *stage, double fraction)
     offer(client, PROGRESS_PERIOD_US, stage, fraction);
 }
 
-static void on_line(void *client, enum journal_kind kind, const char *text)
+static void on_line(void *client, enum line_kind kind, const char *text)
 {
     struct buffer message = {0};
-    json_write(&message, "{%s:%s}", kind == JOURNAL_LOG ? "log" : "note", text);
+    json_write(&message, "{%s:%s}", kind == LINE_FROM_PAGE ? "log" : "note", text);
     tell(client, &message);
 }
 
@@ -117,7 +117,7 @@ void session_serve(struct session *session, struct session_call *call, struct wa
         return;
     struct error recording = {0};
     if (!session_check_recording(session, &recording))
-        call->say(call->say_context, JOURNAL_NOTE, recording.message);
+        call->say(call->say_context, LINE_NOTE, recording.message);
     char *holder = xasprintf("\"tabcap %s\"", command->name);
     call->holder = holder;
     call->invocation.progress.cancel = call->visit.wait.cancel;

@@ -39,7 +39,8 @@ static int open_private(const char *path, struct error *err)
 
 bool session_folder_open(struct session_folder *folder, struct error *err)
 {
-    *folder = (struct session_folder){.fd = -1, .links_fd = -1, .working_directory = getcwd(NULL, 0)};
+    *folder =
+        (struct session_folder){.fd = -1, .links_fd = -1, .working_directory = getcwd(NULL, 0)};
     if (!folder->working_directory)
         return error_errno(err, ERROR_USAGE, errno, "cannot find the working directory");
     /* After su, or in a container, the variable may name a folder that is not there for us. */

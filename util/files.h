@@ -21,8 +21,8 @@ bool files_make_parents(const char *path);
 /* `path` itself if it is absolute, otherwise from the working directory. The caller frees it. */
 char *files_absolute(const char *path);
 
-/* The path of `name` in our part of the user's cache folder, or NULL if there is no such folder. The
- * caller frees it. */
+/* The path of `name` in our part of the user's cache folder, or NULL if there is no such folder.
+ * The caller frees it. */
 char *files_cache_path(const char *name);
 
 /* The full path of a program on PATH, or NULL. The caller frees it. */

@@ -275,14 +275,16 @@ struct app *static_server_start(const char *root, struct error *err)
 {
     static const struct app_ops ops = {.free = stop};
     static const struct lws_protocols protocols[] = {
-        {"files", on_event, sizeof(struct client), .rx_buffer_size = CHUNK_BYTES, .tx_packet_size = CHUNK_BYTES},
+        {"files", on_event, sizeof(struct client), .rx_buffer_size = CHUNK_BYTES,
+         .tx_packet_size = CHUNK_BYTES},
         {0},
     };
     struct static_server *server = xalloc(sizeof *server);
     struct lws_context_creation_info info = {
         .iface = "127.0.0.1",
         /* With IPv6 on, libwebsockets would listen on every interface. */
-        .options = LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_ADOPT_APPLY_LISTEN_ACCEPT_CONFIG,
+        .options =
+            LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_ADOPT_APPLY_LISTEN_ACCEPT_CONFIG,
         .listen_accept_role = "raw-skt",
         .listen_accept_protocol = "files",
         .protocols = protocols,

@@ -122,8 +122,8 @@ static void add_user_flags(struct string_list *argv, const struct string_list *f
             add(argv, flags->items[i]);
     }
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        VECTOR_PUSH(argv, xasprintf("%s%s%s", lists[i].flag, lists[i].ours,
-                                    buffer_text(&lists[i].theirs)));
+        VECTOR_PUSH(
+            argv, xasprintf("%s%s%s", lists[i].flag, lists[i].ours, buffer_text(&lists[i].theirs)));
         buffer_free(&lists[i].theirs);
     }
 }

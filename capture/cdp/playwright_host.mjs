@@ -13,9 +13,14 @@ const splitHeader = (line) => [line.slice(0, line.indexOf(":")), line.replace(/^
 
 try {
   const chromium = findPlaywright(projects.map((/** @type {string} */ folder) => `${folder}/`));
-  const browser = await connect(chromium, endpoint, launchOptions({ ...wishes, endpoint, audio: true }), {
-    headers: Object.fromEntries(headers.map(splitHeader)),
-  });
+  const browser = await connect(
+    chromium,
+    endpoint,
+    launchOptions({ ...wishes, endpoint, audio: true }),
+    {
+      headers: Object.fromEntries(headers.map(splitHeader)),
+    },
+  );
   const bridge = await openBridge(await browser.newPage());
   bridge.carry(pipe);
 } catch (error) {

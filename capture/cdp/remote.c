@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "capture/net/http_client.h"
 #include "capture/cdp/websocket_transport.h"
+#include "capture/net/http_client.h"
 #include "util/text.h"
 #include "util/url.h"
 

@@ -12,7 +12,7 @@
     "[{\"type\":\"page\"},{\"type\":\"service_worker\"},{\"type\":\"shared_worker\"}]"
 /* Chromium pauses every kind of worker and worklet for us, also those that the filter leaves out,
  * which then never start. So this names only the two that the browser itself reports. */
-#define OF_TARGET                                        \
+#define OF_TARGET                                      \
     "[{\"type\":\"service_worker\",\"exclude\":true}," \
     "{\"type\":\"shared_worker\",\"exclude\":true},{}]"
 

@@ -114,12 +114,12 @@ static bool check_encoders(struct doctor *doctor, struct error *err)
 
 /* The browser */
 
-static void read_line(void *context, enum journal_kind kind, const char *text)
+static void read_line(void *context, enum line_kind kind, const char *text)
 {
     struct trial *trial = context;
-    if (kind == JOURNAL_NOTE && !trial->first_note)
+    if (kind == LINE_NOTE && !trial->first_note)
         trial->first_note = xstrdup(text);
-    if (kind == JOURNAL_LOG && text_starts_with(text, "[log] {") && !trial->logged) {
+    if (kind == LINE_FROM_PAGE && text_starts_with(text, "[log] {") && !trial->logged) {
         char *json = xstrdup(strchr(text, '{'));
         trial->logged = json_parse(json, strlen(json));
         free(json);

@@ -152,7 +152,7 @@ void bundle_add_sheet(struct evidence *evidence, const struct video *video)
 {
     struct error failure = {0};
     if (!video_write_sheet(video, evidence->bundle->sheet->raw_path, &failure))
-        journal_write(evidence->capture->journal, JOURNAL_NOTE, "%s", failure.message);
+        log_queue_write(evidence->capture->log_queue, LINE_NOTE, "%s", failure.message);
 }
 
 /* Finishing */
@@ -243,8 +243,8 @@ static void announce(const struct evidence *evidence, const cJSON *facts, size_t
         buffer_puts(&text, "NOT redacted");
     if (json_number(facts, "redaction.leftCount", 0) > 0)
         buffer_puts(&text, "; the report says where text that looks random was left");
-    journal_write(evidence->capture->journal, JOURNAL_NOTE, "saved %s: %zu files, %s",
-                  evidence->run.evidence, file_count, text.data);
+    log_queue_write(evidence->capture->log_queue, LINE_NOTE, "saved %s: %zu files, %s",
+                    evidence->run.evidence, file_count, text.data);
     buffer_free(&text);
 }
 
@@ -271,8 +271,8 @@ bool bundle_finish(struct evidence *evidence, const struct redactor *redactor, s
     if (ok) {
         announce(evidence, facts, file_count);
     } else if (facts) {
-        journal_write(evidence->capture->journal, JOURNAL_NOTE, "the bundle is left in %s",
-                      staging->folder.path);
+        log_queue_write(evidence->capture->log_queue, LINE_NOTE, "the bundle is left in %s",
+                        staging->folder.path);
         staging_keep(staging);
     }
     cJSON_Delete(facts);

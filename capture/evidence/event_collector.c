@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "capture/run/calls.h"
 #include "capture/page/remote_value.h"
+#include "capture/run/calls.h"
 #include "capture/sources/log_bursts.h"
 #include "util/embed.h"
 #include "util/json_write.h"

@@ -186,11 +186,11 @@ static void run_finish_sources(void *context)
         finishing->finish_sources(finishing->context, &finishing->artifacts, finishing->err);
 }
 
-static void relay_note(void *context, enum journal_kind kind, const char *private_text)
+static void relay_note(void *context, enum line_kind kind, const char *private_text)
 {
     struct evidence *evidence = context;
     char *text = with_public_paths(evidence, private_text);
-    journal_write(evidence->asked.journal, kind, "%s", text);
+    log_queue_write(evidence->asked.log_queue, kind, "%s", text);
     if (evidence->bundle)
         bundle_add_note(evidence, text);
     free(text);
@@ -199,10 +199,10 @@ static void relay_note(void *context, enum journal_kind kind, const char *privat
 static cJSON *finish_privately(struct finishing *finishing)
 {
     struct evidence *evidence = finishing->evidence;
-    struct journal *journal = evidence->capture->journal = journal_new();
-    journal_read_during(journal, run_finish_sources, finishing, relay_note, evidence);
-    evidence->capture->journal = evidence->asked.journal;
-    journal_free(journal);
+    struct log_queue *log_queue = evidence->capture->log_queue = log_queue_new();
+    log_queue_read_during(log_queue, run_finish_sources, finishing, relay_note, evidence);
+    evidence->capture->log_queue = evidence->asked.log_queue;
+    log_queue_free(log_queue);
 
     char *message = with_public_paths(evidence, finishing->err->message);
     snprintf(finishing->err->message, sizeof finishing->err->message, "%s", message);
@@ -263,7 +263,7 @@ bool evidence_finish(struct evidence *evidence,
     else
         publish_artifacts(evidence, described, false);
     if (failure.code && err->code)
-        journal_write(evidence->asked.journal, JOURNAL_NOTE, "%s", failure.message);
+        log_queue_write(evidence->asked.log_queue, LINE_NOTE, "%s", failure.message);
     json_write_tree(artifacts, described);
     cJSON_Delete(described);
     return error_forward(err, &failure) && finishing.ok;

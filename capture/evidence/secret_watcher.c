@@ -1,8 +1,8 @@
 #include "capture/evidence/secret_watcher.h"
 
+#include "capture/evidence/injection.h"
 #include "capture/page/logs.h"
 #include "capture/page/remote_value.h"
-#include "capture/evidence/injection.h"
 #include "capture/redact/redact_file.h"
 #include "util/embed.h"
 #include "util/files.h"

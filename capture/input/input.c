@@ -104,7 +104,8 @@ static struct cdp_request *send_control(const struct gesture *gesture,
     struct keystroke stroke = key_stroke(key, input_modifiers(gesture->input));
     const char *type = !down ? "keyUp" : *stroke.text ? "keyDown" : "rawKeyDown";
     /* With a native code the browser sees the key before the page, as it does a person's. Only then
-     * does Escape end pointer lock and fullscreen; other keys would work the browser's shortcuts. */
+     * does Escape end pointer lock and fullscreen; other keys would work the browser's shortcuts.
+     */
     int native_code = text_equals(key->code, "Escape") && !stroke.modifiers ? key->number : 0;
     json_write(&params,
                "{type:%s,key:%s,code:%s,text:%s,windowsVirtualKeyCode:%d,location:%d,isKeypad:%i,"

@@ -145,10 +145,10 @@ void library_call_free(struct library_call *call)
     option_values_free(&call->shared);
 }
 
-void library_log_line(void *log, enum journal_kind kind, const char *text)
+void library_log_line(void *log, enum line_kind kind, const char *text)
 {
     const struct library_log *target = log;
     if (target->callback)
-        target->callback(target->context, kind == JOURNAL_LOG ? TABCAP_LOG_PAGE : TABCAP_LOG_NOTE,
-                         text);
+        target->callback(target->context,
+                         kind == LINE_FROM_PAGE ? TABCAP_LOG_PAGE : TABCAP_LOG_NOTE, text);
 }

@@ -1,8 +1,8 @@
 /* What the files behind tabcap.h share. */
 #pragma once
 
-#include "capture/page/log_queue.h"
 #include "capture/options.h"
+#include "capture/page/log_queue.h"
 #include "capture/tabcap.h"
 #include "util/wait.h"
 
@@ -27,8 +27,8 @@ void library_call_free(struct library_call *call);
 /* The token of `options`; both may be NULL. */
 const struct cancel *library_cancel(const tabcap_options *options);
 
-/* A journal_reader for a struct library_log. */
-void library_log_line(void *log, enum journal_kind kind, const char *text);
+/* A line_reader for a struct library_log. */
+void library_log_line(void *log, enum line_kind kind, const char *text);
 
 /* Hands `err` to the caller, and returns whether all went well. */
 bool library_report(const struct error *err, tabcap_error *error);

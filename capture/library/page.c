@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "capture/run/session.h"
 #include "capture/library/common.h"
+#include "capture/run/session.h"
 #include "util/files.h"
 
 struct tabcap_page {

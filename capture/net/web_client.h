@@ -1,5 +1,6 @@
 /* libwebsockets, set up as a client that listens on nothing, uses no proxy, follows no redirect and
- * verifies certificates unless told not to. One thread services a context; others may only call lws_cancel_service. */
+ * verifies certificates unless told not to. One thread services a context; others may only call
+ * lws_cancel_service. */
 #pragma once
 
 #include <libwebsockets.h>

@@ -42,7 +42,8 @@ export function findPlaywright(importers) {
 export function launchOptions({ headless, gpu, audio, args, endpoint }) {
   // Asked for a GPU where there is none, Chromium is slow. Another host's devices cannot be seen,
   // and having one is the usual reason to use that host.
-  const isElsewhere = endpoint && !/^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(endpoint);
+  const isElsewhere =
+    endpoint && !/^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(endpoint);
   const hasGpu = isElsewhere || GPU_DEVICES.some((device) => fs.existsSync(device));
   return {
     headless,

@@ -1,14 +1,14 @@
 #include "capture/page/certificates.h"
 
-#include "capture/net/endpoint.h"
 #include "capture/cdp/targets.h"
+#include "capture/net/endpoint.h"
 #include "capture/net/host_rules.h"
 #include "util/text.h"
 
 struct certificates {
     struct cdp *cdp;
     const struct page_options *options;
-    struct journal *journal;
+    struct log_queue *log_queue;
     bool hinted;
 };
 
@@ -46,11 +46,11 @@ static void on_request_failed(void *context, const struct cdp_event *event)
         !text_starts_with(json_string(event->params, "errorText", ""), CERTIFICATE_ERROR))
         return;
     certificates->hinted = true;
-    journal_write(certificates->journal, JOURNAL_NOTE, "a request failed: " CERTIFICATE_HINT);
+    log_queue_write(certificates->log_queue, LINE_NOTE, "a request failed: " CERTIFICATE_HINT);
 }
 
 struct certificates *certificates_new(struct cdp *cdp, const struct page_options *options,
-                                      struct journal *journal)
+                                      struct log_queue *log_queue)
 {
     static const struct cdp_handler handlers[] = {
         {TARGET_ATTACHED, on_target},
@@ -59,7 +59,7 @@ struct certificates *certificates_new(struct cdp *cdp, const struct page_options
         {0},
     };
     struct certificates *certificates = xalloc(sizeof *certificates);
-    *certificates = (struct certificates){.cdp = cdp, .options = options, .journal = journal};
+    *certificates = (struct certificates){.cdp = cdp, .options = options, .log_queue = log_queue};
     cdp_listen(cdp, NULL, handlers, certificates);
     return certificates;
 }

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "capture/cdp/cdp.h"
-#include "capture/page/log_queue.h"
 #include "capture/options.h"
+#include "capture/page/log_queue.h"
 
 #define CERTIFICATE_ERROR "net::ERR_CERT_"
 #define CERTIFICATE_HINT "--ignore-https-errors accepts a certificate that is not trusted"
@@ -14,7 +14,7 @@ struct certificates;
 
 /* Before targets_start. The arguments outlive the result. */
 struct certificates *certificates_new(struct cdp *cdp, const struct page_options *options,
-                                      struct journal *journal);
+                                      struct log_queue *log_queue);
 
 /* Accepts NULL. */
 void certificates_free(struct certificates *certificates);

@@ -222,7 +222,9 @@
     const type = BURST_TYPES[method];
     scope.console[method] = new Proxy(scope.console[method], {
       apply(original, self, values) {
-        const formatted = TAKES_NO_FORMAT.includes(method) ? values.map(format) : formatLine(values);
+        const formatted = TAKES_NO_FORMAT.includes(method)
+          ? values.map(format)
+          : formatLine(values);
         if (!hold(type, formatted)) Reflect.apply(original, self, formatted);
       },
     });

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "capture/cdp/targets.h"
-#include "capture/page/logs.h"
 #include "capture/options.h"
+#include "capture/page/logs.h"
 
 struct downloads;
 

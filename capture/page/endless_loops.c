@@ -86,7 +86,8 @@ void endless_loops_watch(struct endless_loops *loops, const struct target *windo
     cdp_send(&debugger, "Debugger.setSkipAllPauses", "{skip:true}");
     bool ok = cdp_call(&debugger, wait, NULL, NULL, "Debugger.enable", "{maxScriptsCacheSize:0}");
     cdp_send(&debugger, "Debugger.setBreakpointsActive", "{active:false}");
-    if (!ok || !cdp_call(&debugger, wait, NULL, NULL, "Debugger.setSkipAllPauses", "{skip:false}")) {
+    if (!ok ||
+        !cdp_call(&debugger, wait, NULL, NULL, "Debugger.setSkipAllPauses", "{skip:false}")) {
         cdp_detach(&debugger);
         return;
     }

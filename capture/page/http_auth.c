@@ -10,7 +10,7 @@
 struct http_auth {
     struct cdp *cdp;
     const char *credentials;
-    struct journal *journal;
+    struct log_queue *log_queue;
     _Atomic(char *) trusted_origin;
     /* Only the handler touches these. */
     struct intern answered_requests;
@@ -34,7 +34,7 @@ static void decline(struct http_auth *auth, const struct cdp_event *event, const
                     const char *reason)
 {
     if (add_if_new(&auth->noted_origins, origin))
-        journal_write(auth->journal, JOURNAL_NOTE, "%s %s", origin, reason);
+        log_queue_write(auth->log_queue, LINE_NOTE, "%s %s", origin, reason);
     cdp_send(&event->session, "Fetch.continueWithAuth",
              "{requestId:%s,authChallengeResponse:{response:'CancelAuth'}}",
              json_string(event->params, "requestId", ""));
@@ -62,11 +62,12 @@ static void on_challenge(void *context, const struct cdp_event *event)
                  id, (int)strcspn(user, ":"), user, strchr(user, ':') + 1);
 }
 
-struct http_auth *http_auth_new(struct cdp *cdp, const char *credentials, struct journal *journal)
+struct http_auth *http_auth_new(struct cdp *cdp, const char *credentials,
+                                struct log_queue *log_queue)
 {
     static const struct cdp_handler handlers[] = {{"Fetch.authRequired", on_challenge}, {0}};
     struct http_auth *auth = xalloc(sizeof *auth);
-    *auth = (struct http_auth){.cdp = cdp, .credentials = credentials, .journal = journal};
+    *auth = (struct http_auth){.cdp = cdp, .credentials = credentials, .log_queue = log_queue};
     cdp_listen(cdp, NULL, handlers, auth);
     return auth;
 }

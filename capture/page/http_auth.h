@@ -12,7 +12,8 @@ struct http_auth;
 bool http_auth_check(const char *credentials, struct error *err);
 
 /* `credentials` may be NULL. The arguments outlive the result. */
-struct http_auth *http_auth_new(struct cdp *cdp, const char *credentials, struct journal *journal);
+struct http_auth *http_auth_new(struct cdp *cdp, const char *credentials,
+                                struct log_queue *log_queue);
 
 /* From now on the origin of `url`, and no other, gets the credentials. Call it once. */
 void http_auth_trust(struct http_auth *auth, const char *url);

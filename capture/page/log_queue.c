@@ -9,14 +9,14 @@
 
 #define BACKLOG_BYTES ((size_t)64 << 20)
 
-struct journal {
+struct log_queue {
     struct queue *lines;
     void (*work)(void *);
     void *work_context;
 };
 
 struct line {
-    enum journal_kind kind;
+    enum line_kind kind;
     char *text;
 };
 
@@ -27,14 +27,14 @@ static void line_free(void *item)
     free(line);
 }
 
-struct journal *journal_new(void)
+struct log_queue *log_queue_new(void)
 {
-    struct journal *journal = xalloc(sizeof *journal);
-    journal->lines = queue_new(BACKLOG_BYTES, line_free);
-    return journal;
+    struct log_queue *log_queue = xalloc(sizeof *log_queue);
+    log_queue->lines = queue_new(BACKLOG_BYTES, line_free);
+    return log_queue;
 }
 
-void journal_write(struct journal *journal, enum journal_kind kind, const char *format, ...)
+void log_queue_write(struct log_queue *log_queue, enum line_kind kind, const char *format, ...)
 {
     struct line *line = xalloc(sizeof *line);
     line->kind = kind;
@@ -44,59 +44,59 @@ void journal_write(struct journal *journal, enum journal_kind kind, const char *
     va_end(arguments);
     if (size < 0)
         abort();
-    queue_push_take(journal->lines, line, sizeof *line + size);
+    queue_push_take(log_queue->lines, line, sizeof *line + size);
 }
 
-static void tell_dropped(struct journal *journal, journal_reader *read, void *read_context)
+static void tell_dropped(struct log_queue *log_queue, line_reader *read, void *read_context)
 {
-    size_t dropped = queue_take_dropped(journal->lines);
+    size_t dropped = queue_take_dropped(log_queue->lines);
     if (!dropped)
         return;
     char *text =
         xasprintf("%zu log lines were dropped: they came faster than they were read", dropped);
-    read(read_context, JOURNAL_NOTE, text);
+    read(read_context, LINE_NOTE, text);
     free(text);
 }
 
-void journal_read(struct journal *journal, journal_reader *read, void *read_context)
+void log_queue_read(struct log_queue *log_queue, line_reader *read, void *read_context)
 {
-    while (!queue_ended(journal->lines)) {
+    while (!queue_ended(log_queue->lines)) {
         /* Drops are told whenever the reader has caught up, since the end may be hours away. */
-        for (struct line *line; (line = queue_pop(journal->lines, wait_for(SECOND_US)));) {
+        for (struct line *line; (line = queue_pop(log_queue->lines, wait_for(SECOND_US)));) {
             read(read_context, line->kind, line->text);
             line_free(line);
         }
-        tell_dropped(journal, read, read_context);
+        tell_dropped(log_queue, read, read_context);
     }
 }
 
-void journal_close(struct journal *journal)
+void log_queue_close(struct log_queue *log_queue)
 {
-    queue_close(journal->lines);
+    queue_close(log_queue->lines);
 }
 
 static void work_then_close(void *context)
 {
-    struct journal *journal = context;
-    journal->work(journal->work_context);
-    journal_close(journal);
+    struct log_queue *log_queue = context;
+    log_queue->work(log_queue->work_context);
+    log_queue_close(log_queue);
 }
 
-void journal_read_during(struct journal *journal, void (*work)(void *), void *work_context,
-                         journal_reader *read, void *read_context)
+void log_queue_read_during(struct log_queue *log_queue, void (*work)(void *), void *work_context,
+                           line_reader *read, void *read_context)
 {
-    journal->work = work;
-    journal->work_context = work_context;
+    log_queue->work = work;
+    log_queue->work_context = work_context;
     struct thread worker;
-    thread_start(&worker, "tabcap-run", work_then_close, journal);
-    journal_read(journal, read, read_context);
+    thread_start(&worker, "tabcap-run", work_then_close, log_queue);
+    log_queue_read(log_queue, read, read_context);
     thread_join(&worker);
 }
 
-void journal_free(struct journal *journal)
+void log_queue_free(struct log_queue *log_queue)
 {
-    if (!journal)
+    if (!log_queue)
         return;
-    queue_free(journal->lines);
-    free(journal);
+    queue_free(log_queue->lines);
+    free(log_queue);
 }

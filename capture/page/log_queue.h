@@ -4,31 +4,31 @@
 
 #include "util/error.h"
 
-enum journal_kind {
-    JOURNAL_LOG,  /* from the page: "[log] hello" */
-    JOURNAL_NOTE, /* from us, about the work */
+enum line_kind {
+    LINE_FROM_PAGE, /* from the page: "[log] hello" */
+    LINE_NOTE,      /* from us, about the work */
 };
 
-typedef void journal_reader(void *context, enum journal_kind kind, const char *text);
+typedef void line_reader(void *context, enum line_kind kind, const char *text);
 
-struct journal;
+struct log_queue;
 
-struct journal *journal_new(void);
+struct log_queue *log_queue_new(void);
 
 /* Any thread. */
-void journal_write(struct journal *journal, enum journal_kind kind, const char *format, ...)
+void log_queue_write(struct log_queue *log_queue, enum line_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Hands each line to `read`, until the journal is closed and its last line is read. */
-void journal_read(struct journal *journal, journal_reader *read, void *read_context);
+/* Hands each line to `read`, until the log queue is closed and its last line is read. */
+void log_queue_read(struct log_queue *log_queue, line_reader *read, void *read_context);
 
 /* Any thread. Later lines are discarded. */
-void journal_close(struct journal *journal);
+void log_queue_close(struct log_queue *log_queue);
 
 /* Runs `work` on another thread, and meanwhile hands each line to `read` on this one. Returns when
  * the work is done and its last line is read, so no result overtakes a line, and a slow reader
- * holds up no capture and leaves no key pressed. Once for each journal. */
-void journal_read_during(struct journal *journal, void (*work)(void *), void *work_context,
-                         journal_reader *read, void *read_context);
+ * holds up no capture and leaves no key pressed. Once for each log queue. */
+void log_queue_read_during(struct log_queue *log_queue, void (*work)(void *), void *work_context,
+                           line_reader *read, void *read_context);
 
-void journal_free(struct journal *journal);
+void log_queue_free(struct log_queue *log_queue);

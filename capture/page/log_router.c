@@ -17,7 +17,7 @@
 struct route {
     char *run_id;
     struct cdp_session window;
-    struct journal *journal;
+    struct log_queue *log_queue;
 };
 
 struct line {
@@ -27,7 +27,7 @@ struct line {
 };
 
 struct log_router {
-    struct journal *owner;
+    struct log_queue *owner;
     struct queue *waiting;
     struct thread sorter;
 
@@ -78,7 +78,7 @@ static bool has_runs(const struct log_router *router, const struct cdp_session *
 static void deliver(const struct log_router *router, const char *run_id, const char *text)
 {
     const struct route *route = find_route(router, run_id);
-    journal_write(route ? route->journal : router->owner, JOURNAL_LOG, "%s", text);
+    log_queue_write(route ? route->log_queue : router->owner, LINE_FROM_PAGE, "%s", text);
 }
 
 static bool worth_waiting(struct log_router *router)
@@ -118,7 +118,7 @@ static void sort(void *context)
     }
 }
 
-struct log_router *log_router_new(struct journal *owner)
+struct log_router *log_router_new(struct log_queue *owner)
 {
     struct log_router *router = xalloc(sizeof *router);
     *router =
@@ -158,14 +158,14 @@ static void keep_async_stacks(const struct cdp_session *window, int depth)
 }
 
 void log_router_add(struct log_router *router, const char *run_id, const struct cdp_session *window,
-                    struct journal *journal)
+                    struct log_queue *log_queue)
 {
-    if (journal == router->owner)
+    if (log_queue == router->owner)
         return;
     pthread_mutex_lock(&router->lock);
     if (!has_runs(router, window))
         keep_async_stacks(window, ASYNC_DEPTH);
-    VECTOR_PUSH(&router->routes, (struct route){xstrdup(run_id), *window, journal});
+    VECTOR_PUSH(&router->routes, (struct route){xstrdup(run_id), *window, log_queue});
     pthread_mutex_unlock(&router->lock);
 }
 

@@ -7,11 +7,11 @@
 
 struct log_router;
 
-struct log_router *log_router_new(struct journal *owner);
+struct log_router *log_router_new(struct log_queue *owner);
 
-/* Until it is removed, the lines of this run go to `journal`. */
+/* Until it is removed, the lines of this run go to `log_queue`. */
 void log_router_add(struct log_router *router, const char *run_id, const struct cdp_session *window,
-                    struct journal *journal);
+                    struct log_queue *log_queue);
 
 /* First delivers the lines so far. Those that the page does not explain within `wait` go to the
  * owner. */

@@ -66,7 +66,7 @@ static void on_target(void *context, const struct cdp_event *event)
     cdp_send(&event->session, "Runtime.evaluate", "{expression:%s}", console_source);
 }
 
-struct logs *logs_new(struct cdp *cdp, struct journal *owner)
+struct logs *logs_new(struct cdp *cdp, struct log_queue *owner)
 {
     static const struct cdp_handler handlers[] = {
         {TARGET_ATTACHED, on_target},

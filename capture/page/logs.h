@@ -11,7 +11,7 @@
 
 struct logs;
 
-struct logs *logs_new(struct cdp *cdp, struct journal *owner);
+struct logs *logs_new(struct cdp *cdp, struct log_queue *owner);
 
 struct log_router *logs_router(const struct logs *logs);
 

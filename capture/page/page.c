@@ -6,8 +6,8 @@
 #include "capture/cdp/remote.h"
 #include "capture/page/download_folder.h"
 #include "capture/page/navigation.h"
-#include "capture/verbs/inspector.h"
 #include "capture/redact/redactor.h"
+#include "capture/verbs/inspector.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4
@@ -28,7 +28,7 @@ static bool is_loaded(const struct page_options *options)
 static void on_complaint(void *context, const char *text)
 {
     const struct page *page = context;
-    journal_write(page->journal, JOURNAL_NOTE, "Vite: %s", text);
+    log_queue_write(page->log_queue, LINE_NOTE, "Vite: %s", text);
 }
 
 static void on_target(void *context, const struct cdp_event *event)
@@ -70,7 +70,7 @@ static void assemble(struct page *page)
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
     cdp_listen(page->cdp, NULL, handlers, page);
     page->targets = targets_new(page->cdp, &page->scope);
-    page->logs = logs_new(page->cdp, page->journal);
+    page->logs = logs_new(page->cdp, page->log_queue);
     page->requests = requests_new(page->cdp, page->logs);
     page->dialogs = dialogs_new(page->cdp, page->logs);
     if (page->options->loan)
@@ -78,8 +78,8 @@ static void assemble(struct page *page)
     page->downloads =
         downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
     page->interceptor = interceptor_new(page->cdp, what_to_intercept(page->options));
-    page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->journal);
-    page->certificates = certificates_new(page->cdp, page->options, page->journal);
+    page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->log_queue);
+    page->certificates = certificates_new(page->cdp, page->options, page->log_queue);
     page->loops = endless_loops_new(page->cdp);
     page->modules = plain_modules_new(page->interceptor, page->app, page->requests);
     page->input = input_new();
@@ -151,8 +151,8 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
         return false;
     assemble(page);
     if (options->browser_expose_network) {
-        page->tunnel =
-            tunnel_new(page->cdp, page->targets, &page->exposed, page->app, options->ignore_https_errors, page->journal, err);
+        page->tunnel = tunnel_new(page->cdp, page->targets, &page->exposed, page->app,
+                                  options->ignore_https_errors, page->log_queue, err);
         if (!page->tunnel)
             return false;
     }
@@ -176,7 +176,7 @@ static bool start(struct page *page, struct wait wait, struct error *err)
         return false;
     if (is_loaded(options) && !options->url)
         page->in_effect.url = "about:blank";
-    page->storage = storage_state_open(options, page->journal, err);
+    page->storage = storage_state_open(options, page->log_queue, err);
     if (!page->storage || !tempdir_create(&page->folder, err))
         return false;
     /* The server only begins here, and starts up side by side with the browser. */
@@ -188,11 +188,11 @@ static bool start(struct page *page, struct wait wait, struct error *err)
                                  err);
 }
 
-struct page *page_open(const struct page_options *options, struct journal *journal,
+struct page *page_open(const struct page_options *options, struct log_queue *log_queue,
                        struct wait wait, struct error *err)
 {
     struct page *page = xalloc(sizeof *page);
-    *page = (struct page){&page->in_effect, journal, .secrets = secret_memory_new(),
+    *page = (struct page){&page->in_effect, log_queue, .secrets = secret_memory_new(),
                           .leases = LEASES_INITIALIZER, .in_effect = *options};
     if (start(page, wait, err))
         return page;
@@ -216,8 +216,8 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
         navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err) &&
         (!app->ops->version || app->ops->version(app, wait, &after, err));
     if (!complete)
-        journal_write(page->journal, JOURNAL_NOTE,
-                      "the page is still loading something; going on without it");
+        log_queue_write(page->log_queue, LINE_NOTE,
+                        "the page is still loading something; going on without it");
     *outdated = after && !text_equals(before, after);
     free(after);
     free(before);
@@ -322,7 +322,7 @@ void page_close(struct page *page)
         return;
     struct error failure = {0};
     if (!page_finish(page, &failure))
-        journal_write(page->journal, JOURNAL_NOTE, "%s", failure.message);
+        log_queue_write(page->log_queue, LINE_NOTE, "%s", failure.message);
     storage_state_free(page->storage);
     downloads_free(page->downloads);
     cdp_unlisten(page->cdp, page);

@@ -6,13 +6,13 @@
 #include "capture/app/app.h"
 #include "capture/cdp/browser.h"
 #include "capture/cdp/targets.h"
+#include "capture/input/input.h"
 #include "capture/page/browser_clock.h"
 #include "capture/page/certificates.h"
 #include "capture/page/dialogs.h"
 #include "capture/page/downloads.h"
 #include "capture/page/endless_loops.h"
 #include "capture/page/http_auth.h"
-#include "capture/input/input.h"
 #include "capture/page/leases.h"
 #include "capture/page/plain_modules.h"
 #include "capture/page/requests.h"
@@ -26,7 +26,7 @@
 
 struct page {
     const struct page_options *options; /* points to `in_effect` */
-    struct journal *journal;            /* the owner's */
+    struct log_queue *log_queue;        /* the owner's */
     struct tempdir folder;
     struct app *app;
     struct browser *browser;
@@ -55,8 +55,8 @@ struct page {
 };
 
 /* Starts the server and the browser, whose window stays blank until page_load. `options` and
- * `journal` outlive the page. */
-struct page *page_open(const struct page_options *options, struct journal *journal,
+ * `log_queue` outlive the page. */
+struct page *page_open(const struct page_options *options, struct log_queue *log_queue,
                        struct wait wait, struct error *err);
 
 /* Opens the app's route, and waits until it has loaded. An attached tab stays as it is. */

@@ -19,14 +19,14 @@
 
 struct storage_state {
     const struct page_options *options;
-    struct journal *journal;
+    struct log_queue *log_queue;
     struct storage_file file;
     struct stored_cookies cookies;
     struct outfile *out;
     struct targets *targets;
     struct cdp_session root;
     char *own_origin;
-    char *current_origin; /* of an attached tab, when it is saved */
+    char *current_origin;  /* of an attached tab, when it is saved */
     struct intern origins; /* those to save; the handler's while it listens */
 };
 
@@ -42,10 +42,10 @@ static bool open_private(struct storage_state *state, const char *path, struct e
 }
 
 struct storage_state *storage_state_open(const struct page_options *options,
-                                         struct journal *journal, struct error *err)
+                                         struct log_queue *log_queue, struct error *err)
 {
     struct storage_state *state = xalloc(sizeof *state);
-    *state = (struct storage_state){options, journal};
+    *state = (struct storage_state){options, log_queue};
     if ((!options->storage_state || storage_file_read(&state->file, options->storage_state, err)) &&
         (!options->save_storage_state || open_private(state, options->save_storage_state, err)))
         return state;
@@ -121,12 +121,12 @@ bool storage_state_restore(struct storage_state *state, struct targets *targets,
     }
     const char *path = state->options->storage_state;
     for (uint32_t i = 0; i < intern_count(&state->file.skipped_parts); i++)
-        journal_write(state->journal, JOURNAL_NOTE,
-                      "\"%s\" in %s is not restored: only cookies and localStorage are",
-                      intern_key(&state->file.skipped_parts, i, NULL), path);
+        log_queue_write(state->log_queue, LINE_NOTE,
+                        "\"%s\" in %s is not restored: only cookies and localStorage are",
+                        intern_key(&state->file.skipped_parts, i, NULL), path);
     state->cookies = (struct stored_cookies){state->file.cookies, .for_own_server = own_url};
     struct target window = targets_window(targets);
-    if (!stored_cookies_restore(&state->cookies, &window.session, state->journal, wait, err) ||
+    if (!stored_cookies_restore(&state->cookies, &window.session, state->log_queue, wait, err) ||
         !restore_origins(state, wait, err))
         return error_context(err, "restoring %s", path);
     if (state->out)

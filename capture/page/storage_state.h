@@ -3,15 +3,15 @@
 #pragma once
 
 #include "capture/cdp/targets.h"
-#include "capture/page/log_queue.h"
 #include "capture/options.h"
+#include "capture/page/log_queue.h"
 
 struct storage_state;
 
 /* Reads the one file and opens the other, so that a bad one fails before a browser starts. The
  * arguments outlive the state. */
 struct storage_state *storage_state_open(const struct page_options *options,
-                                         struct journal *journal, struct error *err);
+                                         struct log_queue *log_queue, struct error *err);
 
 /* Fills the browser, before the app loads, and from then on notes the origins that it visits.
  * `own_url` is that of a server of ours, or NULL. Its port is new each time, so it inherits what

@@ -60,7 +60,7 @@ static void set_cookie(const struct cdp_session *window, const cJSON *cookie, co
     buffer_free(&params);
 }
 
-static void note_missing(const cJSON *cookie, const char *host, struct journal *journal)
+static void note_missing(const cJSON *cookie, const char *host, struct log_queue *log_queue)
 {
     double expires = json_number(cookie, "expires", -1);
     const char *reason = "the browser refused it";
@@ -69,12 +69,12 @@ static void note_missing(const cJSON *cookie, const char *host, struct journal *
     else if (text_equals(json_string(cookie, "sameSite", ""), "None") &&
              !json_bool(cookie, "secure"))
         reason = "sameSite None needs secure";
-    journal_write(journal, JOURNAL_NOTE, "the cookie \"%.100s\" of %.100s is not restored: %s",
-                  json_string(cookie, "name", ""), host, reason);
+    log_queue_write(log_queue, LINE_NOTE, "the cookie \"%.100s\" of %.100s is not restored: %s",
+                    json_string(cookie, "name", ""), host, reason);
 }
 
 bool stored_cookies_restore(const struct stored_cookies *stored, const struct cdp_session *window,
-                            struct journal *journal, struct wait wait, struct error *err)
+                            struct log_queue *log_queue, struct wait wait, struct error *err)
 {
     struct cdp_request *last = NULL;
     const cJSON *cookie;
@@ -94,7 +94,7 @@ bool stored_cookies_restore(const struct stored_cookies *stored, const struct cd
     cJSON_ArrayForEach (cookie, stored->list) {
         char *host = host_of(cookie);
         if (!find(json_get(result, "cookies"), cookie, host))
-            note_missing(cookie, host, journal);
+            note_missing(cookie, host, log_queue);
         free(host);
     }
     cJSON_Delete(result);

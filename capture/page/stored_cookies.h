@@ -14,7 +14,7 @@ struct stored_cookies {
 
 /* Notes each cookie that the browser does not take. */
 bool stored_cookies_restore(const struct stored_cookies *stored, const struct cdp_session *window,
-                            struct journal *journal, struct wait wait, struct error *err);
+                            struct log_queue *log_queue, struct wait wait, struct error *err);
 
 /* Appends one of `all` the browser's cookies as a file has it, unless its copy was deleted. */
 void stored_cookies_write(const struct stored_cookies *stored, const cJSON *all,

@@ -20,7 +20,7 @@ struct tunnel {
     struct targets *targets;
     const struct host_rules *rules;
     const struct app *app;
-    struct journal *journal;
+    struct log_queue *log_queue;
     struct http_client *client;
     bool any_certificate;
     struct buffer patterns; /* for Fetch.enable */
@@ -32,7 +32,7 @@ struct tunnel {
 
 /* A request that the browser holds until we answer it. */
 struct paused {
-    struct journal *journal;
+    struct log_queue *log_queue;
     struct cdp_session session;
     char *id;
     char *authority;
@@ -40,8 +40,8 @@ struct paused {
 
 static void refuse(const struct paused *paused, const char *reason)
 {
-    journal_write(paused->journal, JOURNAL_NOTE, "--browser-expose-network: a request to %s: %s",
-                  paused->authority, reason);
+    log_queue_write(paused->log_queue, LINE_NOTE, "--browser-expose-network: a request to %s: %s",
+                    paused->authority, reason);
     cdp_send(&paused->session, "Fetch.failRequest", "{requestId:%s,errorReason:'ConnectionFailed'}",
              paused->id);
 }
@@ -112,7 +112,7 @@ static void carry(struct tunnel *tunnel, const struct cdp_event *event, const st
 {
     const cJSON *request = json_get(event->params, "request");
     struct paused *paused = xalloc(sizeof *paused);
-    *paused = (struct paused){tunnel->journal, event->session,
+    *paused = (struct paused){tunnel->log_queue, event->session,
                               xstrdup(json_string(event->params, "requestId", "")),
                               xstrdup(to->authority)};
     struct http_request copy = {json_string(request, "method", "GET"), endpoint_copy(to),
@@ -236,13 +236,14 @@ static void write_patterns(struct buffer *out, const struct host_rules *rules)
 }
 
 struct tunnel *tunnel_new(struct cdp *cdp, struct targets *targets, const struct host_rules *rules,
-                          const struct app *app, bool any_certificate, struct journal *journal, struct error *err)
+                          const struct app *app, bool any_certificate, struct log_queue *log_queue,
+                          struct error *err)
 {
     struct http_client *client = http_client_new(true, err);
     if (!client)
         return NULL;
     struct tunnel *tunnel = xalloc(sizeof *tunnel);
-    *tunnel = (struct tunnel){cdp, targets, rules, app, journal, client, any_certificate};
+    *tunnel = (struct tunnel){cdp, targets, rules, app, log_queue, client, any_certificate};
     write_patterns(&tunnel->patterns, rules);
     tunnel->newcomers = queue_new(SIZE_MAX, free);
     thread_start(&tunnel->doorman, "tabcap-tunnel", admit_newcomers, tunnel);

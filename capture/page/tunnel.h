@@ -12,7 +12,8 @@ struct tunnel;
 
 /* Before targets_start. The arguments outlive the tunnel. */
 struct tunnel *tunnel_new(struct cdp *cdp, struct targets *targets, const struct host_rules *rules,
-                          const struct app *app, bool any_certificate, struct journal *journal, struct error *err);
+                          const struct app *app, bool any_certificate, struct log_queue *log_queue,
+                          struct error *err);
 
 /* Waits until it carries the requests of the targets that there are so far. */
 bool tunnel_await(struct tunnel *tunnel, struct wait wait, struct error *err);

@@ -158,7 +158,7 @@ static bool finish_all(void *context, struct buffer *artifacts, struct error *er
         if (!saved)
             error_context(&source->failure, "%s was not saved", source->path);
         if (err->code)
-            journal_write(captures->capture.journal, JOURNAL_NOTE, "%s", source->failure.message);
+            log_queue_write(captures->capture.log_queue, LINE_NOTE, "%s", source->failure.message);
         error_forward(err, &source->failure);
     }
     json_write(artifacts, "}");

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "capture/run/calls.h"
 #include "capture/page/remote_value.h"
 #include "capture/page/stack.h"
-#include "capture/verbs/page_api.h"
+#include "capture/run/calls.h"
 #include "capture/run/captures.h"
 #include "capture/sources/live_maps.h"
+#include "capture/verbs/page_api.h"
 #include "util/embed.h"
 #include "util/text.h"
 
@@ -206,7 +206,7 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
     if (execution->shares_page)
         endless_loops_watch(page->loops, &document.window, wait);
     cdp_listen(page->cdp, session->id, handlers, &document);
-    log_router_add(logs_router(page->logs), execution->id, session, execution->journal);
+    log_router_add(logs_router(page->logs), execution->id, session, execution->log_queue);
     struct calls *calls = calls_start(page, session, execution->id, execution->holder, wait);
 
     cJSON *result = NULL;

@@ -10,7 +10,7 @@ struct execution {
     struct page *page;
     const struct user_script *script;
     const char *holder;              /* the run's name for leases */
-    struct journal *journal;         /* takes the script's logs */
+    struct log_queue *log_queue;     /* takes the script's logs */
     const struct captures *captures; /* the run's, whose failure ends the script */
     bool shares_page;                /* with a person, or with runs that come after it */
 

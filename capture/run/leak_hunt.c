@@ -28,11 +28,11 @@ struct hunt {
     struct examined_heap *heaps; /* for each target */
 };
 
-static bool repeat(const struct hunt *hunt, struct journal *journal, char **thrown,
+static bool repeat(const struct hunt *hunt, struct log_queue *log_queue, char **thrown,
                    struct error *err)
 {
     const struct execution *warm_up = hunt->warm_up;
-    struct execution execution = {warm_up->page, warm_up->script, warm_up->holder, journal,
+    struct execution execution = {warm_up->page, warm_up->script, warm_up->holder, log_queue,
                                   warm_up->captures};
     bool ok = execution_run(&execution, hunt->wait, err);
     if (thrown)
@@ -56,8 +56,8 @@ static struct heap *take_snapshot(const struct hunt *hunt, struct examined_heap 
     struct heap *heap =
         heap_answers(session, &failure) ? heap_capture(session, &progress, &failure) : NULL;
     if (!heap && wait_check(hunt->wait, err))
-        journal_write(hunt->warm_up->journal, JOURNAL_NOTE, "the %s is no longer examined: %s",
-                      examined->target->name, failure.message);
+        log_queue_write(hunt->warm_up->log_queue, LINE_NOTE, "the %s is no longer examined: %s",
+                        examined->target->name, failure.message);
     examined->dropped = !heap;
     return heap;
 }
@@ -86,7 +86,7 @@ static bool observe(const struct hunt *hunt, struct examined_heap *examined, int
 static bool observe_all(struct hunt *hunt, int snapshot, struct error *err)
 {
     if (snapshot == 0) {
-        hunt->targets = heap_targets_find(hunt->warm_up->page, hunt->warm_up->journal);
+        hunt->targets = heap_targets_find(hunt->warm_up->page, hunt->warm_up->log_queue);
         hunt->heaps = xalloc(hunt->targets.count * sizeof *hunt->heaps);
         for (size_t i = 0; i < hunt->targets.count; i++)
             hunt->heaps[i] = (struct examined_heap){
@@ -132,12 +132,12 @@ static bool recheck_all(const struct hunt *hunt, int repetitions, struct error *
 /* Returns how often the script ran. Its logs would only say the same again. */
 static int repeat_quietly(const struct hunt *hunt, int most, int64_t until_us, struct error *err)
 {
-    struct journal *discarded = journal_new();
-    journal_close(discarded);
+    struct log_queue *discarded = log_queue_new();
+    log_queue_close(discarded);
     int done = 0;
     while (done < most && clock_now_us() < until_us && repeat(hunt, discarded, NULL, err))
         done++;
-    journal_free(discarded);
+    log_queue_free(discarded);
     return done;
 }
 
@@ -161,8 +161,8 @@ static bool tell_caches_from_leaks(const struct hunt *hunt, struct error *err)
             recheck_all(hunt, holding, &failure);
     }
     if (failure.code && failure.code != ERROR_CANCELLED)
-        journal_write(hunt->warm_up->journal, JOURNAL_NOTE,
-                      "could not go on to see whether the growth ends: %s", failure.message);
+        log_queue_write(hunt->warm_up->log_queue, LINE_NOTE,
+                        "could not go on to see whether the growth ends: %s", failure.message);
     return failure.code != ERROR_CANCELLED || error_forward(err, &failure);
 }
 
@@ -190,7 +190,7 @@ bool leak_hunt(const struct execution *warm_up, const struct run_request *reques
     bool ok = leases_take(&warm_up->page->leases, HEAP_LEASE, warm_up->holder, err);
     for (int i = 0; ok && i < repetitions; i++) {
         ok = progress_step(&request->progress, "looking for leaks", (double)i / repetitions, err) &&
-             repeat(&hunt, warm_up->journal, &result->thrown, err) && observe_all(&hunt, i, err);
+             repeat(&hunt, warm_up->log_queue, &result->thrown, err) && observe_all(&hunt, i, err);
     }
     ok = ok && hunt.heaps && tell_caches_from_leaks(&hunt, err) && give_verdict(&hunt, result);
     for (size_t i = 0; i < hunt.targets.count; i++) {

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/run/leak_hunt.h"
 #include "capture/run/captures.h"
+#include "capture/run/leak_hunt.h"
 #include "util/text.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
@@ -15,7 +15,7 @@ struct run {
     struct run_result *result;
     const struct page_options *page_options; /* NULL if the page is open already */
     struct page *page;
-    struct journal *journal;
+    struct log_queue *log_queue;
     struct captures *captures;
     struct wait wait;
     char *name;
@@ -91,15 +91,17 @@ static void use_page(struct run *run, struct error *err)
         .page = run->page,
         .script = run->request->script,
         .holder = run->name,
-        .journal = run->journal,
+        .log_queue = run->log_queue,
         .captures = run->captures,
         .shares_page = !run->page_options || run->page_options->attach,
     };
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
-    if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) && execution_interrupt(&execution))
-        journal_write(run->journal, JOURNAL_NOTE,
-                      "the page did not answer, so the JavaScript that it was running was stopped");
+    if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) &&
+        execution_interrupt(&execution))
+        log_queue_write(
+            run->log_queue, LINE_NOTE,
+            "the page did not answer, so the JavaScript that it was running was stopped");
     captures_collect(run->captures, end_us);
     leases_release_all(&run->page->leases, run->name);
     if (execution.thrown)
@@ -112,14 +114,14 @@ static void work(void *context)
     struct run *run = context;
     const struct run_request *request = run->request;
     struct error *err = &run->result->error;
-    struct capture capture = {request->options,    request->shared,   run->journal,
+    struct capture capture = {request->options,    request->shared,   run->log_queue,
                               request->progress,   run->page_options, request->script,
                               &run->result->thrown};
     run->captures = captures_open(&capture, err);
     if (!run->captures)
         return;
     if (run->page_options)
-        run->page = page_open(run->page_options, run->journal, run->wait, err);
+        run->page = page_open(run->page_options, run->log_queue, run->wait, err);
     if (run->page)
         use_page(run, err);
     /* Before the files are finished, so that a busy page takes no time from the encoder. */
@@ -136,11 +138,11 @@ static bool conduct(struct run *run)
     const struct run_request *request = run->request;
     run->wait =
         (struct wait){clock_now_us() + request->shared->timeout_us, request->progress.cancel};
-    run->journal = journal_new();
+    run->log_queue = log_queue_new();
     run->name = name_run(request->script);
-    journal_read_during(run->journal, work, run, request->read, request->read_context);
+    log_queue_read_during(run->log_queue, work, run, request->read, request->read_context);
     free(run->name);
-    journal_free(run->journal);
+    log_queue_free(run->log_queue);
     if (!run->result->artifacts.size)
         buffer_puts(&run->result->artifacts, "{}");
     return run->result->error.code == ERROR_NONE;

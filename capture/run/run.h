@@ -2,8 +2,8 @@
 #pragma once
 
 #include "capture/app/script.h"
-#include "capture/page/log_queue.h"
 #include "capture/options.h"
+#include "capture/page/log_queue.h"
 #include "util/progress.h"
 
 struct page;
@@ -14,7 +14,7 @@ struct run_request {
     const struct shared_options *shared;
     const struct user_script *script; /* may be NULL */
     struct progress progress;         /* reported on another thread; its token interrupts the run */
-    journal_reader *read;             /* called on the caller's thread */
+    line_reader *read;                /* called on the caller's thread */
     void *read_context;
 };
 

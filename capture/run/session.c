@@ -19,19 +19,19 @@ enum state {
 struct recording {
     struct option_values run;
     struct option_values shared;
-    struct standing_capture *capture;
+    struct session_capture *capture;
     struct error failure; /* of its files, under the session's lock */
 };
 
 struct session {
     const struct page_options *options;
     const struct shared_options *shared;
-    journal_reader *read;
+    line_reader *read;
     void *read_context;
-    struct journal *journal;
+    struct log_queue *log_queue;
     struct thread reader;
     struct option_values no_run;
-    struct standing_capture *capture; /* what `shared` asks for */
+    struct session_capture *capture; /* what `shared` asks for */
     struct page *page;
     bool crashed;
 
@@ -45,38 +45,38 @@ struct session {
     struct recording *recording;
 };
 
-static void read_journal(void *context)
+static void read_log_queue(void *context)
 {
     struct session *session = context;
-    journal_read(session->journal, session->read, session->read_context);
+    log_queue_read(session->log_queue, session->read, session->read_context);
 }
 
 struct session *session_new(const struct page_options *options, const struct shared_options *shared,
-                            journal_reader *read, void *read_context)
+                            line_reader *read, void *read_context)
 {
     struct session *session = xalloc(sizeof *session);
     *session = (struct session){options,
                                 shared,
                                 read,
                                 read_context,
-                                journal_new(),
+                                log_queue_new(),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
     option_values_init(&session->no_run, &run_option_group);
-    thread_start(&session->reader, "tabcap-logs", read_journal, session);
+    thread_start(&session->reader, "tabcap-logs", read_log_queue, session);
     return session;
 }
 
 static bool load(struct session *session, struct wait wait, struct error *err)
 {
     session->capture =
-        standing_capture_open("the session", session->no_run.fields, session->shared, err);
+        session_capture_open("the session", session->no_run.fields, session->shared, err);
     if (session->capture)
-        session->page = page_open(session->options, session->journal, wait, err);
+        session->page = page_open(session->options, session->log_queue, wait, err);
     return session->page &&
-           standing_capture_start(session->capture, session->page, true, wait, err) &&
+           session_capture_start(session->capture, session->page, true, wait, err) &&
            page_load(session->page, wait, err) &&
-           standing_capture_start(session->capture, session->page, false, wait, err);
+           session_capture_start(session->capture, session->page, false, wait, err);
 }
 
 bool session_start(struct session *session, const struct cancel *cancel, struct error *err)
@@ -98,11 +98,11 @@ static void check_recording(struct session *session)
     struct error err = {0};
     pthread_mutex_lock(&session->lock);
     struct recording *recording = session->recording;
-    if (recording && !recording->failure.code &&
-        !standing_capture_check(recording->capture, &err) && err.code == ERROR_SYSTEM) {
+    if (recording && !recording->failure.code && !session_capture_check(recording->capture, &err) &&
+        err.code == ERROR_SYSTEM) {
         error_record(&recording->failure, err.code, 0,
                      "the recording has failed, so end it with \"record stop\": %s", err.message);
-        session_pass_on(session, JOURNAL_NOTE, recording->failure.message);
+        session_pass_on(session, LINE_NOTE, recording->failure.message);
     }
     pthread_mutex_unlock(&session->lock);
 }
@@ -125,7 +125,7 @@ bool session_check(struct session *session, struct error *err)
     if (!cdp_check(&browser, err) || (app->ops->check && !app->ops->check(app, err)))
         return false;
     if (crashed && !session->crashed)
-        session_pass_on(session, JOURNAL_NOTE, crash.message);
+        session_pass_on(session, LINE_NOTE, crash.message);
     session->crashed = crashed;
     check_recording(session);
     return true;
@@ -144,9 +144,9 @@ void session_describe(struct session *session, struct buffer *json)
         json_write(json, ",recordingError:%s", failure.message);
 }
 
-void session_pass_on(void *session, enum journal_kind kind, const char *text)
+void session_pass_on(void *session, enum line_kind kind, const char *text)
 {
-    journal_write(((struct session *)session)->journal, kind, "%s", text);
+    log_queue_write(((struct session *)session)->log_queue, kind, "%s", text);
 }
 
 int64_t session_idle_us(struct session *session)
@@ -217,7 +217,7 @@ bool session_run(struct visit *visit, const struct run_request *request, struct 
     if (run_in_page(visit->page, &own, result))
         return true;
     if (result->error.code == ERROR_TIMEOUT)
-        request->read(request->read_context, JOURNAL_NOTE, state_after_timeout(visit->page));
+        request->read(request->read_context, LINE_NOTE, state_after_timeout(visit->page));
     return false;
 }
 
@@ -237,7 +237,7 @@ static void recording_free(struct recording *recording)
 {
     if (!recording)
         return;
-    standing_capture_free(recording->capture);
+    session_capture_free(recording->capture);
     option_values_free(&recording->run);
     option_values_free(&recording->shared);
     free(recording);
@@ -261,23 +261,23 @@ bool session_record_start_take(struct visit *visit, const char *path, struct opt
     char *name = xasprintf("the recording of %s", path);
     if (option_set(&recording->run, option_find(&run_option_group, "record"), path, "FILE", err))
         recording->capture =
-            standing_capture_open(name, recording->run.fields, recording->shared.fields, err);
+            session_capture_open(name, recording->run.fields, recording->shared.fields, err);
     free(name);
     /* The recorder's lease lets only one get this far. */
     bool ok = recording->capture &&
-              standing_capture_start(recording->capture, visit->page, false, visit->wait, err);
+              session_capture_start(recording->capture, visit->page, false, visit->wait, err);
     recording_free(ok ? swap_recording(visit->session, recording) : recording);
     return ok;
 }
 
-bool session_record_stop(struct visit *visit, journal_reader *read, void *read_context,
+bool session_record_stop(struct visit *visit, line_reader *read, void *read_context,
                          struct run_result *result)
 {
     struct recording *recording = swap_recording(visit->session, NULL);
     if (!recording)
         return error_set(&result->error, ERROR_USAGE, "no recording was started");
-    standing_capture_stop(recording->capture);
-    standing_capture_finish(recording->capture, read, read_context, result);
+    session_capture_stop(recording->capture);
+    session_capture_finish(recording->capture, read, read_context, result);
     recording_free(recording);
     return !result->error.code;
 }
@@ -303,18 +303,18 @@ bool session_close(struct session *session, struct run_result *result)
 {
     end_visits(session, &result->error);
     struct recording *recording = swap_recording(session, NULL);
-    struct standing_capture *captures[] = {recording ? recording->capture : NULL, session->capture};
+    struct session_capture *captures[] = {recording ? recording->capture : NULL, session->capture};
     /* An endless loop would keep every capture waiting. */
     if (session->page)
         page_interrupt(session->page);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
-        standing_capture_stop(captures[i]);
+        session_capture_stop(captures[i]);
     page_finish(session->page, &result->error);
     page_close(session->page);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
-        standing_capture_finish(captures[i], session_pass_on, session, result);
+        session_capture_finish(captures[i], session_pass_on, session, result);
     recording_free(recording);
-    standing_capture_free(session->capture);
+    session_capture_free(session->capture);
     return !result->error.code;
 }
 
@@ -322,9 +322,9 @@ void session_free(struct session *session)
 {
     if (!session)
         return;
-    journal_close(session->journal);
+    log_queue_close(session->log_queue);
     thread_join(&session->reader);
-    journal_free(session->journal);
+    log_queue_free(session->log_queue);
     option_values_free(&session->no_run);
     free(session->visits.items);
     free(session->url);

@@ -9,7 +9,7 @@ struct session;
 /* `read` gets the lines that belong to no run, on a thread of the session's. All arguments outlive
  * the session. */
 struct session *session_new(const struct page_options *options, const struct shared_options *shared,
-                            journal_reader *read, void *read_context);
+                            line_reader *read, void *read_context);
 
 /* Opens and loads the page. Visits that came early go on, or fail as this does. */
 bool session_start(struct session *session, const struct cancel *cancel, struct error *err);
@@ -30,8 +30,8 @@ void session_free(struct session *session);
 /* Appends the JSON members `state`, `url`, `runs` and `recording`. Any thread. */
 void session_describe(struct session *session, struct buffer *json);
 
-/* A journal_reader that adds to the lines that belong to no run. */
-void session_pass_on(void *session, enum journal_kind kind, const char *text);
+/* A line_reader that adds to the lines that belong to no run. */
+void session_pass_on(void *session, enum line_kind kind, const char *text);
 
 /* For how long there has been no visit. */
 int64_t session_idle_us(struct session *session);
@@ -60,7 +60,7 @@ bool session_record_start_take(struct visit *visit, const char *path, struct opt
                                struct option_values *shared, struct error *err);
 
 /* Finishes those captures, and hands their notes to `read`. */
-bool session_record_stop(struct visit *visit, journal_reader *read, void *read_context,
+bool session_record_stop(struct visit *visit, line_reader *read, void *read_context,
                          struct run_result *result);
 
 /* Appends the outcome of any of these calls as one JSON object. */

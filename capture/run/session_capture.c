@@ -3,40 +3,39 @@
 #include "capture/run/captures.h"
 #include "util/json_write.h"
 
-struct standing_capture {
+struct session_capture {
     char *name;
-    struct journal *notes;
+    struct log_queue *notes;
     struct captures *captures;
     struct page *page; /* from start to stop */
 };
 
-struct standing_capture *standing_capture_open(const char *name, const struct run_options *run,
-                                               const struct shared_options *shared,
-                                               struct error *err)
+struct session_capture *session_capture_open(const char *name, const struct run_options *run,
+                                             const struct shared_options *shared, struct error *err)
 {
-    struct standing_capture *capture = xalloc(sizeof *capture);
-    *capture = (struct standing_capture){xstrdup(name), journal_new()};
+    struct session_capture *capture = xalloc(sizeof *capture);
+    *capture = (struct session_capture){xstrdup(name), log_queue_new()};
     capture->captures = captures_open(
         &(struct capture){run, shared, capture->notes, .is_of_session = !run->record}, err);
     if (capture->captures)
         return capture;
-    standing_capture_free(capture);
+    session_capture_free(capture);
     return NULL;
 }
 
-bool standing_capture_start(struct standing_capture *capture, struct page *page, bool loading,
-                            struct wait wait, struct error *err)
+bool session_capture_start(struct session_capture *capture, struct page *page, bool loading,
+                           struct wait wait, struct error *err)
 {
     capture->page = page;
     return captures_start(capture->captures, page, capture->name, loading, wait, err);
 }
 
-bool standing_capture_check(const struct standing_capture *capture, struct error *err)
+bool session_capture_check(const struct session_capture *capture, struct error *err)
 {
     return captures_check(capture->captures, err);
 }
 
-void standing_capture_stop(struct standing_capture *capture)
+void session_capture_stop(struct session_capture *capture)
 {
     if (!capture || !capture->page)
         return;
@@ -57,8 +56,8 @@ static void merge_objects(struct buffer *object, const struct buffer *other)
     }
 }
 
-void standing_capture_finish(struct standing_capture *capture, journal_reader *read,
-                             void *read_context, struct run_result *result)
+void session_capture_finish(struct session_capture *capture, line_reader *read, void *read_context,
+                            struct run_result *result)
 {
     if (!capture)
         return;
@@ -66,17 +65,17 @@ void standing_capture_finish(struct standing_capture *capture, journal_reader *r
     captures_finish(capture->captures, &artifacts, &result->error);
     merge_objects(&result->artifacts, &artifacts);
     buffer_free(&artifacts);
-    journal_close(capture->notes);
-    journal_read(capture->notes, read, read_context);
+    log_queue_close(capture->notes);
+    log_queue_read(capture->notes, read, read_context);
 }
 
-void standing_capture_free(struct standing_capture *capture)
+void session_capture_free(struct session_capture *capture)
 {
     if (!capture)
         return;
-    standing_capture_stop(capture);
+    session_capture_stop(capture);
     captures_free(capture->captures);
-    journal_free(capture->notes);
+    log_queue_free(capture->notes);
     free(capture->name);
     free(capture);
 }

@@ -4,25 +4,25 @@
 
 #include "capture/run/run.h"
 
-struct standing_capture;
+struct session_capture;
 
 /* `name` is for leases, and is copied. The options outlive the result. */
-struct standing_capture *standing_capture_open(const char *name, const struct run_options *run,
-                                               const struct shared_options *shared,
-                                               struct error *err);
+struct session_capture *session_capture_open(const char *name, const struct run_options *run,
+                                             const struct shared_options *shared,
+                                             struct error *err);
 
 /* As captures_start. */
-bool standing_capture_start(struct standing_capture *capture, struct page *page, bool loading,
-                            struct wait wait, struct error *err);
+bool session_capture_start(struct session_capture *capture, struct page *page, bool loading,
+                           struct wait wait, struct error *err);
 
 /* From start to stop, on any thread: fails once a file or the page has. */
-bool standing_capture_check(const struct standing_capture *capture, struct error *err);
+bool session_capture_check(const struct session_capture *capture, struct error *err);
 
 /* The last use of the page. This and the next two accept NULL. */
-void standing_capture_stop(struct standing_capture *capture);
+void session_capture_stop(struct session_capture *capture);
 
 /* Finishes the files, adds them to the result's artifacts, and hands the notes to `read`. */
-void standing_capture_finish(struct standing_capture *capture, journal_reader *read,
-                             void *read_context, struct run_result *result);
+void session_capture_finish(struct session_capture *capture, line_reader *read, void *read_context,
+                            struct run_result *result);
 
-void standing_capture_free(struct standing_capture *capture);
+void session_capture_free(struct session_capture *capture);

@@ -202,18 +202,18 @@ static bool save_other(const struct snapshot *snapshot, const struct cdp_session
 static void save_others(struct snapshot *snapshot)
 {
     const struct capture *capture = snapshot->capture;
-    struct heap_targets targets = heap_targets_find(capture->page, capture->journal);
+    struct heap_targets targets = heap_targets_find(capture->page, capture->log_queue);
     for (size_t i = 1; i < targets.count; i++) {
         char *path = path_beside(capture->run->heap_snapshot, &targets.items[i], i);
         struct error failure = {0};
         if (save_other(snapshot, &targets.items[i].target.session, path, &failure)) {
             json_write_separator(&snapshot->others);
             json_write(&snapshot->others, "{path:%s,thread:%s}", path, targets.items[i].name);
-            journal_write(capture->journal, JOURNAL_NOTE, "%s is the heap of the %s", path,
-                          targets.items[i].name);
+            log_queue_write(capture->log_queue, LINE_NOTE, "%s is the heap of the %s", path,
+                            targets.items[i].name);
         } else {
-            journal_write(capture->journal, JOURNAL_NOTE, "the heap of the %s was not saved: %s",
-                          targets.items[i].name, failure.message);
+            log_queue_write(capture->log_queue, LINE_NOTE, "the heap of the %s was not saved: %s",
+                            targets.items[i].name, failure.message);
         }
         free(path);
     }

@@ -52,7 +52,7 @@ static bool is_listed(const struct heap_targets *targets, const char *isolate_id
     return false;
 }
 
-struct heap_targets heap_targets_find(const struct page *page, struct journal *journal)
+struct heap_targets heap_targets_find(const struct page *page, struct log_queue *log_queue)
 {
     struct heap_targets found = {0};
     struct heap_target window = {targets_window(page->targets), .name = xstrdup(MAIN_THREAD_NAME)};
@@ -66,8 +66,8 @@ struct heap_targets heap_targets_find(const struct page *page, struct journal *j
         struct heap_target other = {all[i], .name = name_of(&all[i])};
         bool answers = heap_isolate_id(&all[i].session, wait_for(PATIENCE_US), other.isolate_id);
         if (!answers)
-            journal_write(journal, JOURNAL_NOTE,
-                          "the heap of the %s is left out, since it does not answer", other.name);
+            log_queue_write(log_queue, LINE_NOTE,
+                            "the heap of the %s is left out, since it does not answer", other.name);
         if (answers && !is_listed(&found, other.isolate_id))
             VECTOR_PUSH(&found, other);
         else

@@ -16,7 +16,7 @@ struct heap_targets {
 
 /* One target for each heap, the window first. Another that does not answer is left out, with a
  * note. */
-struct heap_targets heap_targets_find(const struct page *page, struct journal *journal);
+struct heap_targets heap_targets_find(const struct page *page, struct log_queue *log_queue);
 
 void heap_targets_free(struct heap_targets *targets);
 

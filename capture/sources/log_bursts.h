@@ -21,5 +21,5 @@ struct log_bursts {
 void log_bursts_start(struct log_bursts *bursts, const struct capture *capture,
                       const char *binding);
 
-/* Returns once the last lines are in their journals. */
+/* Returns once the last lines are in their log queues. */
 void log_bursts_stop(struct log_bursts *bursts);

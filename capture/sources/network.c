@@ -26,7 +26,7 @@ struct queued_event {
 struct network {
     struct capture *capture;
     const char *path;
-    struct cdp_handler handlers[EXCHANGE_EVENT_COUNT + 4];
+    struct cdp_handler handlers[REQUEST_EVENT_COUNT + 4];
     struct queue *events;
     struct thread thread;
     struct traffic traffic; /* the thread's, while it runs */
@@ -68,7 +68,7 @@ static void keep_bodies_in_renderer(const struct cdp_session *session)
 {
     cdp_send(session, "Network.enable",
              "{maxTotalBufferSize:%d,maxResourceBufferSize:%d,maxPostDataSize:%d}",
-             BROWSER_BUFFER_BYTES, 2 * EXCHANGE_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
+             BROWSER_BUFFER_BYTES, 2 * REQUEST_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
 }
 
 static void keep_bodies(const struct cdp_session *session)
@@ -77,7 +77,7 @@ static void keep_bodies(const struct cdp_session *session)
     /* A copy outside the renderer, which a navigation does not clear. */
     cdp_send(session, "Network.configureDurableMessages",
              "{maxTotalBufferSize:%d,maxResourceBufferSize:%d}", BROWSER_BUFFER_BYTES,
-             EXCHANGE_BODY_LIMIT_BYTES);
+             REQUEST_BODY_LIMIT_BYTES);
 }
 
 static void keep_no_bodies(const struct cdp_session *session)
@@ -126,8 +126,8 @@ static void listen_to_all(struct network *network)
     *handler++ = (struct cdp_handler){TARGET_ATTACHED, on_target};
     *handler++ = (struct cdp_handler){"Page.domContentEventFired", on_event};
     *handler++ = (struct cdp_handler){"Page.loadEventFired", on_event};
-    for (size_t i = 0; i < COUNT_OF(exchange_events); i++)
-        *handler++ = (struct cdp_handler){exchange_events[i].method, on_event};
+    for (size_t i = 0; i < COUNT_OF(request_events); i++)
+        *handler++ = (struct cdp_handler){request_events[i].method, on_event};
     cdp_listen(network->capture->page->cdp, NULL, network->handlers, network);
 }
 
@@ -190,9 +190,9 @@ static bool network_finish(void *self, struct buffer *details, struct error *err
                            lost, err))
         return false;
     if (lost)
-        journal_write(capture->journal, JOURNAL_NOTE,
-                      "%s lacks %zu network events, which could not be written in time",
-                      network->path, lost);
+        log_queue_write(capture->log_queue, LINE_NOTE,
+                        "%s lacks %zu network events, which could not be written in time",
+                        network->path, lost);
     json_write(details, ",requestCount:%zu,dataLoss:%i", har_writer_count(traffic->writer),
                lost > 0);
     return true;

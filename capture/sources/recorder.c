@@ -76,10 +76,11 @@ static void add_fine_screen(struct recorder *recorder, struct wait wait)
         recorder->screen =
             fine_screen_add(capture->page, scale, wait_within(wait, PAGE_PATIENCE_US), NULL);
     if (!recorder->screen)
-        journal_write(capture->journal, JOURNAL_NOTE,
-                      "this window is drawn only as finely as its screen is; if that is less than "
-                      "%g pixels to a CSS pixel, the video is enlarged and no sharper",
-                      scale);
+        log_queue_write(
+            capture->log_queue, LINE_NOTE,
+            "this window is drawn only as finely as its screen is; if that is less than "
+            "%g pixels to a CSS pixel, the video is enlarged and no sharper",
+            scale);
 }
 
 static bool recorder_start(void *self, struct wait wait, struct error *err)
@@ -128,36 +129,38 @@ static const char *sound_fault(const struct recorder *recorder, const struct vid
 
 static void note_sound_faults(const struct recorder *recorder, const struct video_stats *stats)
 {
-    struct journal *journal = recorder->capture->journal;
+    struct log_queue *log_queue = recorder->capture->log_queue;
     const char *fault = sound_fault(recorder, stats);
     int64_t early_us = recorder->sound_stop_us - stats->audio_end_us;
     bool is_early = early_us > MISSED_SOUND_US;
     int64_t lost_us = recorder->lost_sound_us + (is_early ? early_us : 0);
     if (!*fault && stats->audio_peak >= SILENCE && lost_us > MISSED_SOUND_US)
-        journal_write(
-            journal, JOURNAL_NOTE, "the browser was too busy to record %lld ms of sound, %s",
+        log_queue_write(
+            log_queue, LINE_NOTE, "the browser was too busy to record %lld ms of sound, %s",
             (long long)(lost_us / MILLISECOND_US),
             is_early ? "so what came after that is early" : "so the video is silent there");
     if (*fault)
-        journal_write(journal, JOURNAL_NOTE, "%s: %s",
-                      stats->has_audio
-                          ? "some of the sound may be missing"
-                          : "this browser gives no sound, so only the picture was recorded",
-                      fault);
+        log_queue_write(log_queue, LINE_NOTE, "%s: %s",
+                        stats->has_audio
+                            ? "some of the sound may be missing"
+                            : "this browser gives no sound, so only the picture was recorded",
+                        fault);
 }
 
 static void note_limits(const struct recorder *recorder, const struct video_stats *stats)
 {
-    struct journal *journal = recorder->capture->journal;
+    struct log_queue *log_queue = recorder->capture->log_queue;
     if (stats->lost_chapters)
-        journal_write(journal, JOURNAL_NOTE, "%s has no chapter for %lld of the marks: %s",
-                      recorder->path, (long long)stats->lost_chapters,
-                      video_takes_sound(recorder->video) ? "there are too many" : "a GIF has none");
+        log_queue_write(log_queue, LINE_NOTE, "%s has no chapter for %lld of the marks: %s",
+                        recorder->path, (long long)stats->lost_chapters,
+                        video_takes_sound(recorder->video) ? "there are too many"
+                                                           : "a GIF has none");
     if (stats->too_large_for_players)
-        journal_write(journal, JOURNAL_NOTE,
-                      "%dx%d at %d FPS is beyond H.264 level 5.1, so many phones and hardware "
-                      "decoders will not play it; lower --record-fps, --record-scale or --viewport",
-                      stats->width, stats->height, stats->fps);
+        log_queue_write(
+            log_queue, LINE_NOTE,
+            "%dx%d at %d FPS is beyond H.264 level 5.1, so many phones and hardware "
+            "decoders will not play it; lower --record-fps, --record-scale or --viewport",
+            stats->width, stats->height, stats->fps);
 }
 
 static void note_summary(const struct recorder *recorder, const struct video_stats *stats)
@@ -173,13 +176,14 @@ static void note_summary(const struct recorder *recorder, const struct video_sta
                             "--record-audio)");
     else
         buffer_puts(&sound, "no sound track");
-    journal_write(recorder->capture->journal, JOURNAL_NOTE,
-                  "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
-                  "repeated, %lld dropped; %s",
-                  recorder->path, (double)stats->frames / stats->fps, stats->width, stats->height,
-                  text_bytes((double)stats->size_bytes).text, (long long)stats->frames, stats->fps,
-                  (long long)stats->received_frames, (long long)stats->repeated_frames,
-                  (long long)stats->dropped_frames, sound.data);
+    log_queue_write(recorder->capture->log_queue, LINE_NOTE,
+                    "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
+                    "repeated, %lld dropped; %s",
+                    recorder->path, (double)stats->frames / stats->fps, stats->width, stats->height,
+                    text_bytes((double)stats->size_bytes).text, (long long)stats->frames,
+                    stats->fps, (long long)stats->received_frames,
+                    (long long)stats->repeated_frames, (long long)stats->dropped_frames,
+                    sound.data);
     buffer_free(&sound);
 }
 

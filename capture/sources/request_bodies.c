@@ -64,23 +64,24 @@ static bool join_post_entries(const struct hop *hop, struct buffer *bytes)
     return cJSON_GetArraySize(entries) > 0;
 }
 
-void exchange_get_post_data(const struct exchange *exchange, const struct hop *hop,
-                            struct wait wait, struct body_store *store, struct har_message *request)
+void request_record_get_post_data(const struct request_record *record, const struct hop *hop,
+                                  struct wait wait, struct body_store *store,
+                                  struct har_message *request)
 {
     struct har_body *body = &request->body;
     const char *length = har_message_header(request, "content-length");
     request->body_bytes = length ? strtoll(length, NULL, 10) : -1;
     body->mime_type = har_message_header(request, "content-type");
     struct buffer bytes = {0};
-    if (request->body_bytes > EXCHANGE_BODY_LIMIT_BYTES) {
+    if (request->body_bytes > REQUEST_BODY_LIMIT_BYTES) {
         body->comment = TOO_LARGE;
     } else if (join_post_entries(hop, &bytes)) {
         store_bytes(&bytes, store, body);
         request->body_bytes = body->size_bytes;
     } else if (!length) {
         body->comment = "not saved: it was not sent, or its size is unknown";
-    } else if (!take_reply(cdp_begin(&exchange->session, "Network.getRequestPostData",
-                                     "{requestId:%s}", exchange->id),
+    } else if (!take_reply(cdp_begin(&record->session, "Network.getRequestPostData",
+                                     "{requestId:%s}", record->id),
                            "postData", wait, store, body)) {
         explain_absence(store, body);
     } else if (text_starts_with(body->mime_type, "multipart/")) {
@@ -89,28 +90,29 @@ void exchange_get_post_data(const struct exchange *exchange, const struct hop *h
     buffer_free(&bytes);
 }
 
-static bool get_whole(const struct exchange *exchange, const struct cdp_session *session,
+static bool get_whole(const struct request_record *record, const struct cdp_session *session,
                       struct wait wait, struct body_store *store, struct har_body *body)
 {
-    return take_reply(cdp_begin(session, "Network.getResponseBody", "{requestId:%s}", exchange->id),
+    return take_reply(cdp_begin(session, "Network.getResponseBody", "{requestId:%s}", record->id),
                       "body", wait, store, body);
 }
 
-void exchange_get_content(const struct exchange *exchange, const struct cdp_session *window,
-                          struct wait wait, struct body_store *store, struct har_message *response)
+void request_record_get_content(const struct request_record *record,
+                                const struct cdp_session *window, struct wait wait,
+                                struct body_store *store, struct har_message *response)
 {
     struct har_body *body = &response->body;
     const char *length = har_message_header(response, "content-length");
     if (text_equals(length, "0"))
         return;
-    if (exchange->content_bytes > EXCHANGE_BODY_LIMIT_BYTES ||
-        (length && strtoll(length, NULL, 10) > EXCHANGE_BODY_LIMIT_BYTES))
+    if (record->content_bytes > REQUEST_BODY_LIMIT_BYTES ||
+        (length && strtoll(length, NULL, 10) > REQUEST_BODY_LIMIT_BYTES))
         body->comment = TOO_LARGE;
-    else if (get_whole(exchange, &exchange->session, wait, store, body) ||
-             (!text_equals(window->id, exchange->session.id) &&
-              get_whole(exchange, window, wait, store, body)))
+    else if (get_whole(record, &record->session, wait, store, body) ||
+             (!text_equals(window->id, record->session.id) &&
+              get_whole(record, window, wait, store, body)))
         return;
-    else if (!exchange->ended_us)
+    else if (!record->ended_us)
         body->comment = "not saved: the response had not ended, or the page never read it";
     else
         explain_absence(store, body);

@@ -1,4 +1,4 @@
-/* Private to exchange.c: gets a request's and a response's body from the browser. */
+/* Private to record.c: gets a request's and a response's body from the browser. */
 #pragma once
 
 #include "capture/sources/request_record.h"
@@ -10,8 +10,9 @@ struct body_store {
 };
 
 /* Both expect the message's headers, and fill in its body. */
-void exchange_get_post_data(const struct exchange *exchange, const struct hop *hop,
-                            struct wait wait, struct body_store *store,
-                            struct har_message *request);
-void exchange_get_content(const struct exchange *exchange, const struct cdp_session *window,
-                          struct wait wait, struct body_store *store, struct har_message *response);
+void request_record_get_post_data(const struct request_record *record, const struct hop *hop,
+                                  struct wait wait, struct body_store *store,
+                                  struct har_message *request);
+void request_record_get_content(const struct request_record *record,
+                                const struct cdp_session *window, struct wait wait,
+                                struct body_store *store, struct har_message *response);

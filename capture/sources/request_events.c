@@ -5,9 +5,9 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-static struct hop *last_hop(struct exchange *exchange)
+static struct hop *last_hop(struct request_record *record)
 {
-    return exchange->hops.count ? &exchange->hops.items[exchange->hops.count - 1] : NULL;
+    return record->hops.count ? &record->hops.items[record->hops.count - 1] : NULL;
 }
 
 static cJSON *take(cJSON *object, const char *name)
@@ -31,9 +31,9 @@ static void set_response(struct hop *hop, cJSON *response, bool on_wire)
     hop->on_wire = on_wire && !hop->from_memory;
 }
 
-static bool on_request(struct exchange *exchange, cJSON *params)
+static bool on_request(struct request_record *record, cJSON *params)
 {
-    struct hop *previous = last_hop(exchange);
+    struct hop *previous = last_hop(record);
     /* A frame or a worker may announce again the request that its parent began for it. */
     if (previous && !json_get(params, "redirectResponse"))
         return true;
@@ -44,7 +44,7 @@ static bool on_request(struct exchange *exchange, cJSON *params)
     static const char *const kept[] = {"request", "timestamp", "wallTime", "type"};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         move(params, kept[i], sent);
-    VECTOR_PUSH(&exchange->hops, (struct hop){sent});
+    VECTOR_PUSH(&record->hops, (struct hop){sent});
     return true;
 }
 
@@ -59,44 +59,44 @@ static void keep_wire_headers(cJSON **list, cJSON *params)
     cJSON_AddItemToArray(*list, kept);
 }
 
-static bool on_wire_request(struct exchange *exchange, cJSON *params)
+static bool on_wire_request(struct request_record *record, cJSON *params)
 {
-    keep_wire_headers(&exchange->wire_requests, params);
+    keep_wire_headers(&record->wire_requests, params);
     return true;
 }
 
-static bool on_wire_response(struct exchange *exchange, cJSON *params)
+static bool on_wire_response(struct request_record *record, cJSON *params)
 {
-    keep_wire_headers(&exchange->wire_responses, params);
+    keep_wire_headers(&record->wire_responses, params);
     return true;
 }
 
-static bool on_cache_hit(struct exchange *exchange, cJSON *params)
+static bool on_cache_hit(struct request_record *record, cJSON *params)
 {
     (void)params;
-    last_hop(exchange)->from_memory = true;
+    last_hop(record)->from_memory = true;
     return true;
 }
 
 /* For a request that no Network.requestWillBeSent has announced. */
-static void assume_get(struct exchange *exchange, const char *type, const char *url, double at_s,
-                       double wall_s)
+static void assume_get(struct request_record *record, const char *type, const char *url,
+                       double at_s, double wall_s)
 {
     struct buffer sent = {0};
     json_write(&sent, "{type:%s,timestamp:%f,wallTime:%f,request:{method:'GET',url:%s}}", type,
                at_s, wall_s, url);
-    VECTOR_PUSH(&exchange->hops, (struct hop){json_parse(sent.data, sent.size)});
+    VECTOR_PUSH(&record->hops, (struct hop){json_parse(sent.data, sent.size)});
     buffer_free(&sent);
 }
 
-static bool on_response(struct exchange *exchange, cJSON *params)
+static bool on_response(struct request_record *record, cJSON *params)
 {
     /* The browser asks for a service worker's script without waiting for us to attach. */
-    if (!exchange->hops.count && text_equals(json_string(params, "type", ""), "Script"))
-        assume_get(exchange, "Script", json_string(params, "response.url", ""),
+    if (!record->hops.count && text_equals(json_string(params, "type", ""), "Script"))
+        assume_get(record, "Script", json_string(params, "response.url", ""),
                    json_number(params, "timestamp", 0),
                    json_number(params, "response.responseTime", 0) / 1000);
-    struct hop *hop = last_hop(exchange);
+    struct hop *hop = last_hop(record);
     if (!hop)
         return true;
     set_response(hop, take(params, "response"), json_bool(params, "hasExtraInfo"));
@@ -104,120 +104,119 @@ static bool on_response(struct exchange *exchange, cJSON *params)
     return true;
 }
 
-static bool on_data(struct exchange *exchange, cJSON *params)
+static bool on_data(struct request_record *record, cJSON *params)
 {
-    exchange->content_bytes += (int64_t)json_number(params, "dataLength", 0);
-    exchange->transfer_bytes += (int64_t)json_number(params, "encodedDataLength", 0);
+    record->content_bytes += (int64_t)json_number(params, "dataLength", 0);
+    record->transfer_bytes += (int64_t)json_number(params, "encodedDataLength", 0);
     return true;
 }
 
-static bool on_end(struct exchange *exchange, cJSON *params)
+static bool on_end(struct request_record *record, cJSON *params)
 {
-    exchange->transfer_bytes =
-        (int64_t)json_number(params, "encodedDataLength", (double)exchange->transfer_bytes);
-    exchange->ended_us = clock_now_us();
+    record->transfer_bytes =
+        (int64_t)json_number(params, "encodedDataLength", (double)record->transfer_bytes);
+    record->ended_us = clock_now_us();
     return true;
 }
 
-static bool on_failure(struct exchange *exchange, cJSON *params)
+static bool on_failure(struct request_record *record, cJSON *params)
 {
     const char *text = json_string(params, "errorText", "");
     const char *reason = json_string(params, "corsErrorStatus.corsError",
                                      json_string(params, "blockedReason", NULL));
-    free(exchange->error);
-    exchange->error =
-        reason ? xasprintf("%s (%s)", *text ? text : "blocked", reason) : xstrdup(text);
-    return on_end(exchange, params);
+    free(record->error);
+    record->error = reason ? xasprintf("%s (%s)", *text ? text : "blocked", reason) : xstrdup(text);
+    return on_end(record, params);
 }
 
 /* A socket's first event has its URL and no time. Ours stands in, should it never connect. */
-static bool on_socket(struct exchange *exchange, cJSON *params)
+static bool on_socket(struct request_record *record, cJSON *params)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    assume_get(exchange, "WebSocket", json_string(params, "url", ""),
+    assume_get(record, "WebSocket", json_string(params, "url", ""),
                (double)clock_now_us() / SECOND_US, (double)now.tv_sec + (double)now.tv_nsec / 1e9);
-    exchange->is_web_socket = true;
+    record->is_web_socket = true;
     return true;
 }
 
-static bool on_handshake(struct exchange *exchange, cJSON *params)
+static bool on_handshake(struct request_record *record, cJSON *params)
 {
-    move(params, "timestamp", last_hop(exchange)->sent);
-    move(params, "wallTime", last_hop(exchange)->sent);
-    keep_wire_headers(&exchange->wire_requests, cJSON_GetObjectItem(params, "request"));
+    move(params, "timestamp", last_hop(record)->sent);
+    move(params, "wallTime", last_hop(record)->sent);
+    keep_wire_headers(&record->wire_requests, cJSON_GetObjectItem(params, "request"));
     return true;
 }
 
-static bool on_handshake_reply(struct exchange *exchange, cJSON *params)
+static bool on_handshake_reply(struct request_record *record, cJSON *params)
 {
     cJSON *response = take(params, "response");
     cJSON_AddStringToObject(response, "protocol", "http/1.1");
-    set_response(last_hop(exchange), response, false);
+    set_response(last_hop(record), response, false);
     return true;
 }
 
-static bool on_socket_error(struct exchange *exchange, cJSON *params)
+static bool on_socket_error(struct request_record *record, cJSON *params)
 {
-    xstrset(&exchange->error, json_string(params, "errorMessage", "failed"));
+    xstrset(&record->error, json_string(params, "errorMessage", "failed"));
     return true;
 }
 
 /* Starts a message's object, with its time in seconds since 1970. */
-static struct buffer begin_message(struct exchange *exchange)
+static struct buffer begin_message(struct request_record *record)
 {
-    const cJSON *sent = last_hop(exchange)->sent;
+    const cJSON *sent = last_hop(record)->sent;
     struct buffer message = {0};
-    json_write(&message, "%p{time:%.6f", exchange->messages_bytes ? "," : "",
-               json_number(sent, "wallTime", 0) + exchange->last_s -
+    json_write(&message, "%p{time:%.6f", record->messages_bytes ? "," : "",
+               json_number(sent, "wallTime", 0) + record->last_s -
                    json_number(sent, "timestamp", 0));
     return message;
 }
 
 /* A connection may last for hours, so its messages wait on disk. */
-static bool spool_take(struct exchange *exchange, struct buffer *message)
+static bool spool_take(struct request_record *record, struct buffer *message)
 {
-    if (!exchange->messages)
-        exchange->messages = tmpfile();
-    int fd = exchange->messages ? fileno(exchange->messages) : -1;
-    bool whole = pwrite(fd, message->data, message->size, exchange->messages_bytes) ==
-                 (ssize_t)message->size;
+    if (!record->messages)
+        record->messages = tmpfile();
+    int fd = record->messages ? fileno(record->messages) : -1;
+    bool whole =
+        pwrite(fd, message->data, message->size, record->messages_bytes) == (ssize_t)message->size;
     if (whole)
-        exchange->messages_bytes += (int64_t)message->size;
-    else if (fd >= 0 && ftruncate(fd, exchange->messages_bytes) != 0)
+        record->messages_bytes += (int64_t)message->size;
+    else if (fd >= 0 && ftruncate(fd, record->messages_bytes) != 0)
         abort();
     buffer_free(message);
     return whole;
 }
 
-static bool add_frame(struct exchange *exchange, const cJSON *params, const char *direction)
+static bool add_frame(struct request_record *record, const cJSON *params, const char *direction)
 {
-    struct buffer message = begin_message(exchange);
+    struct buffer message = begin_message(record);
     json_write(&message, ",type:%s,opcode:%f,data:%s}", direction,
                json_number(params, "response.opcode", 1),
                json_string(params, "response.payloadData", ""));
-    return spool_take(exchange, &message);
+    return spool_take(record, &message);
 }
 
-static bool on_frame_sent(struct exchange *exchange, cJSON *params)
+static bool on_frame_sent(struct request_record *record, cJSON *params)
 {
-    return add_frame(exchange, params, "send");
+    return add_frame(record, params, "send");
 }
 
-static bool on_frame_received(struct exchange *exchange, cJSON *params)
+static bool on_frame_received(struct request_record *record, cJSON *params)
 {
-    return add_frame(exchange, params, "receive");
+    return add_frame(record, params, "receive");
 }
 
-static bool on_server_event(struct exchange *exchange, cJSON *params)
+static bool on_server_event(struct request_record *record, cJSON *params)
 {
-    struct buffer message = begin_message(exchange);
+    struct buffer message = begin_message(record);
     json_write(&message, ",eventName:%s,eventId:%s,data:%s}", json_string(params, "eventName", ""),
                json_string(params, "eventId", ""), json_string(params, "data", ""));
-    return spool_take(exchange, &message);
+    return spool_take(record, &message);
 }
 
-const struct exchange_event exchange_events[] = {
+const struct request_event request_events[] = {
     {"Network.requestWillBeSent", on_request, .may_be_first = true, .is_kept = true},
     {"Network.requestWillBeSentExtraInfo", on_wire_request, .may_be_first = true, .is_kept = true},
     {"Network.responseReceivedExtraInfo", on_wire_response, .may_be_first = true, .is_kept = true},

@@ -17,13 +17,13 @@ struct hop_view {
     const cJSON *wire_request, *wire_response;
 };
 
-bool exchange_awaits_headers(const struct exchange *exchange)
+bool request_record_awaits_headers(const struct request_record *record)
 {
     int due = 0;
-    for (size_t i = 0; i < exchange->hops.count; i++)
-        due += exchange->hops.items[i].on_wire;
-    return cJSON_GetArraySize(exchange->wire_requests) < due ||
-           cJSON_GetArraySize(exchange->wire_responses) < due;
+    for (size_t i = 0; i < record->hops.count; i++)
+        due += record->hops.items[i].on_wire;
+    return cJSON_GetArraySize(record->wire_requests) < due ||
+           cJSON_GetArraySize(record->wire_responses) < due;
 }
 
 /* The protocol joins the values of a repeated header with newlines. */
@@ -92,7 +92,7 @@ static const char *http_version(const struct hop *hop)
     return protocol;
 }
 
-static void describe_response(const struct exchange *exchange, const struct hop_view *view,
+static void describe_response(const struct request_record *record, const struct hop_view *view,
                               struct har_entry *entry)
 {
     const cJSON *response = view->hop->response;
@@ -110,8 +110,8 @@ static void describe_response(const struct exchange *exchange, const struct hop_
         entry->cache = "disk";
 
     entry->transfer_bytes = (int64_t)json_number(response, "encodedDataLength", 0);
-    if (view->is_last && exchange->transfer_bytes > entry->transfer_bytes)
-        entry->transfer_bytes = exchange->transfer_bytes;
+    if (view->is_last && record->transfer_bytes > entry->transfer_bytes)
+        entry->transfer_bytes = record->transfer_bytes;
     const char *raw = json_string(view->wire_response, "headersText", NULL);
     struct har_message *message = &entry->response;
     message->headers_bytes = raw ? (int64_t)strlen(raw) : -1;
@@ -121,10 +121,10 @@ static void describe_response(const struct exchange *exchange, const struct hop_
     else if (raw && entry->transfer_bytes >= message->headers_bytes)
         message->body_bytes = entry->transfer_bytes - message->headers_bytes;
     message->body.mime_type = json_string(response, "mimeType", NULL);
-    message->body.size_bytes = view->is_last ? exchange->content_bytes : 0;
+    message->body.size_bytes = view->is_last ? record->content_bytes : 0;
 }
 
-static struct har_entry describe(const struct exchange *exchange, const struct hop_view *view)
+static struct har_entry describe(const struct request_record *record, const struct hop_view *view)
 {
     const cJSON *sent = view->hop->sent;
     struct har_entry entry = {
@@ -132,16 +132,16 @@ static struct har_entry describe(const struct exchange *exchange, const struct h
         .url = json_string(sent, "request.url", ""),
         .http_version = http_version(view->hop),
         .started_s = json_number(sent, "wallTime", 0),
-        .page = exchange->page,
+        .page = record->page,
         .has_post_data = json_bool(sent, "request.hasPostData"),
         .request.headers_bytes = -1,
         .timings = timings_of(view),
-        .is_web_socket = exchange->is_web_socket,
+        .is_web_socket = record->is_web_socket,
     };
     if (view->is_last) {
-        entry.error = exchange->error;
-        entry.unfinished = !exchange->ended_us;
-        entry.messages = exchange->messages;
+        entry.error = record->error;
+        entry.unfinished = !record->ended_us;
+        entry.messages = record->messages;
     } else {
         entry.redirect_url = json_string(view->hop[1].sent, "request.url", "");
     }
@@ -150,7 +150,7 @@ static struct har_entry describe(const struct exchange *exchange, const struct h
     add_headers(&entry.request, cJSON_GetArraySize(wire_headers)
                                     ? wire_headers
                                     : json_get(sent, "request.headers"));
-    describe_response(exchange, view, &entry);
+    describe_response(record, view, &entry);
     return entry;
 }
 
@@ -160,10 +160,10 @@ static bool has_content(const struct hop_view *view, const struct har_entry *ent
            entry->status != 204 && !text_equals(entry->method, "HEAD");
 }
 
-static void write_hop(const struct exchange *exchange, const struct hop_view *view,
+static void write_hop(const struct request_record *record, const struct hop_view *view,
                       const struct cdp_session *window, struct wait wait, struct har_writer *writer)
 {
-    struct har_entry entry = describe(exchange, view);
+    struct har_entry entry = describe(record, view);
     char *type = xstrdup(json_string(view->hop->sent, "type", "Other"));
     for (char *letter = type; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
@@ -175,9 +175,9 @@ static void write_hop(const struct exchange *exchange, const struct hop_view *vi
 
     struct body_store post_data = {0}, content = {0};
     if (entry.has_post_data)
-        exchange_get_post_data(exchange, view->hop, wait, &post_data, &entry.request);
+        request_record_get_post_data(record, view->hop, wait, &post_data, &entry.request);
     if (has_content(view, &entry))
-        exchange_get_content(exchange, window, wait, &content, &entry.response);
+        request_record_get_content(record, window, wait, &content, &entry.response);
     har_writer_add(writer, &entry);
 
     buffer_free(&content.text);
@@ -195,34 +195,34 @@ static bool is_traffic(const struct hop *hop)
     return (text_starts_with(url, "http") || text_starts_with(url, "ws")) && !app_url_is_ours(url);
 }
 
-void exchange_write(const struct exchange *exchange, const struct cdp_session *window,
-                    struct wait wait, struct har_writer *writer)
+void request_record_write(const struct request_record *record, const struct cdp_session *window,
+                          struct wait wait, struct har_writer *writer)
 {
     int wire_index = 0;
-    for (size_t i = 0; i < exchange->hops.count; i++) {
-        const struct hop *hop = &exchange->hops.items[i];
-        struct hop_view view = {hop, i + 1 == exchange->hops.count};
-        view.end_s = view.is_last ? exchange->last_s : json_number(hop[1].sent, "timestamp", 0);
-        if (hop->on_wire || !hop->response || exchange->is_web_socket) {
-            view.wire_request = cJSON_GetArrayItem(exchange->wire_requests, wire_index);
-            view.wire_response = cJSON_GetArrayItem(exchange->wire_responses, wire_index++);
+    for (size_t i = 0; i < record->hops.count; i++) {
+        const struct hop *hop = &record->hops.items[i];
+        struct hop_view view = {hop, i + 1 == record->hops.count};
+        view.end_s = view.is_last ? record->last_s : json_number(hop[1].sent, "timestamp", 0);
+        if (hop->on_wire || !hop->response || record->is_web_socket) {
+            view.wire_request = cJSON_GetArrayItem(record->wire_requests, wire_index);
+            view.wire_response = cJSON_GetArrayItem(record->wire_responses, wire_index++);
         }
         if (is_traffic(hop))
-            write_hop(exchange, &view, window, wait, writer);
+            write_hop(record, &view, window, wait, writer);
     }
 }
 
-void exchange_free(struct exchange *exchange)
+void request_record_free(struct request_record *record)
 {
-    for (size_t i = 0; i < exchange->hops.count; i++) {
-        cJSON_Delete(exchange->hops.items[i].sent);
-        cJSON_Delete(exchange->hops.items[i].response);
+    for (size_t i = 0; i < record->hops.count; i++) {
+        cJSON_Delete(record->hops.items[i].sent);
+        cJSON_Delete(record->hops.items[i].response);
     }
-    free(exchange->hops.items);
-    cJSON_Delete(exchange->wire_requests);
-    cJSON_Delete(exchange->wire_responses);
-    if (exchange->messages)
-        fclose(exchange->messages);
-    free(exchange->error);
-    free(exchange);
+    free(record->hops.items);
+    cJSON_Delete(record->wire_requests);
+    cJSON_Delete(record->wire_responses);
+    if (record->messages)
+        fclose(record->messages);
+    free(record->error);
+    free(record);
 }

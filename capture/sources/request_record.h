@@ -6,7 +6,7 @@
 #include "trace/har_writer.h"
 
 /* A reply holds a body in up to six times its size, and we hold that twice. */
-#define EXCHANGE_BODY_LIMIT_BYTES (8 << 20)
+#define REQUEST_BODY_LIMIT_BYTES (8 << 20)
 
 struct hop {
     cJSON *sent;     /* the parameters of Network.requestWillBeSent */
@@ -15,7 +15,7 @@ struct hop {
     bool from_memory;
 };
 
-struct exchange {
+struct request_record {
     char id[CDP_ID_SIZE];
     struct cdp_session session; /* the last to report on it, which has the body */
     VECTOR(struct hop) hops;
@@ -33,11 +33,11 @@ struct exchange {
 };
 
 /* Whether an ExtraInfo event is still to come. */
-bool exchange_awaits_headers(const struct exchange *exchange);
+bool request_record_awaits_headers(const struct request_record *record);
 
 /* Asks the browser for the bodies, and writes an entry for each hop. `window` is asked for what a
  * frame or worker that has gone cannot give. */
-void exchange_write(const struct exchange *exchange, const struct cdp_session *window,
-                    struct wait wait, struct har_writer *writer);
+void request_record_write(const struct request_record *record, const struct cdp_session *window,
+                          struct wait wait, struct har_writer *writer);
 
-void exchange_free(struct exchange *exchange);
+void request_record_free(struct request_record *record);

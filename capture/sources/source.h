@@ -19,7 +19,7 @@
 struct capture {
     const struct run_options *run;
     const struct shared_options *shared;
-    struct journal *journal; /* for notes */
+    struct log_queue *log_queue; /* for notes */
     struct progress progress;
     /* A bundle tells of these three, which may be NULL. */
     const struct page_options *page_options; /* of a page that is yet to open */

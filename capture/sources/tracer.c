@@ -231,8 +231,8 @@ static bool tracer_finish(void *self, struct buffer *details, struct error *err)
     if (!outfile_finish(tracer->file, err))
         return false;
     if (tracer->loss.code)
-        journal_write(tracer->capture->journal, JOURNAL_NOTE, "%s lacks some events: %s",
-                      outfile_path(tracer->file), tracer->loss.message);
+        log_queue_write(tracer->capture->log_queue, LINE_NOTE, "%s lacks some events: %s",
+                        outfile_path(tracer->file), tracer->loss.message);
     json_write(details, ",eventCount:%zu,dataLoss:%i", tracer->event_count,
                tracer->loss.code != ERROR_NONE);
     return true;

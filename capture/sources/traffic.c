@@ -11,7 +11,7 @@
 #define HEADERS_PATIENCE_US SECOND_US
 #define BODY_PATIENCE_US (10 * SECOND_US)
 
-static struct exchange *find(const struct traffic *traffic, const char *id)
+static struct request_record *find(const struct traffic *traffic, const char *id)
 {
     for (size_t i = traffic->open.count; i-- > 0;) {
         if (strcmp(traffic->open.items[i]->id, id) == 0)
@@ -20,25 +20,26 @@ static struct exchange *find(const struct traffic *traffic, const char *id)
     return NULL;
 }
 
-static void drop_from(struct exchange **items, size_t *count, const struct exchange *exchange)
+static void drop_from(struct request_record **items, size_t *count,
+                      const struct request_record *record)
 {
     for (size_t i = *count; i-- > 0;) {
-        if (items[i] == exchange) {
+        if (items[i] == record) {
             memmove((void *)&items[i], (void *)&items[i + 1], (--*count - i) * sizeof(void *));
             return;
         }
     }
 }
 
-static void write_out(struct traffic *traffic, struct exchange *exchange)
+static void write_out(struct traffic *traffic, struct request_record *record)
 {
     struct cdp_session window = targets_window(traffic->targets).session;
     struct wait wait = wait_within((struct wait){traffic->deadline_us}, BODY_PATIENCE_US);
-    exchange_write(exchange, &window, wait, traffic->writer);
-    drop_from(traffic->open.items, &traffic->open.count, exchange);
-    drop_from(traffic->ended.items, &traffic->ended.count, exchange);
-    traffic->held_bytes -= exchange->held_bytes;
-    exchange_free(exchange);
+    request_record_write(record, &window, wait, traffic->writer);
+    drop_from(traffic->open.items, &traffic->open.count, record);
+    drop_from(traffic->ended.items, &traffic->ended.count, record);
+    traffic->held_bytes -= record->held_bytes;
+    request_record_free(record);
 }
 
 static void begin_page(struct traffic *traffic, const cJSON *params)
@@ -64,33 +65,33 @@ static void time_page(struct traffic *traffic, const struct cdp_session *session
     *(text_equals(method, "Page.loadEventFired") ? &page->load_ms : &page->content_load_ms) = ms;
 }
 
-static void apply(struct traffic *traffic, const struct exchange_event *event,
+static void apply(struct traffic *traffic, const struct request_event *event,
                   const struct cdp_session *session, cJSON *params, size_t size_bytes)
 {
     const char *id = json_string(params, "requestId", "");
-    struct exchange *exchange = find(traffic, id);
-    if (!event->may_be_first && !(exchange && exchange->hops.count))
+    struct request_record *record = find(traffic, id);
+    if (!event->may_be_first && !(record && record->hops.count))
         return;
-    if (!exchange) {
-        exchange = xalloc(sizeof *exchange);
-        snprintf(exchange->id, sizeof exchange->id, "%s", id);
-        VECTOR_PUSH(&traffic->open, exchange);
+    if (!record) {
+        record = xalloc(sizeof *record);
+        snprintf(record->id, sizeof record->id, "%s", id);
+        VECTOR_PUSH(&traffic->open, record);
     }
-    if (!exchange->hops.count)
-        exchange->page = traffic->pages.count;
+    if (!record->hops.count)
+        record->page = traffic->pages.count;
     if (!strstr(event->method, "ExtraInfo"))
-        exchange->session = *session;
-    exchange->last_s = fmax(exchange->last_s, json_number(params, "timestamp", 0));
+        record->session = *session;
+    record->last_s = fmax(record->last_s, json_number(params, "timestamp", 0));
     if (event->is_kept) {
-        exchange->held_bytes += size_bytes;
+        record->held_bytes += size_bytes;
         traffic->held_bytes += size_bytes;
     }
-    bool had_ended = exchange->ended_us;
-    traffic->lost_events += !event->apply(exchange, params);
-    if (exchange->ended_us && !exchange_awaits_headers(exchange))
-        write_out(traffic, exchange);
-    else if (exchange->ended_us && !had_ended)
-        VECTOR_PUSH(&traffic->ended, exchange);
+    bool had_ended = record->ended_us;
+    traffic->lost_events += !event->apply(record, params);
+    if (record->ended_us && !request_record_awaits_headers(record))
+        write_out(traffic, record);
+    else if (record->ended_us && !had_ended)
+        VECTOR_PUSH(&traffic->ended, record);
 }
 
 void traffic_add(struct traffic *traffic, const struct cdp_session *session, const char *method,
@@ -100,9 +101,9 @@ void traffic_add(struct traffic *traffic, const struct cdp_session *session, con
         time_page(traffic, session, method, params);
     if (text_equals(method, "Network.requestWillBeSent"))
         begin_page(traffic, params);
-    for (size_t i = 0; i < COUNT_OF(exchange_events); i++) {
-        if (text_equals(method, exchange_events[i].method))
-            apply(traffic, &exchange_events[i], session, params, size_bytes);
+    for (size_t i = 0; i < COUNT_OF(request_events); i++) {
+        if (text_equals(method, request_events[i].method))
+            apply(traffic, &request_events[i], session, params, size_bytes);
     }
     while (traffic->held_bytes > HELD_LIMIT_BYTES)
         write_out(traffic, traffic->open.items[0]);

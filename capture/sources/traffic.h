@@ -11,15 +11,15 @@ struct traffic {
     _Atomic int64_t deadline_us; /* no body is waited for beyond it; any thread may lower it */
 
     /* The rest starts zeroed. */
-    VECTOR(struct exchange *) open;  /* oldest first */
-    VECTOR(struct exchange *) ended; /* those that wait for a last event */
+    VECTOR(struct request_record *) open;  /* oldest first */
+    VECTOR(struct request_record *) ended; /* those that wait for a last event */
     size_t held_bytes;
     VECTOR(struct har_page) pages;
     double page_start_s; /* of the last page, on the browser's monotonic clock */
     size_t lost_events;
 };
 
-/* Takes one of exchange_events, Page.domContentEventFired or Page.loadEventFired. It may take
+/* Takes one of request_events, Page.domContentEventFired or Page.loadEventFired. It may take
  * parts out of `params`, which were `size_bytes` of JSON. */
 void traffic_add(struct traffic *traffic, const struct cdp_session *session, const char *method,
                  cJSON *params, size_t size_bytes);

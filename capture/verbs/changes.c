@@ -78,8 +78,8 @@ struct changes *changes_mark(const struct verb_call *call, struct wait wait)
     struct frame top;
     if (frames_top(inspector->frames, changes->window, wait, &top, NULL))
         mark_frame(inspector, &top, wait, &changes->before);
-    changes->errors = annals_count(inspector->annals, ANNALS_ERRORS);
-    changes->requests = annals_count(inspector->annals, ANNALS_REQUESTS);
+    changes->errors = page_history_count(inspector->history, PAGE_HISTORY_ERRORS);
+    changes->requests = page_history_count(inspector->history, PAGE_HISTORY_REQUESTS);
     atomic_fetch_add(&inspector->actions_under_way, 1);
     cdp_listen(page->cdp, changes->window.session.id, handlers, changes);
     return changes;
@@ -114,8 +114,8 @@ static bool has_arrived(const cJSON *request)
 
 static cJSON *new_requests(const struct changes *changes, bool (*wanted)(const cJSON *))
 {
-    cJSON *requests =
-        annals_copy(changes->inspector->annals, ANNALS_REQUESTS, changes->requests, NULL);
+    cJSON *requests = page_history_copy(changes->inspector->history, PAGE_HISTORY_REQUESTS,
+                                        changes->requests, NULL);
     for (cJSON *request = requests->child, *next; request; request = next) {
         next = request->next;
         if (!wanted(request))
@@ -220,7 +220,7 @@ static void describe_pending(struct buffer *out, const cJSON *request)
     if (text_equals(json_string(request, "resource", ""), "Script"))
         buffer_puts(out, "modules");
     else
-        annals_describe_request(out, request);
+        page_history_describe_request(out, request);
 }
 
 /* Appends a line for each of the first records that differ, and all of them as the JSON member
@@ -271,7 +271,7 @@ static void tell_differences(const cJSON *differences, struct buffer *lines, str
     }
 }
 
-static void remember(struct annals *annals, const char *action, const char *lines)
+static void remember(struct page_history *history, const char *action, const char *lines)
 {
     struct buffer effects = {0};
     for (; *lines; lines++) {
@@ -280,29 +280,29 @@ static void remember(struct annals *annals, const char *action, const char *line
         else if (lines[1])
             buffer_puts(&effects, "; ");
     }
-    annals_add_action(annals, "tabcap", action, buffer_text(&effects));
+    page_history_add_action(history, "tabcap", action, buffer_text(&effects));
     buffer_free(&effects);
 }
 
 void changes_report(struct changes *changes, const char *action, enum settling settling,
                     struct wait wait, struct buffer *text, struct buffer *json)
 {
-    struct annals *annals = changes->inspector->annals;
+    struct page_history *history = changes->inspector->history;
     cJSON *differences = settle(changes, settling == SETTLE_FULLY, wait);
     add_frame_messages(changes, differences, wait);
     struct buffer lines = {0};
     json_write(json, ",changed:{");
     tell_differences(differences, &lines, json);
-    tell_take(annals_copy(annals, ANNALS_ERRORS, changes->errors, NULL), "error", "errors",
-              describe_error, &lines, json);
-    tell_take(new_requests(changes, annals_request_failed), "failed request", "failedRequests",
-              annals_describe_request, &lines, json);
+    tell_take(page_history_copy(history, PAGE_HISTORY_ERRORS, changes->errors, NULL), "error",
+              "errors", describe_error, &lines, json);
+    tell_take(new_requests(changes, page_history_request_failed), "failed request",
+              "failedRequests", page_history_describe_request, &lines, json);
     if (settling == SETTLE_FULLY)
         tell_take(new_requests(changes, is_awaited), "still loading", "pendingRequests",
                   describe_pending, &lines, json);
     json_write(json, "}");
     buffer_printf(text, "--- changed ---\n%s", lines.size ? lines.data : "(no state change)\n");
-    remember(annals, action, buffer_text(&lines));
+    remember(history, action, buffer_text(&lines));
     buffer_free(&lines);
     cJSON_Delete(differences);
 }
@@ -318,9 +318,9 @@ void changes_free(struct changes *changes)
     free(changes);
 }
 
-static void tell_others_actions(struct annals *annals, uint64_t skipped, struct buffer *text)
+static void tell_others_actions(struct page_history *history, uint64_t skipped, struct buffer *text)
 {
-    cJSON *actions = annals_copy(annals, ANNALS_ACTIONS, skipped, NULL);
+    cJSON *actions = page_history_copy(history, PAGE_HISTORY_ACTIONS, skipped, NULL);
     struct fold lines = {0};
     const cJSON *action;
     cJSON_ArrayForEach (action, actions) {
@@ -330,7 +330,7 @@ static void tell_others_actions(struct annals *annals, uint64_t skipped, struct 
         const char *effects = json_string(action, "effects", "");
         char *line =
             xasprintf("%.0fs ago, %s: %s%s%s",
-                      (annals_now_ms(annals) - json_number(action, "timeMs", 0)) / 1000, by,
+                      (page_history_now_ms(history) - json_number(action, "timeMs", 0)) / 1000, by,
                       json_string(action, "action", ""), *effects ? " => " : "", effects);
         fold_add(&lines, line, false);
         free(line);
@@ -344,11 +344,11 @@ static void tell_others_actions(struct annals *annals, uint64_t skipped, struct 
 
 void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
 {
-    struct annals *annals = page->inspector->annals;
-    uint64_t count = annals_count(annals, ANNALS_ACTIONS);
-    tell_others_actions(annals, atomic_exchange(&page->inspector->actions_listed, count), text);
-    cJSON *actions =
-        annals_copy(annals, ANNALS_ACTIONS, count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
+    struct page_history *history = page->inspector->history;
+    uint64_t count = page_history_count(history, PAGE_HISTORY_ACTIONS);
+    tell_others_actions(history, atomic_exchange(&page->inspector->actions_listed, count), text);
+    cJSON *actions = page_history_copy(history, PAGE_HISTORY_ACTIONS,
+                                       count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
     json_write(json, ",recentActions:");
     json_write_tree(json, actions);
     cJSON_Delete(actions);

@@ -226,7 +226,7 @@ static bool leave_frame(const struct frame *frame, const struct cdp_session *hol
               cdp_call(holder, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}", frame->id) &&
               cdp_call(holder, wait, &box, err, "DOM.getBoxModel", "{backendNodeId:%f}",
                        json_number(owner, "backendNodeId", 0)) &&
-    zoom_of(holder, json_number(owner, "backendNodeId", 0), wait, &zoom, err);
+              zoom_of(holder, json_number(owner, "backendNodeId", 0), wait, &zoom, err);
     double width = fmax(1, json_number(size, "result.value.x", 0));
     double height = fmax(1, json_number(size, "result.value.y", 0));
     const cJSON *quad = json_get(box, "model.content");

@@ -58,9 +58,9 @@ static void on_binding(void *context, const struct cdp_event *event)
     bool ours = atomic_load(&inspector->actions_under_way) && (driven || !trusted);
     const char *by = !trusted ? "page" : driven ? "script" : "person";
     if (effects)
-        annals_add_effects(inspector->annals, action, effects);
+        page_history_add_effects(inspector->history, action, effects);
     else if (!ours)
-        annals_add_action(inspector->annals, by, action, NULL);
+        page_history_add_action(inspector->history, by, action, NULL);
     cJSON_Delete(report);
 }
 
@@ -74,7 +74,7 @@ struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct
     struct inspector *inspector = xalloc(sizeof *inspector);
     *inspector = (struct inspector){
         .frames = frames_new(cdp, targets),
-        .annals = annals_new(cdp),
+        .history = page_history_new(cdp),
         .next_ref = 1,
         .cdp = cdp,
         .leases = leases,
@@ -210,7 +210,7 @@ void inspector_free(struct inspector *inspector)
     if (!inspector)
         return;
     cdp_unlisten(inspector->cdp, inspector);
-    annals_free(inspector->annals);
+    page_history_free(inspector->history);
     frames_free(inspector->frames);
     free(inspector->script);
     free(inspector);

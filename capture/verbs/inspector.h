@@ -3,8 +3,8 @@
 #pragma once
 
 #include "capture/page/leases.h"
-#include "capture/verbs/page_history.h"
 #include "capture/verbs/frames.h"
+#include "capture/verbs/page_history.h"
 
 #define READERS "globalThis[Symbol.for('tabcap.readers')]"
 
@@ -13,9 +13,9 @@
 
 struct inspector {
     struct frames *frames;
-    struct annals *annals;
+    struct page_history *history;
     atomic_int actions_under_way; /* these tell of their own input */
-    atomic_ullong actions_listed; /* how many of the annals' a result has told of */
+    atomic_ullong actions_listed; /* how many of the history' a result has told of */
     atomic_llong next_ref;        /* of all documents, so that no number is used twice */
 
     /* Private. */

@@ -2,10 +2,10 @@
 #include <sys/param.h>
 
 #include "capture/page/navigation.h"
+#include "capture/redact/redactor.h"
 #include "capture/verbs/action.h"
 #include "capture/verbs/changes.h"
 #include "capture/verbs/verbs.h"
-#include "capture/redact/redactor.h"
 #include "util/json_write.h"
 #include "util/text.h"
 #include "util/url.h"

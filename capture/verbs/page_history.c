@@ -21,47 +21,48 @@ struct slot {
 };
 
 struct ring {
-    struct slot slots[ANNALS_SIZE];
+    struct slot slots[PAGE_HISTORY_SIZE];
     uint64_t count;
     uint64_t cleared;
 };
 
-struct annals {
+struct page_history {
     struct cdp *cdp;
     int64_t start_us;
     pthread_mutex_t lock;
-    struct ring rings[ANNALS_KINDS];
+    struct ring rings[PAGE_HISTORY_KINDS];
 };
 
-double annals_now_ms(const struct annals *annals)
+double page_history_now_ms(const struct page_history *history)
 {
-    return round((double)(clock_now_us() - annals->start_us) / MILLISECOND_US);
+    return round((double)(clock_now_us() - history->start_us) / MILLISECOND_US);
 }
 
-static void add_take(struct annals *annals, enum annals_kind kind, const char *key, cJSON *record)
+static void add_take(struct page_history *history, enum page_history_kind kind, const char *key,
+                     cJSON *record)
 {
-    cJSON_AddNumberToObject(record, "timeMs", annals_now_ms(annals));
-    pthread_mutex_lock(&annals->lock);
-    struct ring *ring = &annals->rings[kind];
-    struct slot *slot = &ring->slots[ring->count++ % ANNALS_SIZE];
+    cJSON_AddNumberToObject(record, "timeMs", page_history_now_ms(history));
+    pthread_mutex_lock(&history->lock);
+    struct ring *ring = &history->rings[kind];
+    struct slot *slot = &ring->slots[ring->count++ % PAGE_HISTORY_SIZE];
     cJSON_Delete(slot->record);
     slot->record = record;
     xstrset(&slot->key, key);
-    pthread_mutex_unlock(&annals->lock);
+    pthread_mutex_unlock(&history->lock);
 }
 
 static uint64_t oldest_kept(const struct ring *ring)
 {
-    return ring->count > ANNALS_SIZE ? ring->count - ANNALS_SIZE : 0;
+    return ring->count > PAGE_HISTORY_SIZE ? ring->count - PAGE_HISTORY_SIZE : 0;
 }
 
 /* Needs the lock. */
-static struct slot *find(struct annals *annals, enum annals_kind kind, const char *key)
+static struct slot *find(struct page_history *history, enum page_history_kind kind, const char *key)
 {
-    struct ring *ring = &annals->rings[kind];
+    struct ring *ring = &history->rings[kind];
     for (uint64_t i = ring->count; i-- > oldest_kept(ring);) {
-        if (text_equals(ring->slots[i % ANNALS_SIZE].key, key))
-            return &ring->slots[i % ANNALS_SIZE];
+        if (text_equals(ring->slots[i % PAGE_HISTORY_SIZE].key, key))
+            return &ring->slots[i % PAGE_HISTORY_SIZE];
     }
     return NULL;
 }
@@ -118,10 +119,10 @@ static void on_line(void *context, const struct cdp_event *event)
     const char *text = json_string(event->params, "text", "");
     if (text_starts_with(type, "http ") || text_equals(type, "request failed"))
         return;
-    add_take(context, ANNALS_CONSOLE, NULL, line_record(type, text));
+    add_take(context, PAGE_HISTORY_CONSOLE, NULL, line_record(type, text));
     if (text_equals(type, "page error") || text_equals(type, "error") ||
         text_equals(type, "assert"))
-        add_take(context, ANNALS_ERRORS, NULL,
+        add_take(context, PAGE_HISTORY_ERRORS, NULL,
                  error_entry(type, text, json_get(event->params, "stackTrace")));
 }
 
@@ -134,12 +135,12 @@ static void add_url(cJSON *record, const char *url)
     free(masked);
 }
 
-static void update_request(struct annals *annals, const struct cdp_event *event,
+static void update_request(struct page_history *history, const struct cdp_event *event,
                            const char *status_path, bool ended)
 {
     const cJSON *params = event->params;
-    pthread_mutex_lock(&annals->lock);
-    struct slot *slot = find(annals, ANNALS_REQUESTS, json_string(params, "requestId", ""));
+    pthread_mutex_lock(&history->lock);
+    struct slot *slot = find(history, PAGE_HISTORY_REQUESTS, json_string(params, "requestId", ""));
     if (slot) {
         cJSON *record = slot->record;
         const char *failure = json_string(params, "errorText", NULL);
@@ -152,11 +153,12 @@ static void update_request(struct annals *annals, const struct cdp_event *event,
                                     json_number(params, "encodedDataLength", 0));
         if (ended) {
             cJSON_AddNumberToObject(record, "durationMs",
-                                    annals_now_ms(annals) - json_number(record, "timeMs", 0));
+                                    page_history_now_ms(history) -
+                                        json_number(record, "timeMs", 0));
             xstrset(&slot->key, NULL);
         }
     }
-    pthread_mutex_unlock(&annals->lock);
+    pthread_mutex_unlock(&history->lock);
 }
 
 static void on_request(void *context, const struct cdp_event *event)
@@ -172,7 +174,7 @@ static void on_request(void *context, const struct cdp_event *event)
     cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));
     add_url(record, url);
     cJSON_AddStringToObject(record, "resource", json_string(params, "type", "Other"));
-    add_take(context, ANNALS_REQUESTS, json_string(params, "requestId", ""), record);
+    add_take(context, PAGE_HISTORY_REQUESTS, json_string(params, "requestId", ""), record);
 }
 
 static void on_response(void *context, const struct cdp_event *event)
@@ -185,13 +187,13 @@ static void on_end(void *context, const struct cdp_event *event)
     update_request(context, event, NULL, true);
 }
 
-bool annals_request_failed(const cJSON *request)
+bool page_history_request_failed(const cJSON *request)
 {
     double status = json_number(request, "status", 0);
     return status >= 400 || har_broke_off(status, json_string(request, "failure", NULL));
 }
 
-void annals_describe_request(struct buffer *out, const cJSON *request)
+void page_history_describe_request(struct buffer *out, const cJSON *request)
 {
     const char *failure = json_string(request, "failure", NULL);
     buffer_printf(out, "%s ", json_string(request, "method", ""));
@@ -200,37 +202,37 @@ void annals_describe_request(struct buffer *out, const cJSON *request)
     else
         buffer_puts(out, failure ? "failed" : "pending");
     buffer_printf(out, " %s", json_string(request, "url", ""));
-    if (failure && json_number(request, "status", 0) < 400 && annals_request_failed(request))
+    if (failure && json_number(request, "status", 0) < 400 && page_history_request_failed(request))
         buffer_printf(out, " %s", failure);
 }
 
 /* Actions */
 
-void annals_add_action(struct annals *annals, const char *by, const char *action,
-                       const char *effects)
+void page_history_add_action(struct page_history *history, const char *by, const char *action,
+                             const char *effects)
 {
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "by", by);
     add_text(record, "action", action, MAX_URL);
     if (effects)
         add_text(record, "effects", effects, MAX_URL);
-    add_take(annals, ANNALS_ACTIONS, effects ? NULL : action, record);
+    add_take(history, PAGE_HISTORY_ACTIONS, effects ? NULL : action, record);
 }
 
-void annals_add_effects(struct annals *annals, const char *action, const char *effects)
+void page_history_add_effects(struct page_history *history, const char *action, const char *effects)
 {
-    pthread_mutex_lock(&annals->lock);
-    struct slot *slot = find(annals, ANNALS_ACTIONS, action);
+    pthread_mutex_lock(&history->lock);
+    struct slot *slot = find(history, PAGE_HISTORY_ACTIONS, action);
     if (slot) {
         add_text(slot->record, "effects", effects, MAX_URL);
         xstrset(&slot->key, NULL);
     }
-    pthread_mutex_unlock(&annals->lock);
+    pthread_mutex_unlock(&history->lock);
 }
 
 /* The whole */
 
-struct annals *annals_new(struct cdp *cdp)
+struct page_history *page_history_new(struct cdp *cdp)
 {
     static const struct cdp_handler handlers[] = {
         {LOG_LINE, on_line},
@@ -240,54 +242,56 @@ struct annals *annals_new(struct cdp *cdp)
         {"Network.loadingFailed", on_end},
         {0},
     };
-    struct annals *annals = xalloc(sizeof *annals);
-    annals->cdp = cdp;
-    annals->start_us = clock_now_us();
-    pthread_mutex_init(&annals->lock, NULL);
-    cdp_listen(cdp, NULL, handlers, annals);
-    return annals;
+    struct page_history *history = xalloc(sizeof *history);
+    history->cdp = cdp;
+    history->start_us = clock_now_us();
+    pthread_mutex_init(&history->lock, NULL);
+    cdp_listen(cdp, NULL, handlers, history);
+    return history;
 }
 
-uint64_t annals_count(struct annals *annals, enum annals_kind kind)
+uint64_t page_history_count(struct page_history *history, enum page_history_kind kind)
 {
-    pthread_mutex_lock(&annals->lock);
-    uint64_t count = annals->rings[kind].count;
-    pthread_mutex_unlock(&annals->lock);
+    pthread_mutex_lock(&history->lock);
+    uint64_t count = history->rings[kind].count;
+    pthread_mutex_unlock(&history->lock);
     return count;
 }
 
-cJSON *annals_copy(struct annals *annals, enum annals_kind kind, uint64_t skipped, uint64_t *lost)
+cJSON *page_history_copy(struct page_history *history, enum page_history_kind kind,
+                         uint64_t skipped, uint64_t *lost)
 {
     cJSON *records = cJSON_CreateArray();
-    pthread_mutex_lock(&annals->lock);
-    const struct ring *ring = &annals->rings[kind];
+    pthread_mutex_lock(&history->lock);
+    const struct ring *ring = &history->rings[kind];
     uint64_t wanted = MAX(skipped, ring->cleared);
     uint64_t first = MAX(wanted, oldest_kept(ring));
     for (uint64_t i = first; i < ring->count; i++)
-        cJSON_AddItemToArray(records, cJSON_Duplicate(ring->slots[i % ANNALS_SIZE].record, true));
-    pthread_mutex_unlock(&annals->lock);
+        cJSON_AddItemToArray(records,
+                             cJSON_Duplicate(ring->slots[i % PAGE_HISTORY_SIZE].record, true));
+    pthread_mutex_unlock(&history->lock);
     if (lost)
         *lost = first - wanted;
     return records;
 }
 
-void annals_clear(struct annals *annals, enum annals_kind kind)
+void page_history_clear(struct page_history *history, enum page_history_kind kind)
 {
-    pthread_mutex_lock(&annals->lock);
-    annals->rings[kind].cleared = annals->rings[kind].count;
-    pthread_mutex_unlock(&annals->lock);
+    pthread_mutex_lock(&history->lock);
+    history->rings[kind].cleared = history->rings[kind].count;
+    pthread_mutex_unlock(&history->lock);
 }
 
-void annals_free(struct annals *annals)
+void page_history_free(struct page_history *history)
 {
-    if (!annals)
+    if (!history)
         return;
-    cdp_unlisten(annals->cdp, annals);
-    for (size_t kind = 0; kind < ANNALS_KINDS; kind++) {
-        for (size_t i = 0; i < ANNALS_SIZE; i++) {
-            free(annals->rings[kind].slots[i].key);
-            cJSON_Delete(annals->rings[kind].slots[i].record);
+    cdp_unlisten(history->cdp, history);
+    for (size_t kind = 0; kind < PAGE_HISTORY_KINDS; kind++) {
+        for (size_t i = 0; i < PAGE_HISTORY_SIZE; i++) {
+            free(history->rings[kind].slots[i].key);
+            cJSON_Delete(history->rings[kind].slots[i].record);
         }
     }
-    free(annals);
+    free(history);
 }

@@ -108,7 +108,8 @@ bool read_expression(struct verb_call *call, struct error *err)
     struct buffer json = {0};
     bool ok = evaluate(call, &top, group, &result, err) &&
               write_value(call, &top, json_get(result, "result"), &text, &json, err);
-    if (!result && !wait_check(call->wait, NULL) && endless_loops_stop(call->page->loops, &window, group))
+    if (!result && !wait_check(call->wait, NULL) &&
+        endless_loops_stop(call->page->loops, &window, group))
         error_context(err, "stopped the JavaScript that kept the page busy");
     if (!ok || json_get(result, "result.objectId"))
         cdp_send(&top.session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", group);

@@ -3,17 +3,17 @@
 #include <strings.h>
 
 #include "capture/page/stack.h"
+#include "capture/sources/live_maps.h"
 #include "capture/verbs/fold.h"
 #include "capture/verbs/inspector.h"
 #include "capture/verbs/reader_verbs.h"
-#include "capture/sources/live_maps.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
 #define MAX_LISTED_SCRIPTS 3
 
 struct listing {
-    enum annals_kind kind;
+    enum page_history_kind kind;
     const char *member; /* of the JSON, and the plural in the text */
     void (*describe)(struct buffer *out, const cJSON *record);
 };
@@ -40,7 +40,7 @@ static bool is_wanted(const struct reader_options *options, const cJSON *record)
     return has_level(&options->levels, json_string(record, "type", "")) &&
            field_is(record, "method", options->method) &&
            field_is(record, "resource", options->resource) &&
-           (!options->failed || annals_request_failed(record)) &&
+           (!options->failed || page_history_request_failed(record)) &&
            (!options->grep || strcasestr(text, options->grep));
 }
 
@@ -98,7 +98,7 @@ static void map_stacks(struct verb_call *call, cJSON *errors)
 static bool is_loaded_script(const cJSON *record)
 {
     return text_equals(json_string(record, "resource", ""), "Script") &&
-           !annals_request_failed(record) && json_get(record, "durationMs");
+           !page_history_request_failed(record) && json_get(record, "durationMs");
 }
 
 /* How many scripts to leave out of the text: a dev server sends an app as hundreds of modules. */
@@ -145,9 +145,9 @@ static void write_text(const struct reader_options *options, struct listing list
 static bool list(struct verb_call *call, struct listing listing, struct error *err)
 {
     const struct reader_options *options = call->options;
-    struct annals *annals = call->page->inspector->annals;
+    struct page_history *history = call->page->inspector->history;
     uint64_t lost;
-    cJSON *records = annals_copy(annals, listing.kind, 0, &lost);
+    cJSON *records = page_history_copy(history, listing.kind, 0, &lost);
     mask_records(call, records);
     filter_records(options, records);
     map_stacks(call, records);
@@ -166,7 +166,7 @@ static bool list(struct verb_call *call, struct listing listing, struct error *e
         json_write_tree(&call->json, records);
     }
     if (ok && options->clear)
-        annals_clear(annals, listing.kind);
+        page_history_clear(history, listing.kind);
     buffer_free(&text);
     cJSON_Delete(records);
     return ok;
@@ -181,7 +181,7 @@ static void describe_line(struct buffer *out, const cJSON *line)
 
 static void describe_request(struct buffer *out, const cJSON *request)
 {
-    annals_describe_request(out, request);
+    page_history_describe_request(out, request);
     buffer_printf(out, " (%s", json_string(request, "resource", ""));
     if (json_get(request, "durationMs"))
         buffer_printf(out, ", %.0f ms", json_number(request, "durationMs", 0));
@@ -194,15 +194,15 @@ static void describe_request(struct buffer *out, const cJSON *request)
 
 bool read_console(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){ANNALS_CONSOLE, "messages", describe_line}, err);
+    return list(call, (struct listing){PAGE_HISTORY_CONSOLE, "messages", describe_line}, err);
 }
 
 bool read_errors(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){ANNALS_ERRORS, "errors", describe_line}, err);
+    return list(call, (struct listing){PAGE_HISTORY_ERRORS, "errors", describe_line}, err);
 }
 
 bool read_network(struct verb_call *call, struct error *err)
 {
-    return list(call, (struct listing){ANNALS_REQUESTS, "requests", describe_request}, err);
+    return list(call, (struct listing){PAGE_HISTORY_REQUESTS, "requests", describe_request}, err);
 }

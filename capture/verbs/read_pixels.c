@@ -1,8 +1,8 @@
 /* screenshot. */
 #include <math.h>
 
-#include "capture/verbs/reader_verbs.h"
 #include "capture/sources/screenshot.h"
+#include "capture/verbs/reader_verbs.h"
 #include "util/json_write.h"
 
 #define PAINT_PATIENCE_US (500 * MILLISECOND_US)

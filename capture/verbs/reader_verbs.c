@@ -149,7 +149,7 @@ static bool read_state(struct verb_call *call, struct error *err)
 #define HISTORY_ROWS \
     {"grep", OPTION_TEXT, FIELD(grep), "TEXT", "only those that have this text, in any case"}, \
     {"limit", OPTION_INTEGER, FIELD(limit), "N", "only the latest N; 0 for all", "50", 0, \
-     ANNALS_SIZE}, \
+     PAGE_HISTORY_SIZE}, \
     {"clear", OPTION_FLAG, FIELD(clear), .help = "then forget all, also those not shown"}, \
     OUTPUT_ROWS
 

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "capture/net/endpoint.h"
-#include "capture/net/http_response.h"
 #include "capture/net/host_rules.h"
+#include "capture/net/http_response.h"
 
 TEST(endpoints_come_apart)
 {
