@@ -3,6 +3,7 @@
 # make dist     a source tarball; make deb, a Debian package; make test-install tries them
 # make demo     records the sample game
 # make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
+# make test-all  also the slow tests, and each test in the builds that make test spares it
 # make test-apps  a user's job in each of six real apps, from npm, while recording
 # make lint     formatters, linters and type checks
 # make format   rewrites the sources as the formatters want them
@@ -11,6 +12,7 @@
 # make fuzz     libFuzzer on each of our parsers
 #
 # ONLY=NAME picks tests or benchmarks by name: `make test ONLY=json`, `make bench ONLY=record`.
+# WERROR=1 makes warnings errors, as CI does.
 # All but the first two install what they lack: see .ci/install.
 
 VERSION := 0.1.0
@@ -22,8 +24,9 @@ LINKED  := libcjson libcrypto libpng libwebsockets zlib
 # FFmpeg is compiled against, but loaded only when a command encodes: see encode/ffmpeg.h.
 FFMPEG  := libavcodec libavformat libavutil libswresample libswscale
 
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DTABCAP_VERSION='"$(VERSION)"' -I. -Wall -Wextra -Werror \
-           -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror) -Wno-missing-field-initializers -Wshadow \
+           -Wstrict-prototypes -Wmissing-prototypes
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DTABCAP_VERSION='"$(VERSION)"' -I. $(WARNINGS) \
            $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LINKED) $(FFMPEG)))
 SANITIZER = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LINK      = $(CC) $(CFLAGS) $(SANITIZER) $(LDFLAGS) -pthread -Wl,--as-needed
@@ -32,16 +35,17 @@ LIBS      = $(shell pkg-config --libs $(LINKED)) -ldl -lm
 # $(call files,FOLDERS,PATTERNS)
 files   = $(sort $(filter $2,$(shell find $(wildcard $1) /dev/null \
               \( -name node_modules -o -name dist \) -prune -o -type f -print)))
-# A build may take some objects from another instead of compiling them: see SANITIZED_THREADS.
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(BORROWED),$1)) \
-          $(patsubst %.c,$(LENDER)/obj/%.o,$(filter $(BORROWED),$1))
+# A build may take some objects from another instead of compiling them: see PARTLY_PLAIN.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(PLAIN_SOURCES),$1)) \
+          $(patsubst %.c,$(PLAIN_BUILD)/obj/%.o,$(filter $(PLAIN_SOURCES),$1))
 
 LIBRARY_SOURCES := $(call files,capture encode heap trace util,%.c)
 CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test test-apps lint format bench soak fuzz dist deb test-install test-fresh clean
+TASKS := demo test test-all test-apps lint format bench soak fuzz dist deb test-install test-fresh \
+         clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -67,6 +71,15 @@ all: $(BUILD)/tabcap $(BUILD)/libtabcap.a $(BUILD)/$(SONAME)
 libraries:
 	@.ci/install --check build
 
+# Every object depends on this file, which is rewritten when the compiler or a flag has changed.
+FLAGS := $(strip $(VERSION) $(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) $(LDFLAGS))
+ifneq ($(FLAGS),$(file <$(BUILD)/flags))
+.PHONY: $(BUILD)/flags
+endif
+$(BUILD)/flags:
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$(FLAGS))' >$@
+
 $(BUILD)/tabcap: $(call objects,$(CLI_SOURCES)) $(BUILD)/internal.a
 	@echo "  LD  $@"
 	@$(LINK) -o $@ $^ $(LIBS)
@@ -89,7 +102,8 @@ $(BUILD)/libtabcap.a: $(call objects,$(LIBRARY_SOURCES))
 
 # The compiler's dependency files miss what EMBED includes, so an object also depends on the
 # page-side files beside its source.
-$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)) | libraries
+$(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)) $(BUILD)/flags \
+                  | libraries
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
@@ -128,10 +142,15 @@ demo:
 
 # Tests and benchmarks
 
-# The end-to-end tests that run under ASan and UBSan. Recording runs without them too, at full speed.
+# `make test` has the time to run an end-to-end test in one build: these under ASan and UBSan, the
+# others plain. Recording runs in both. `make test-all` runs each in the other build too.
 SANITIZED_E2E := input record static-server heap trace profile har-summary video-commands \
                  trace-capture network evidence session faults
 PLAIN_TOO     := record
+# These are about the files that we ship, or run under a memory limit, which ASan cannot.
+NEVER_SANITIZED := install layout library limits package
+# Under ThreadSanitizer: the first in `make test`, all in `make test-all`.
+THREADED_E2E  := overlap record session input
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))
@@ -140,12 +159,17 @@ e2e_files = $(1:%=tests/e2e/%.test.mjs)
 
 UNIT_TESTS = $(patsubst tests/%.c,$(BUILD)/%,$(call picked,tests/unit/%_test.c))
 E2E_TESTS  = $(call picked,tests/e2e/%.test.mjs)
+SLOW_TESTS = $(call picked,tests/e2e/slow/%.test.mjs)
 APP_TESTS  = $(call picked,tests/apps/%.test.mjs)
 BENCHMARKS = $(call picked,tests/bench/%.bench.mjs)
 SANITIZED  = BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS="-O1 -g1"
-# Overlapping runs use no encoder or reader, so ThreadSanitizer's build borrows those.
-SANITIZED_THREADS = BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS="-O1 -g1" LENDER=$(BUILD) \
-                    BORROWED="encode/% heap/% trace/%"
+SANITIZED_THREADS = BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS="-O1 -g1"
+# Overlapping runs use no encoder or reader, so `make test` takes those from the plain build.
+PARTLY_PLAIN = BUILD=$(BUILD)/tsan-partly PLAIN_BUILD=$(BUILD) PLAIN_SOURCES="encode/% heap/% trace/%"
+
+# $(call e2e_among,NAMES) and $(call e2e_except,NAMES): of the tests that ONLY picks.
+e2e_among  = E2E_TESTS="$(filter $(call e2e_files,$1),$(E2E_TESTS))"
+e2e_except = E2E_TESTS="$(filter-out $(call e2e_files,$1),$(E2E_TESTS))"
 
 .PHONY: unit-tests e2e-tests
 
@@ -154,10 +178,20 @@ test:
 	@.ci/install test
 	@$(MAKE) --output-sync unit-tests
 	@$(MAKE) --output-sync unit-tests $(SANITIZED)
-	@$(MAKE) e2e-tests \
-	    E2E_TESTS="$(filter-out $(call e2e_files,$(filter-out $(PLAIN_TOO),$(SANITIZED_E2E))),$(E2E_TESTS))"
-	@$(MAKE) e2e-tests $(SANITIZED) E2E_TESTS="$(filter $(call e2e_files,$(SANITIZED_E2E)),$(E2E_TESTS))"
-	@$(MAKE) e2e-tests $(SANITIZED_THREADS) E2E_TESTS="$(filter $(call e2e_files,overlap),$(E2E_TESTS))"
+	@$(MAKE) e2e-tests $(call e2e_except,$(filter-out $(PLAIN_TOO),$(SANITIZED_E2E)))
+	@$(MAKE) e2e-tests $(SANITIZED) $(call e2e_among,$(SANITIZED_E2E))
+	@$(MAKE) e2e-tests $(SANITIZED_THREADS) $(PARTLY_PLAIN) \
+	    $(call e2e_among,$(firstword $(THREADED_E2E)))
+
+test-all:
+	$(if $(UNIT_TESTS)$(E2E_TESTS)$(SLOW_TESTS),,$(error no test is named "$(ONLY)"))
+	@.ci/install test
+	@$(MAKE) --output-sync unit-tests
+	@$(MAKE) --output-sync unit-tests $(SANITIZED)
+	@$(MAKE) --output-sync unit-tests $(SANITIZED_THREADS)
+	@$(MAKE) e2e-tests E2E_TESTS="$(strip $(E2E_TESTS) $(SLOW_TESTS))"
+	@$(MAKE) e2e-tests $(SANITIZED) $(call e2e_except,$(NEVER_SANITIZED))
+	@$(MAKE) e2e-tests $(SANITIZED_THREADS) $(call e2e_among,$(THREADED_E2E))
 
 unit-tests: $(UNIT_TESTS:%=%.run)
 
@@ -229,7 +263,8 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LIBRARY_SOURCES) $(CLI_SOURCES) $
 # budget for a function, 225,000 states, would take it seven minutes of processor time in all.
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	@echo "TIDY  $*.c"
-	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) -Werror -fsyntax-only $*.c
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(CPPFLAGS) -Werror -fno-caret-diagnostics \
 	    -Xclang -analyzer-config -Xclang max-nodes=40000
 	@mkdir -p $(@D) && touch $@
 
