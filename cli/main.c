@@ -9,6 +9,7 @@
 #include "cli/print.h"
 #include "cli/signals.h"
 #include "util/json_write.h"
+#include "util/pipes.h"
 #include "util/text.h"
 
 /* Started with a standard stream closed, we would print into the next file that we open. */
@@ -53,6 +54,13 @@ static void report_failure(const struct invocation *call, const struct error *er
         print_note("%s", err->message);
 }
 
+static bool run_command(const struct invocation *call, struct error *err)
+{
+    const int64_t *timeout_us = invocation_field(call, "timeout");
+    pipes_set_defaults(call->progress.cancel, timeout_us ? *timeout_us : 0);
+    return call->command->run(call, err);
+}
+
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
@@ -71,7 +79,7 @@ int main(int argc, char **argv)
     else if (call.help)
         help_print(call.command);
     else
-        ok = call.command->run(&call, &err);
+        ok = run_command(&call, &err);
 
     ok = print_check(&err) && ok;
     if (!ok)

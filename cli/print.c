@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/outfile.h"
 #include "util/text.h"
 #include "util/wait.h"
 
@@ -24,6 +25,8 @@ static struct {
 
 static void emit(FILE *stream, const struct buffer *text)
 {
+    if (outfile_took_standard_output())
+        stream = stderr;
     pthread_mutex_lock(&terminal.lock);
     if (terminal.progress_shown)
         fputs(WIPE_LINE, stderr);

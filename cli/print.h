@@ -1,5 +1,6 @@
 /* Everything that the command prints. Text goes through text_append_terminal, so a page or a file
- * cannot send a terminal commands. Any thread may print; each call's output stays together. */
+ * cannot send a terminal commands. Any thread may print; each call's output stays together. When a
+ * file is written to standard output, what would be printed there goes to standard error. */
 #pragma once
 
 #include "util/buffer.h"

@@ -12,6 +12,7 @@
 #include "cli/session_protocol.h"
 #include "cli/session_socket.h"
 #include "util/json_write.h"
+#include "util/pipes.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -121,6 +122,7 @@ void session_serve(struct session *session, struct session_call *call, struct wa
     char *holder = xasprintf("\"tabcap %s\"", command->name);
     call->holder = holder;
     call->invocation.progress.cancel = call->visit.wait.cancel;
+    pipes_set_timeout(wait.deadline_us - clock_now_us());
     command->serve(call, err);
     leases_release_all(&call->visit.page->leases, holder);
     free(holder);

@@ -71,7 +71,7 @@ bool mp4_index_write(const struct outfile *fragments, AVPacket *priming,
 {
     struct muxer muxer = {0};
     AVFormatContext *input = ffmpeg_open_file(outfile_temporary_path(fragments), err);
-    struct outfile *file = input ? outfile_open(outfile_path(fragments), OUTFILE_PLAIN, err) : NULL;
+    struct outfile *file = input ? outfile_open_replacement(fragments, err) : NULL;
     bool ok = file && muxer_open(&muxer, "mp4", file, true, err);
     if (ok) {
         copy_streams(&muxer, input);

@@ -4,6 +4,8 @@
 
 static bool check(const struct muxer *muxer, int status, struct error *err)
 {
+    if (!outfile_check(muxer->file, err))
+        return false;
     /* A write that failed is the cause, whatever the muxer made of it. */
     if (muxer->output && muxer->output->pb && muxer->output->pb->error < 0)
         status = muxer->output->pb->error;

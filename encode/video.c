@@ -254,8 +254,7 @@ static bool finish_encoding(struct video *video, int64_t duration_us,
 
 static bool is_fragment_file(const struct video *video)
 {
-    bool is_stream = strcmp(outfile_temporary_path(video->file), outfile_path(video->file)) == 0;
-    return video->config.format->fragmented && !is_stream;
+    return video->config.format->fragmented && !outfile_is_stream(video->file);
 }
 
 /* What was written before the disk failed still plays. */

@@ -1,6 +1,7 @@
 #include "util/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/mem.h"
+#include "util/pipes.h"
 #include "util/text.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -18,35 +20,54 @@ const char *files_input_name(const char *path)
     return text_equals(path, "-") ? "standard input" : path;
 }
 
+const char *files_foreign_format(const char *bytes, size_t size)
+{
+    if (size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0)
+        return "it is a zip archive: unzip it, and name the file inside";
+    bool marked = size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+    bool unmarked =
+        size >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3];
+    return marked || unmarked ? "it is UTF-16 text, as Windows PowerShell writes: save it as UTF-8"
+                              : NULL;
+}
+
+static bool read_all(int fd, const char *name, size_t limit_bytes, struct buffer *content,
+                     struct error *err)
+{
+    struct stat status;
+    bool is_regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    bool too_large = is_regular && (size_t)status.st_size > limit_bytes;
+    while (!too_large) {
+        if (!is_regular && !pipes_await_bytes(fd, err))
+            return error_context(err, "reading %s", name);
+        ssize_t size = read(fd, buffer_reserve(content, CHUNK_BYTES), CHUNK_BYTES);
+        if (size == 0)
+            return true;
+        if (size < 0 && errno != EAGAIN && errno != EINTR)
+            return error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
+        buffer_commit(content, size > 0 ? size : 0);
+        too_large = content->size > limit_bytes;
+    }
+    return error_set(err, ERROR_INPUT, "%s is larger than the limit of %s", name,
+                     text_bytes(limit_bytes).text);
+}
+
 bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *err)
 {
     bool standard_input = text_equals(path, "-");
     const char *name = files_input_name(path);
-    FILE *stream = standard_input ? stdin : fopen(path, "rbe");
-    if (!stream)
+    /* Opening a named pipe would otherwise wait for its writer, with no deadline. */
+    int fd = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
         return error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
-    struct stat status;
-    bool too_large = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
-                     (size_t)status.st_size > limit_bytes;
     struct buffer content = {0};
-    while (!feof(stream) && !ferror(stream) && !too_large) {
-        buffer_commit(&content,
-                      fread(buffer_reserve(&content, CHUNK_BYTES), 1, CHUNK_BYTES, stream));
-        too_large = content.size > limit_bytes;
-    }
-
-    bool ok = true;
-    if (ferror(stream))
-        ok = error_errno(err, ERROR_USAGE, errno, "cannot read %s", name);
-    else if (too_large)
-        ok = error_set(err, ERROR_INPUT, "%s is larger than the limit of %s", name,
-                       text_bytes(limit_bytes).text);
-    size_t skipped = text_starts_with(content.data, BYTE_ORDER_MARK) ? 3 : 0;
+    bool ok = read_all(fd, name, limit_bytes, &content, err);
+    size_t skipped = content.size >= 3 && text_starts_with(content.data, BYTE_ORDER_MARK) ? 3 : 0;
     if (ok)
-        buffer_append(out, buffer_text(&content) + skipped, content.size - skipped);
+        buffer_append(out, content.size ? content.data + skipped : "", content.size - skipped);
     buffer_free(&content);
     if (!standard_input)
-        fclose(stream);
+        close(fd);
     return ok;
 }
 
@@ -55,6 +76,9 @@ bool files_read_text(const char *path, size_t limit_bytes, struct buffer *out, s
     size_t at = out->size;
     if (!files_read(path, limit_bytes, out, err))
         return false;
+    const char *foreign = files_foreign_format(buffer_text(out) + at, out->size - at);
+    if (foreign)
+        return error_set(err, ERROR_INPUT, "cannot read %s: %s", files_input_name(path), foreign);
     for (size_t line = 1, length; at < out->size; at += length) {
         uint32_t character;
         length = text_decode(out->data + at, out->size - at, &character);

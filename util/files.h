@@ -9,6 +9,10 @@ bool files_read(const char *path, size_t limit_bytes, struct buffer *out, struct
 /* Like files_read, for what a person wrote: it must be UTF-8, with no NUL. */
 bool files_read_text(const char *path, size_t limit_bytes, struct buffer *out, struct error *err);
 
+/* If a file that should hold UTF-8 text begins as a zip or as UTF-16 does: what to tell the user.
+ * Otherwise NULL. */
+const char *files_foreign_format(const char *bytes, size_t size);
+
 /* What a message calls a file to read: its path, or "standard input". */
 const char *files_input_name(const char *path);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "util/files.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -46,10 +47,12 @@ struct infile *infile_open(const char *path, struct error *err)
 static bool read_file(void *context, char *bytes, size_t capacity, size_t *size, struct error *err)
 {
     struct infile *file = context;
+    bool is_first = gztell(file->stream) == 0;
     int count = gzread(file->stream, bytes, capacity < INT_MAX ? capacity : INT_MAX);
     if (count >= 0) {
         *size = count;
-        return true;
+        const char *foreign = is_first ? files_foreign_format(bytes, *size) : NULL;
+        return !foreign || error_set(err, ERROR_INPUT, "%s", foreign);
     }
     int cause;
     gzerror(file->stream, &cause);

@@ -13,6 +13,8 @@
 
 #include "util/files.h"
 #include "util/mem.h"
+#include "util/output_claims.h"
+#include "util/pipes.h"
 
 #define BUFFER_BYTES (128 * 1024)
 /* zlib copies only what is smaller than its buffer. Of anything larger it keeps the address, and
@@ -23,11 +25,16 @@ struct outfile {
     char *path;
     char *target;    /* `path` with links resolved: what the rename replaces */
     char *temporary; /* NULL when writing directly, and once renamed */
+    char *claim;
+    struct pipe_relay *relay; /* if it is a pipe or a socket */
+    char *relay_path;
     gzFile stream;
     int fd; /* the stream's */
     struct error failure;
     atomic_bool failed; /* set after `failure`, which then never changes */
 };
+
+static atomic_bool took_standard_output;
 
 static int create_temporary(struct outfile *file, mode_t mode)
 {
@@ -36,7 +43,7 @@ static int create_temporary(struct outfile *file, mode_t mode)
         file->target = xstrdup(file->path);
     /* Not mkstemp, whose file would ignore the umask. */
     unsigned tag = 0;
-    if (getentropy(&tag, sizeof tag) != 0 || !files_make_parents(file->target))
+    if (getentropy(&tag, sizeof tag) != 0)
         return -1;
     char *name = xasprintf("%s.%06x.part", file->target, tag & 0xFFFFFF);
     int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -54,32 +61,50 @@ static bool is_standard_output(const struct stat *status)
            output.st_ino == status->st_ino;
 }
 
-static int open_descriptor(struct outfile *file)
+static int open_descriptor(struct outfile *file, struct error *err)
 {
     struct stat status;
     bool exists = stat(file->path, &status) == 0;
     /* By name, a socket would not open and a file that the shell appends to would be replaced. */
-    if (exists && is_standard_output(&status))
+    if (exists && is_standard_output(&status)) {
+        took_standard_output = took_standard_output || !S_ISCHR(status.st_mode);
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    }
+    if (exists && S_ISFIFO(status.st_mode))
+        return pipes_open_for_writing(file->path, err);
     if (exists && !S_ISREG(status.st_mode))
         return open(file->path, O_WRONLY | O_CLOEXEC);
     if (exists && access(file->path, W_OK) != 0)
         return -1;
-    if (!*file->path || file->path[strlen(file->path) - 1] == '/') {
-        errno = EISDIR;
-        return -1;
-    }
     return create_temporary(file, exists ? status.st_mode & 0666 : 0666);
 }
 
-struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err)
+static bool refuse(const char *path, int cause, struct error *err)
+{
+    return error_errno(err, cause == ENOSPC ? ERROR_SYSTEM : ERROR_USAGE, cause, "cannot write %s",
+                       path);
+}
+
+static bool relay_if_pipe(struct outfile *file, struct error *err)
+{
+    struct stat status;
+    if (fstat(file->fd, &status) != 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return true;
+    file->relay = pipe_relay_new(&file->fd, err);
+    if (!file->relay)
+        close(file->fd);
+    file->relay_path = xasprintf("/dev/fd/%d", file->fd);
+    return file->relay;
+}
+
+static struct outfile *open_claimed(const char *path, char *claim, enum outfile_flags flags,
+                                    struct error *err)
 {
     struct outfile *file = xalloc(sizeof *file);
     file->path = xstrdup(path);
-    file->fd = open_descriptor(file);
-    if (file->fd < 0) {
-        error_errno(err, errno == ENOSPC ? ERROR_SYSTEM : ERROR_USAGE, errno, "cannot write %s",
-                    path);
+    file->claim = claim;
+    file->fd = open_descriptor(file, err);
+    if (!(file->fd >= 0 || refuse(path, errno, err)) || !relay_if_pipe(file, err)) {
         outfile_free(file);
         return NULL;
     }
@@ -91,6 +116,36 @@ struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct 
     return file;
 }
 
+struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err)
+{
+    bool is_folder = !*path || path[strlen(path) - 1] == '/';
+    if (is_folder || !files_make_parents(path)) {
+        refuse(path, is_folder ? EISDIR : errno, err);
+        return NULL;
+    }
+    char *claim = output_claim(path);
+    if (!claim) {
+        error_set(err, ERROR_USAGE, "two captures cannot both be written to %s", path);
+        return NULL;
+    }
+    return open_claimed(path, claim, flags, err);
+}
+
+struct outfile *outfile_open_replacement(const struct outfile *file, struct error *err)
+{
+    return open_claimed(file->path, NULL, OUTFILE_PLAIN, err);
+}
+
+bool outfile_took_standard_output(void)
+{
+    return took_standard_output;
+}
+
+bool outfile_is_stream(const struct outfile *file)
+{
+    return !file->target;
+}
+
 static void fail(struct outfile *file)
 {
     error_errno(&file->failure, ERROR_SYSTEM, errno, "cannot write %s", file->path);
@@ -99,6 +154,9 @@ static void fail(struct outfile *file)
 
 bool outfile_check(const struct outfile *file, struct error *err)
 {
+    struct error of_relay = {0};
+    if (file->relay && !pipe_relay_check(file->relay, &of_relay))
+        return error_set(err, of_relay.code, "cannot write %s: %s", file->path, of_relay.message);
     return !file->failed || error_forward(err, &file->failure);
 }
 
@@ -108,7 +166,7 @@ bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct 
         if (!gzwrite(file->stream, (const char *)bytes + at, MIN(size - at, PIECE_BYTES)))
             fail(file);
     }
-    return error_forward(err, &file->failure);
+    return outfile_check(file, err);
 }
 
 bool outfile_drain(struct outfile *file, struct buffer *pending, struct error *err)
@@ -130,6 +188,8 @@ const char *outfile_path(const struct outfile *file)
 
 const char *outfile_temporary_path(const struct outfile *file)
 {
+    if (file->relay)
+        return file->relay_path;
     return file->temporary ? file->temporary : file->path;
 }
 
@@ -144,7 +204,11 @@ bool outfile_finish(struct outfile *file, struct error *err)
         else
             fail(file);
     }
-    return error_forward(err, &file->failure);
+    if (file->relay)
+        pipe_relay_finish(file->relay, NULL);
+    output_release(file->claim);
+    file->claim = NULL;
+    return outfile_check(file, err);
 }
 
 void outfile_free(struct outfile *file)
@@ -153,6 +217,9 @@ void outfile_free(struct outfile *file)
         return;
     if (file->stream)
         gzclose(file->stream);
+    pipe_relay_free(file->relay);
+    output_release(file->claim);
+    free(file->relay_path);
     if (file->temporary)
         unlink(file->temporary);
     free(file->temporary);

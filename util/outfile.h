@@ -1,6 +1,7 @@
 /* An output file that appears under its name only when it is whole, so a failure never replaces a
  * good file with a broken one. Until then it is NAME.XXXXXX.part in the same folder. A path that
- * names a device, a pipe or standard output is written directly. One thread at a time. */
+ * names a device, a pipe or standard output is written directly: see also util/pipes.h. One thread
+ * at a time. */
 #pragma once
 
 #include "util/buffer.h"
@@ -12,8 +13,18 @@ enum outfile_flags {
     OUTFILE_GZIP = 1,
 };
 
-/* Makes missing parent folders. A path that cannot be written fails here, with ERROR_USAGE. */
+/* Makes missing parent folders. A path that cannot be written, or that another outfile of this
+ * process is writing, fails here, with ERROR_USAGE. */
 struct outfile *outfile_open(const char *path, enum outfile_flags flags, struct error *err);
+
+/* A second file for the same path, to be finished in the place of `file`, which is no stream. */
+struct outfile *outfile_open_replacement(const struct outfile *file, struct error *err);
+
+/* Whether a file has been written to standard output, so that nothing else may be. */
+bool outfile_took_standard_output(void);
+
+/* Whether it is written directly, and so cannot be read back or replaced. */
+bool outfile_is_stream(const struct outfile *file);
 
 /* Buffered. A failure is also remembered, and fails outfile_finish. */
 bool outfile_write(struct outfile *file, const void *bytes, size_t size, struct error *err);

@@ -36,8 +36,7 @@ static bool open_private(struct storage_state *state, const char *path, struct e
     state->out = outfile_open(path, OUTFILE_PLAIN, err);
     if (!state->out)
         return false;
-    const char *temporary = outfile_temporary_path(state->out);
-    return text_equals(temporary, path) || chmod(temporary, 0600) == 0 ||
+    return outfile_is_stream(state->out) || chmod(outfile_temporary_path(state->out), 0600) == 0 ||
            error_errno(err, ERROR_SYSTEM, errno, "cannot make %s private", path);
 }
 

@@ -37,10 +37,6 @@ struct captures {
 static bool add(struct captures *captures, const struct source_type *type, const char *path,
                 struct error *err)
 {
-    FOR_EACH_SOURCE (other, captures) {
-        if (text_equals(other->path, path))
-            return error_set(err, ERROR_USAGE, "two captures cannot both be written to %s", path);
-    }
     struct source *source = &captures->sources[captures->count++];
     *source = (struct source){type, path, xalloc(type->size)};
     return type->open(source->self, &captures->capture, path, err);

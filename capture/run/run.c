@@ -5,6 +5,7 @@
 
 #include "capture/run/captures.h"
 #include "capture/run/leak_hunt.h"
+#include "util/pipes.h"
 #include "util/text.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
@@ -117,6 +118,7 @@ static void work(void *context)
     struct capture capture = {request->options,    request->shared,   run->log_queue,
                               request->progress,   run->page_options, request->script,
                               &run->result->thrown};
+    pipes_set_timeout(request->shared->timeout_us);
     run->captures = captures_open(&capture, err);
     if (!run->captures)
         return;
