@@ -188,6 +188,9 @@ void learn_option_secrets(struct secrets *secrets, const struct page_options *op
         struct span name = span_take_until(&value, ':');
         learn_secrets(secrets, value, (struct place){ORIGIN_SENT, PLACE_HEADER, name});
     }
+    const char *colon = options->http_credentials ? strchr(options->http_credentials, ':') : NULL;
+    if (colon)
+        secrets_add_given(secrets, "--http-credentials", colon + 1, REASON_OPTION);
     for (size_t i = 0; i < options->browser_args.count; i++)
         learn_text(secrets, options->browser_args.items[i]);
     /* The page reports a file that cannot be read. */

@@ -1,5 +1,7 @@
 /* Picks names and their values out of text, by the byte between them: in URLs and forms, JSON,
  * JavaScript, GraphQL, HTML, XML, multipart bodies and lines of headers. */
+#include <sys/param.h>
+
 #include "capture/redact/search.h"
 #include "capture/redact/values.h"
 
@@ -7,6 +9,10 @@
 #define MAX_GROUP_BYTES 65536
 #define MAX_GAP_BYTES 80
 #define MAX_REREAD_BYTES 1024
+#define MAX_WEB_KEY_BYTES 2048
+#define SHORTEST_WEB_KEY 22
+/* For a value that only stands near a secret's name. */
+#define SHORTEST_LOOSE_KEY 16
 
 static bool is_quote(char byte)
 {
@@ -55,6 +61,9 @@ static struct name name_before(const struct search *search, const char *end)
 /* Reads the string that opens at `at`. One that is cut short ends with its line. */
 static void read_quoted(const char *at, struct field *field)
 {
+    /* A block string of GraphQL. */
+    if (strncmp(at, "\"\"\"", 3) == 0)
+        at += 2;
     const char stops[] = {*at, '\\', '\n', '\0'};
     const char *end = at + 1;
     field->is_escaped = false;
@@ -85,7 +94,8 @@ static bool names_a_pair(struct span name)
 
 static bool is_value_of_pair(struct span name)
 {
-    return span_is(name, "value") || span_is(name, "content") || span_is(name, "text");
+    return span_is(name, "value") || span_is(name, "content") || span_is(name, "text") ||
+           span_is(name, "string");
 }
 
 void search_end_pair(struct search *search, const char *at)
@@ -200,17 +210,56 @@ static void take_bare(struct search *search, struct span name, const char *at)
         search->fields_from = at;
 }
 
+/* A formatter puts a long string on a line of its own. */
+static const char *value_after(const char *at)
+{
+    const char *wrapped = skip(at, " \t\r\n");
+    return is_quote(*wrapped) ? wrapped : skip(at, " ");
+}
+
+/* `token = abc` in a file of settings, or in a sentence. */
+static void take_setting(struct search *search, struct span name, const char *at)
+{
+    if (search->origin == ORIGIN_CODE || policy_name_kind(name) < NAME_POSSIBLE)
+        return;
+    struct span value = {at, at + strcspn(at, "\"'`<>\\ \t\r\n,;&(){}[]")};
+    search->fields_from = value.end;
+    if (*value.end != '(')
+        search_field(search, &(struct field){name, value, ORIGIN_DATA, .is_uncertain = true});
+}
+
 void search_at_equals(struct search *search, const char *at)
 {
     if (at[1] == '=' || is_one_of(byte_before(search, at), "=!<>"))
         return;
     struct name name = name_before(search, at);
+    /* const token: string = "…" */
+    if (span_is(name.text, "string") && byte_before(search, name.text.start) == ' ' &&
+        byte_before(search, name.text.start - 1) == ':')
+        name = name_before(search, name.text.start - strlen(": "));
     /* PHP and Ruby write "password" => "…". */
-    const char *value = skip(at + 1 + (at[1] == '>' && name.quote.start), " ");
+    const char *after = at + 1 + (at[1] == '>' && name.quote.start);
+    const char *value = name.text.end == at ? skip(after, " ") : value_after(after);
     if (is_quote(*value))
         take_quoted(search, name, value);
     else if (name.text.end == at && value == at + 1 && at >= search->fields_from)
         take_bare(search, name.text, value);
+    else if (name.text.end < at && value > at + 1 && at >= search->fields_from)
+        take_setting(search, name.text, value);
+}
+
+/* env.TOKEN || "…" */
+void search_at_fallback(struct search *search, const char *at)
+{
+    const char *value = value_after(at + strlen("||"));
+    if (!is_quote(*value))
+        return;
+    struct field field = {name_before(search, at).text, .origin = search->origin,
+                          .is_uncertain = true};
+    if (policy_name_kind(field.name) < NAME_POSSIBLE)
+        return;
+    read_quoted(value, &field);
+    search_field(search, &field);
 }
 
 /* NAME: VALUE */
@@ -263,6 +312,9 @@ static void take_unquoted(struct search *search, struct span name, const char *a
     if (search->origin == ORIGIN_CODE || policy_name_kind(name) < NAME_POSSIBLE)
         return;
     bool starts_line = byte_before(search, name.start) == '\n';
+    const char *margin = name.start;
+    while (name.start - margin < MAX_GAP_BYTES && byte_before(search, margin) == ' ')
+        margin--;
     bool is_cookie = (span_is(name, "cookie") || span_is(name, "set-cookie")) &&
                      at[strcspn(at, "=\" \r\n")] == '=';
     if ((starts_line && search->origin == ORIGIN_SENT) || is_cookie) {
@@ -276,10 +328,29 @@ static void take_unquoted(struct search *search, struct span name, const char *a
     }
     struct span value = {at, at + strcspn(at, "\"'`<>\\ \t\r\n,;&(){}[]")};
     search->fields_from = value.end;
-    bool fills_line = starts_line && (!*value.end || is_one_of(*value.end, "\r\n"));
+    bool fills_line =
+        byte_before(search, margin) == '\n' && (!*value.end || is_one_of(*value.end, "\r\n"));
     if (*value.end != '(' && *at != '$')
         search_field(search,
                      &(struct field){name, value, ORIGIN_DATA, .is_uncertain = !fills_line});
+}
+
+/* The private numbers of a JSON Web Key have names of a letter or two. */
+static void take_key_member(struct search *search, struct span name, const char *at)
+{
+    static const char *const names[] = {"d", "p", "q", "dp", "dq", "qi", "k"};
+    size_t i = 0;
+    while (i < COUNT_OF(names) && !span_is(name, names[i]))
+        i++;
+    if (i == COUNT_OF(names))
+        return;
+    struct span value = {at + 1, at + 1};
+    while (is_key_byte(*value.end))
+        value.end++;
+    struct span near = {at - MIN(at - search->text.start, MAX_WEB_KEY_BYTES),
+                        at + MIN(search->text.end - at, MAX_WEB_KEY_BYTES)};
+    if (*value.end == *at && span_size(value) >= SHORTEST_WEB_KEY && span_contains(near, "kty\""))
+        search_add(search, value, value, name, REASON_PRIVATE_KEY, REACH_EVERYWHERE);
 }
 
 void search_at_colon(struct search *search, const char *at)
@@ -289,9 +360,11 @@ void search_at_colon(struct search *search, const char *at)
         return;
     }
     struct name name = name_before(search, at);
+    const char *value = name.quote.start ? skip(at + 1, " \t\r\n") : value_after(at + 1);
+    if (name.quote.start && is_quote(*value) && span_size(name.text) <= 2)
+        take_key_member(search, name.text, value);
     if (span_size(name.text) < 2)
         return;
-    const char *value = skip(at + 1, name.quote.start ? " \t\r\n" : " ");
     if (is_quote(*value)) {
         take_quoted(search, name, value);
     } else if (*value == '{' || *value == '[') {
@@ -306,20 +379,45 @@ void search_at_colon(struct search *search, const char *at)
     }
 }
 
-/* setItem("token", "…") and ["x-api-key", "…"] */
+static bool is_long_key(struct span value)
+{
+    return span_size(value) >= SHORTEST_LOOSE_KEY && value_has_digit(value) &&
+           value_looks_random(value);
+}
+
+/* "API key 'abc' is not valid", and "--token abc". */
+void search_after_name(struct search *search, struct span word)
+{
+    struct span value = {word.end + 1 + is_quote(word.end[1]), NULL};
+    value.end = value.start;
+    while (is_key_byte(*value.end))
+        value.end++;
+    if (span_size(value) < SHORTEST_LOOSE_KEY || is_one_of(*value.end, "(=:/") ||
+        (*value.end == '.' && is_alnum(value.end[1])) || search->origin == ORIGIN_CODE)
+        return;
+    struct span name = name_before(search, word.end).text;
+    if (span_is(name, "key") && byte_before(search, name.start) == ' ')
+        name.start = name_before(search, name.start).text.start;
+    if (policy_name_kind(name) >= NAME_TOKEN && is_long_key(value))
+        search_add(search, value, value, name, REASON_NAME, REACH_EVERYWHERE);
+}
+
+/* setItem("token", "…"), ["x-api-key", "…"], and such neighbours in a longer list. */
 void search_at_comma(struct search *search, const char *at)
 {
     const char *value = skip(at + 1, " ");
     if (!is_quote(*value) || !is_quote(byte_before(search, at)))
         return;
     struct name name = name_before(search, at);
-    if (!span_size(name.text) || !is_one_of(byte_before(search, name.text.start - 1), "([") ||
-        policy_name_kind(name.text) < NAME_POSSIBLE)
+    char before = span_size(name.text) ? byte_before(search, name.text.start - 1) : '\0';
+    if (!is_one_of(before, "([,") ||
+        policy_name_kind(name.text) < (before == ',' ? NAME_TOKEN : NAME_POSSIBLE))
         return;
     struct field field = {name.text, .origin = search->origin, .is_uncertain = true};
     read_quoted(value, &field);
     /* ["password", "password2"] is a list of names. */
-    if (field.is_bounded && policy_name_kind(field.value) < NAME_POSSIBLE)
+    if (field.is_bounded && policy_name_kind(field.value) < NAME_POSSIBLE &&
+        (before != ',' || is_long_key(field.value)))
         search_field(search, &field);
 }
 
@@ -337,6 +435,9 @@ void search_at_tag_start(struct search *search, const char *at)
     /* <name> and <value> are the parts of the element around them. */
     if (opens && !(*name.end == '>' && (names_a_pair(name) || is_value_of_pair(name))))
         search_end_pair(search, at);
+    /* A property list has no element around each pair. */
+    if (opens && span_is(name, "key"))
+        search->pair_name = (struct span){0};
 }
 
 void search_at_tag_end(struct search *search, const char *at)

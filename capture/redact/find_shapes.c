@@ -1,5 +1,7 @@
 /* Secrets that need no name: tokens, keys and card numbers of a known shape, and the parts of a URL
  * that open an account. */
+#include <sys/param.h>
+
 #include "capture/redact/search.h"
 #include "capture/redact/values.h"
 #include "util/base64.h"
@@ -12,8 +14,10 @@
 #define SHORTEST_BLOB 512
 #define BLOB_WORD_BYTES 32
 #define SHORTEST_PEM_BODY 24
-#define LONGEST_CARD_DIGITS 16
-#define SHORTEST_CARD_DIGITS 14
+#define LONGEST_CARD_DIGITS 19
+#define SHORTEST_CARD_DIGITS 13
+#define LAST_GROUP_DIGITS 14
+#define CARD_WORD_REACH_BYTES 32
 #define SHORTEST_LINK_TOKEN 16
 #define MAX_LINK_SEGMENTS 3
 #define MAX_SEGMENT_BYTES 4096
@@ -71,7 +75,7 @@ static void take_pem(struct search *search, const char *begin)
     struct span body = {label.end + strlen("-----"), NULL};
     body.end = body.start;
     while (!text_starts_with(body.end, "--") &&
-           (is_alnum(*body.end) || is_one_of(*body.end, "+/= \t\r\n:,-")))
+           (is_alnum(*body.end) || is_one_of(*body.end, "+/= \t\r\n:,-.()")))
         body.end++;
     body = span_trim(body);
     search->shapes_from = body.end;
@@ -149,13 +153,13 @@ static bool passes_luhn(const char *digits, size_t count)
 /* Reads digits that are in one run, or in groups with the same gap between them. */
 static const char *read_card_digits(const char *at, char *digits, size_t *count)
 {
-    char gap = is_one_of(at[4], " -") ? at[4] : '\0';
+    char gap = is_one_of(at[4], " -+") ? at[4] : '\0';
     for (size_t in_group = 0;; at++) {
         if (is_digit(*at) && *count < LONGEST_CARD_DIGITS) {
             digits[(*count)++] = *at;
             in_group++;
         } else if (gap && *at == gap && in_group >= 4 && is_digit(at[1]) &&
-                   *count < SHORTEST_CARD_DIGITS) {
+                   *count < LAST_GROUP_DIGITS) {
             in_group = 0;
         } else {
             return at;
@@ -177,6 +181,17 @@ static struct span member_name_before(const struct search *search, const char *a
     return name;
 }
 
+/* The rare lengths are those of many an id, so they count only where a card is spoken of. */
+static bool follows_card_word(const struct search *search, const char *at)
+{
+    struct span before = {at - MIN(at - search->text.start, CARD_WORD_REACH_BYTES), at};
+    for (struct span word; span_size(word = span_take_word(&before));) {
+        if (span_is(word, "card") || span_is(word, "pan") || span_is(word, "cc"))
+            return true;
+    }
+    return false;
+}
+
 static void take_card(struct search *search, const char *start)
 {
     char digits[LONGEST_CARD_DIGITS];
@@ -185,8 +200,11 @@ static void take_card(struct search *search, const char *start)
     char before = start > search->text.start ? start[-1] : '\0';
     /* Not a part of a fraction, an id or a list of numbers. */
     if (count < SHORTEST_CARD_DIGITS || is_key_byte(*end) || is_one_of(before, ".-_") ||
-        (*end == '.' && is_alnum(end[1])) || !policy_is_card_range(digits, count) ||
-        !passes_luhn(digits, count))
+        (*end == '.' && is_alnum(end[1])) || !passes_luhn(digits, count) ||
+        !(policy_is_card_range(digits, count) || follows_card_word(search, start)))
+        return;
+    if (before == '"' && policy_name_kind(member_name_before(search, start - 1)) == NAME_PUBLIC &&
+        !follows_card_word(search, start))
         return;
     struct span member = member_name_before(search, start);
     bool is_bare = member.start || (is_one_of(before, "[,") && is_one_of(*end, ",]") &&

@@ -36,10 +36,19 @@ static bool is_message(const struct search *search, const struct field *field, s
             strncasecmp(value.start, field->name.start, span_size(value)) == 0);
 }
 
+/* A password may have spaces, and is no sentence for that. */
+static bool is_distinctive_password(struct span value)
+{
+    while (value.start < value.end) {
+        if (value_is_distinctive(span_take_until(&value, ' ')))
+            return true;
+    }
+    return false;
+}
+
 static enum reach judge_password(const struct search *search, const struct field *field,
                                  enum name_kind kind, struct span value)
 {
-    bool distinctive = value_is_distinctive(value);
     bool is_short_number = value_is_number(value) && span_size(value) < 3;
     if ((field->is_uncertain && !(value_has_digit(value) && span_size(value) >= 4) &&
          !value_looks_random(value)) ||
@@ -49,7 +58,15 @@ static enum reach judge_password(const struct search *search, const struct field
         (is_message(search, field, value) ||
          (kind == NAME_CODE && !value_has_digit(value) && !value_looks_random(value))))
         return REACH_IF_PASSWORD;
-    return distinctive ? REACH_EVERYWHERE : REACH_IN_PLACE;
+    return is_distinctive_password(value) ? REACH_EVERYWHERE : REACH_IN_PLACE;
+}
+
+/* A design token: "color.primary.500". */
+static bool is_dotted_name(struct span value)
+{
+    struct span first = span_take_until(&value, '.');
+    struct span second = span_take_until(&value, '.');
+    return span_size(value) && is_one_word(first) && is_one_word(second);
 }
 
 static enum reach judge_token(const struct search *search, const struct field *field,
@@ -67,7 +84,7 @@ static enum reach judge_token(const struct search *search, const struct field *f
         (is_plural || (span_size(value) < SHORTEST_CODE_DIGITS &&
                        (field->quote.start || field->origin != ORIGIN_SENT))))
         return REACH_NOWHERE;
-    if (field->origin != ORIGIN_SENT && is_message(search, field, value))
+    if (field->origin != ORIGIN_SENT && (is_message(search, field, value) || is_dotted_name(value)))
         return REACH_NOWHERE;
     return is_long ? REACH_EVERYWHERE : REACH_IN_PLACE;
 }

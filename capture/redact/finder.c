@@ -37,11 +37,15 @@ static void search_part(struct search *search, struct span part)
                 word.end++;
             if (at >= search->shapes_from)
                 search_at_word(search, word);
+            if (*word.end == ' ')
+                search_after_name(search, word);
             at = word.end - 1;
         } else if (*at == '=') {
             search_at_equals(search, at);
         } else if (*at == ':') {
             search_at_colon(search, at);
+        } else if ((*at == '|' || *at == '?') && at[1] == *at) {
+            search_at_fallback(search, at);
         } else if (*at == ',') {
             search_at_comma(search, at);
         } else if (*at == '/') {

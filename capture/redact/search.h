@@ -49,11 +49,14 @@ void search_credentials(struct search *search, struct span name, struct span val
 
 /* find_fields.c: each takes the place of its byte in the text. */
 void search_at_equals(struct search *search, const char *at);
+void search_at_fallback(struct search *search, const char *at);
 void search_at_colon(struct search *search, const char *at);
 void search_at_comma(struct search *search, const char *at);
 void search_at_tag_start(struct search *search, const char *at);
 void search_at_tag_end(struct search *search, const char *at);
 void search_end_pair(struct search *search, const char *at);
+/* For a word that a space follows. */
+void search_after_name(struct search *search, struct span word);
 
 /* find_shapes.c */
 void search_at_word(struct search *search, struct span word);

@@ -215,6 +215,17 @@ static bool has_distinctive_part(struct span value)
     return false;
 }
 
+/* A wallet's is twelve or more words of three to eight letters, "wrong" and "error" among them. */
+static bool is_recovery_phrase(struct span value)
+{
+    size_t count = 0;
+    for (struct span word; span_size(word = span_take_word(&value)); count++) {
+        if (span_size(word) < 3 || span_size(word) > 8)
+            return false;
+    }
+    return count >= 12;
+}
+
 bool value_reads_as_text(struct span value)
 {
     struct census census = count_bytes(value);
@@ -227,6 +238,8 @@ bool value_reads_as_text(struct span value)
     if (census.spaces) {
         /* A passphrase is plain words in no order. */
         bool is_passphrase = census.spaces >= 3 && census.lower + census.spaces == span_size(value);
+        if (is_passphrase && is_recovery_phrase(value))
+            return false;
         return has_message_word(value) || !(is_passphrase || has_distinctive_part(value));
     }
     if (census.digits)

@@ -106,6 +106,7 @@ TEST(requests)
         ORIGIN_SENT, "user%5Bpassword%5D=«a+b»&name=x&password_confirmation=«a+b»",
         "password=«it's(a),secret»&remember=1", "card%5Bcvc%5D=«737»&card%5Bexp_month%5D=12",
         "{\"password\":\"«sunshine»\",\"note\":\"sunshine all day\"}",
+        "{\"password\":\"«Größe-77 é»\",\"echo\":\"bad «Größe-77 é» here\"}",
         "{\"password\":\"«correct horse battery»\"}", "{\"pwd\":\"«a\\\"b\\\\»\",\"b\":\"c\"}",
         "{\"pin\":\"«4821»\",\"port\":4821,\"max_tokens\":4096,\"showPassword\":\"later\"}",
         "{\"fields\":[{\"name\":\"password\",\"value\":\"«lamp»\"},{\"name\":\"a\",\"value\":\"b\"}"
@@ -209,6 +210,32 @@ TEST(shapes)
         "paid with «4000056655665556» or «5555 5555 5555 4444» or «3782-822463-10005».",
         "«gh¦p_@» «sk¦_live_@» «AK¦IAIOSFODNNQEXAMPLE» «xo¦xb-1234567890-@» «sk¦-proj-@»",
         "«AI¦za@», «S¦G.@.@», https://hooks.sl¦ack.com/services/«T0A1/B0C2/@»", "pk_live_^");
+}
+
+TEST(a_name_need_not_touch_its_value)
+{
+    ASSERT_CASES(ORIGIN_CODE, "const clientSecret =\n  \"«@»\", a = {accessToken:\n  '«@»'}",
+                 "const apiKey: string = \"«@»\", hash: string = \"^\"",
+                 "t = env.TOKEN || \"«@»\", k = o.apiKey??\"«@»\", p = o.password || \"none\"");
+    ASSERT_CASES(ORIGIN_SENT, "mutation { login(password: \"\"\"«lamp»\"\"\") { token } }",
+                 "<member><name>password</name><value><string>«lamp»</string></value></member>");
+    ASSERT_CASES(ORIGIN_DATA,
+                 "<key>password</key><string>«lamp»</string><key>user</key><string>ada</string>",
+                 "db:\n  password: «marigold»\n  pwd: required\n", "aws_secret_access_key = «@»\n",
+                 "token = undefined, password = too short", "API key '«@1»' is wrong; cache key ^",
+                 "[{\"_1\":2},\"accessToken\",\"«@1»\",\"token\",\"utf8mb4\"]",
+                 "{\"crv\":\"P-256\",\"d\":\"«@»\",\"kty\":\"EC\",\"x\":\"^\"}", "{\"d\":\"^\"}");
+}
+
+TEST(rare_shapes_and_their_likenesses)
+{
+    ASSERT_CASES(
+        ORIGIN_DATA, "n=«4012+8888+8888+1881»&a=1", "{\"card\":{\"number\":\"«4222222222222»\"}}",
+        "{\"pan\":\"«6200000000000000000»\"}", "{\"row\":\"6200000000000000000\"}",
+        "{\"id\":\"4532015112830366\"}", "{\"token\":\"color.primary.500\"}",
+        "-----BEGIN PGP PRI¦VATE KEY BLOCK-----\n«Version: A.js v4.1\n\n@»\n-----END",
+        "{\"password\":\"needs one more special character\"}",
+        "{\"mnemonic\":\"«wrong year wave legal error thank zoo cat sausage worth use lab»\"}");
 }
 
 TEST(headers)
@@ -330,6 +357,8 @@ int main(void)
         cmocka_unit_test(what_explains_a_bug_stays),
         cmocka_unit_test(code),
         cmocka_unit_test(shapes),
+        cmocka_unit_test(a_name_need_not_touch_its_value),
+        cmocka_unit_test(rare_shapes_and_their_likenesses),
         cmocka_unit_test(headers),
         cmocka_unit_test(a_number_in_json_becomes_a_string),
         cmocka_unit_test(json_in_base64_is_searched),

@@ -46,7 +46,8 @@ export const SECRET_POLICY = {
   // After one of these, "password" names a switch or a message: "showPassword".
   "verbs": [
     "has", "is", "show", "hide", "toggle", "forgot", "forgotten", "reset", "change", "require",
-    "requires", "use", "enter", "invalid", "wrong", "incorrect", "missing", "weak", "remember"
+    "requires", "use", "enter", "invalid", "wrong", "incorrect", "missing", "weak", "remember",
+    "save"
   ],
   // What stands under these may look random, and explains bugs.
   "publicNames": [
@@ -76,6 +77,7 @@ export const SECRET_POLICY = {
     "length", "error", "failed", "ok", "unknown", "present", "hidden", "enabled", "disabled",
     "label", "placeholder", "text", "string", "current", "forgot", "reset", "confirm", "enter",
     "must", "should", "is", "not", "too", "be", "the", "your", "please", "include", "omit", "origin",
+    "needs", "cannot", "least", "contain", "character", "characters", "does", "has",
     "doit", "est", "trop", "muss", "ist", "nicht", "debe", "es", "puede", "deve", "moet"
   ],
   // "Password" in other languages: a translation where it is a value, a secret field as a label.
@@ -118,12 +120,14 @@ export const SECRET_POLICY = {
     "dop_v1_": 60, "doo_v1_": 60, "dor_v1_": 60, "dp.pt.": 40, "hvs.": 24, "hvb.": 24,
     "lin_api_": 40, "ntn_": 40, "figd_": 30, "PMAK-": 50, "ATATT": 100, "sntrys_": 40,
     "sntryu_": 40, "sbp_": 40, "sb_secret_": 20, "pscale_tkn_": 30, "pscale_pw_": 30, "pul-": 40,
-    "nfp_": 36, "NRAK-": 27, "dapi": 32, "tskey-": 20, "AGE-SECRET-KEY-1": 58
+    "nfp_": 36, "NRAK-": 27, "dapi": 32, "tskey-": 20, "AGE-SECRET-KEY-1": 58,
+    "sk.": 60, "sk_": 32, "secret_": 40, "phx_": 40, "nvapi-": 40, "tvly-": 30, "pcsk_": 40,
+    "lsv2_": 40, "vercel_blob_rw_": 30, "fo1_": 40, "glft-": 20, "glcbt-": 20, "gloas-": 40
   },
   // A card number's first digits, from and to, and its length. It must pass Luhn's check too.
   "cards": [
     [4000, 4999, 16], [5100, 5599, 16], [2221, 2720, 16], [3400, 3499, 15], [3700, 3799, 15],
     [6011, 6011, 16], [6440, 6599, 16], [6200, 6299, 16], [3528, 3589, 16], [3000, 3059, 14],
-    [3600, 3699, 14], [3800, 3899, 14]
+    [3600, 3699, 14], [3800, 3899, 14], [2200, 2204, 16], [6759, 6763, 16], [6060, 6085, 16]
   ]
 };
