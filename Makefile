@@ -109,7 +109,7 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 # What the program shares with the npm package lies there: npm packs no outside file and no link.
-$(BUILD)/obj/capture/verbs/reader_script.o: $(wildcard capture/npm/readers/*.js)
+$(BUILD)/obj/capture/page/reader_script.o: $(wildcard capture/npm/readers/*.js)
 $(BUILD)/obj/capture/redact/policy.o: capture/npm/readers/secret_policy.js
 $(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
 $(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs

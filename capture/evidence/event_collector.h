@@ -4,8 +4,8 @@
 #pragma once
 
 #include "capture/evidence/cursor.h"
-#include "capture/evidence/injection.h"
 #include "capture/evidence/timeline.h"
+#include "capture/page/injection.h"
 
 #define EVENT_COLLECTOR_MAX_MARKS 10000
 

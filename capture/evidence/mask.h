@@ -1,7 +1,7 @@
 /* --mask: covers elements in all that the page paints. */
 #pragma once
 
-#include "capture/evidence/injection.h"
+#include "capture/page/injection.h"
 
 /* injection_stop lifts the cover. A bad selector is an ERROR_USAGE. */
 struct injection *mask_start(struct page *page, const struct string_list *selectors,

@@ -1,6 +1,6 @@
 #include "capture/evidence/secret_watcher.h"
 
-#include "capture/evidence/injection.h"
+#include "capture/page/injection.h"
 #include "capture/page/logs.h"
 #include "capture/page/remote_value.h"
 #include "capture/redact/redact_file.h"

@@ -6,7 +6,7 @@ import { findBinary } from "./binary.mjs";
 import { checkOptions, readViewport, timeoutOf, toFlags, translate } from "./cli_options.mjs";
 import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
 import { Engine, failure } from "./engine.mjs";
-import { lend } from "./lent_page.mjs";
+import { lend } from "./external_page.mjs";
 import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs";
 import { closeOnSignals } from "./signals.mjs";
 

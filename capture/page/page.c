@@ -5,9 +5,9 @@
 
 #include "capture/cdp/remote.h"
 #include "capture/page/download_folder.h"
+#include "capture/page/inspector.h"
 #include "capture/page/navigation.h"
 #include "capture/redact/redactor.h"
-#include "capture/verbs/inspector.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4

@@ -8,8 +8,8 @@
 #include "capture/page/stack.h"
 #include "capture/run/calls.h"
 #include "capture/run/captures.h"
+#include "capture/run/page_api.h"
 #include "capture/sources/live_maps.h"
-#include "capture/verbs/page_api.h"
 #include "util/embed.h"
 #include "util/text.h"
 

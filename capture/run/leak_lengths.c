@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "capture/verbs/inspector.h"
+#include "capture/page/inspector.h"
 #include "util/embed.h"
 #include "util/json_write.h"
 #include "util/text.h"

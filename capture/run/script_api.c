@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "capture/verbs/page_api.h"
+#include "capture/run/page_api.h"
 #include "util/text.h"
 
 /* runtime.js has checked the numbers, but any code in the page can call the binding. */

@@ -1,6 +1,6 @@
 #include "capture/sources/page_watch.h"
 
-#include "capture/evidence/injection.h"
+#include "capture/page/injection.h"
 #include "util/embed.h"
 #include "util/text.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "capture/page/inspector.h"
 #include "capture/verbs/changes.h"
-#include "capture/verbs/inspector.h"
 #include "capture/verbs/windows.h"
 #include "util/json_write.h"
 #include "util/text.h"

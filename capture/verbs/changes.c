@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "capture/page/inspector.h"
 #include "capture/verbs/fold.h"
-#include "capture/verbs/inspector.h"
 #include "capture/verbs/windows.h"
 #include "util/json_write.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
  * at a time for each mark. */
 #pragma once
 
-#include "capture/verbs/frames.h"
+#include "capture/page/frames.h"
 #include "capture/verbs/verb.h"
 
 struct changes;

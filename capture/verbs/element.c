@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "capture/page/inspector.h"
 #include "capture/page/remote_value.h"
-#include "capture/verbs/inspector.h"
 #include "capture/verbs/reading.h"
 
 #define MISS_PATIENCE_US (3 * SECOND_US)

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "capture/page/inspector.h"
 #include "capture/page/remote_value.h"
-#include "capture/verbs/inspector.h"
 #include "capture/verbs/reader_verbs.h"
 #include "util/json_write.h"
 #include "util/text.h"

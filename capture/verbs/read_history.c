@@ -2,10 +2,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "capture/page/inspector.h"
 #include "capture/page/stack.h"
 #include "capture/sources/live_maps.h"
 #include "capture/verbs/fold.h"
-#include "capture/verbs/inspector.h"
 #include "capture/verbs/reader_verbs.h"
 #include "util/json_write.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "capture/verbs/page_history.h"
+#include "capture/page/page_history.h"
 #include "capture/verbs/reading.h"
 #include "util/json_write.h"
 #include "util/outfile.h"

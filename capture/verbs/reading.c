@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "capture/page/inspector.h"
 #include "capture/sources/live_maps.h"
-#include "capture/verbs/inspector.h"
 #include "util/intern.h"
 #include "util/json_write.h"
 #include "util/text.h"

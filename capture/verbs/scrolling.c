@@ -1,6 +1,6 @@
 #include "capture/verbs/scrolling.h"
 
-#include "capture/verbs/inspector.h"
+#include "capture/page/inspector.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/verbs/inspector.h"
+#include "capture/page/inspector.h"
 #include "util/json_write.h"
 
 #define MAX_NTH 9999

@@ -2,7 +2,7 @@
  * find.js ranks those of one document. Any thread. */
 #pragma once
 
-#include "capture/verbs/frames.h"
+#include "capture/page/frames.h"
 #include "capture/verbs/verb.h"
 
 /* What the element is wanted for, which decides between a field and a button of one name. */

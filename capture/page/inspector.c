@@ -1,11 +1,11 @@
-#include "capture/verbs/inspector.h"
+#include "capture/page/inspector.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "capture/input/input.h"
+#include "capture/page/reader_script.h"
 #include "capture/page/remote_value.h"
-#include "capture/verbs/reader_script.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

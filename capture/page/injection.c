@@ -1,10 +1,10 @@
-#include "capture/evidence/injection.h"
+#include "capture/page/injection.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 
-#include "capture/verbs/reader_script.h"
+#include "capture/page/reader_script.h"
 #include "util/json_write.h"
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-#include "capture/verbs/frames.h"
+#include "capture/page/frames.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "capture/verbs/reader_script.h"
+#include "capture/page/reader_script.h"
 
 #include <string.h>
 

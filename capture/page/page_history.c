@@ -1,4 +1,4 @@
-#include "capture/verbs/page_history.h"
+#include "capture/page/page_history.h"
 
 #include <math.h>
 #include <string.h>

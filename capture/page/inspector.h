@@ -2,9 +2,9 @@
  * readers. Nothing is put into the page until something is first read. Any thread. */
 #pragma once
 
+#include "capture/page/frames.h"
 #include "capture/page/leases.h"
-#include "capture/verbs/frames.h"
-#include "capture/verbs/page_history.h"
+#include "capture/page/page_history.h"
 
 #define READERS "globalThis[Symbol.for('tabcap.readers')]"
 

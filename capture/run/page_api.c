@@ -1,4 +1,4 @@
-#include "capture/verbs/page_api.h"
+#include "capture/run/page_api.h"
 
 #include "capture/verbs/verbs.h"
 #include "util/embed.h"
@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 /* NOLINTNEXTLINE(readability-redundant-declaration): the header's is for others */
-EMBED(page_api_source, "capture/verbs/page_api.js");
+EMBED(page_api_source, "capture/run/page_api.js");
 
 bool page_api_serve(struct script_call *call, struct error *err)
 {
