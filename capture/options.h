@@ -5,12 +5,12 @@
 #include "encode/video.h"
 #include "util/option.h"
 
-/* A tab that a program lends to the engine, which treats it as one that it has attached to. */
-struct loan {
+/* A tab of another program, such as a Playwright page. The engine treats it as an attached one. */
+struct external_tab {
     int browser_fd; /* a pipe to its browser, which the engine closes */
     const char *tab_id;
-    bool blank;         /* it is for the engine to serve the app, and load it there */
-    struct cdp *lender; /* otherwise, it has scripts compiled by the tab's own server */
+    bool blank;        /* it is for the engine to serve the app, and load it there */
+    struct cdp *owner; /* otherwise, it has scripts compiled by the tab's own server */
 };
 
 struct page_options {
@@ -34,7 +34,7 @@ struct page_options {
     char *http_credentials; /* a secret */
     bool ignore_https_errors;
     char *download_dir;
-    const struct loan *loan; /* no option sets this; `attach` goes with it */
+    const struct external_tab *external_tab; /* no option sets this; `attach` goes with it */
 };
 
 struct run_options {

@@ -9,6 +9,7 @@
 #include "cli/session_protocol.h"
 #include "util/json_write.h"
 #include "util/queue.h"
+#include "util/tempdir.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -70,9 +71,9 @@ static void take_over(const struct job *job, struct page *page)
     int height = (int)json_number(job->request, "viewport.height", 0);
     pthread_mutex_lock(&engine->lock);
     if (engine->working++ == 0 && width > 0 && height > 0)
-        page->in_effect.viewport = (struct dimensions){width, height};
+        page_set_size(page, (struct dimensions){width, height});
     if (json_bool(job->request, "dialogs") && engine->answering++ == 0)
-        dialogs_set_attended(page->dialogs, false);
+        dialogs_set_attended(page_dialogs(page), false);
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -82,7 +83,7 @@ static void hand_back(const struct job *job, struct page *page)
     pthread_mutex_lock(&engine->lock);
     engine->working--;
     if (json_bool(job->request, "dialogs") && --engine->answering == 0)
-        dialogs_set_attended(page->dialogs, true);
+        dialogs_set_attended(page_dialogs(page), true);
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -92,13 +93,13 @@ static void perform(struct job *job, struct session_call *call)
     const int64_t *timeout_us = invocation_field(&call->invocation, "timeout");
     struct wait wait = {clock_now_us() + (timeout_us ? *timeout_us : PAGE_PATIENCE_US),
                         &job->cancel};
-    struct visit visit;
-    if (!session_enter(session, &visit, wait, &call->result->error))
+    struct page_use use;
+    if (!session_enter(session, &use, wait, &call->result->error))
         return;
-    take_over(job, visit.page);
+    take_over(job, use.page);
     session_serve(session, call, wait);
-    hand_back(job, visit.page);
-    session_leave(&visit, &call->result->error);
+    hand_back(job, use.page);
+    session_leave(&use, &call->result->error);
 }
 
 static void work(void *context)
@@ -187,12 +188,12 @@ static bool serve_app(struct engine *engine, const struct page_options *options,
         tempdir_create(&folder, err)
             ? app_start(options, folder.path, (struct app_listener){on_complaint, engine}, err)
             : NULL;
-    bool ok = app && (!app->ops->await || app->ops->await(app, wait, err));
+    bool ok = app && app_await(app, wait, err);
     if (ok)
         cdp_send(&engine->caller, "ready", "{url:%s}", app->url);
     while (ok && is_wanted(engine)) {
         wait_sleep((struct wait){INT64_MAX, &engine->closing}, CHECK_PERIOD_US, NULL);
-        ok = !app->ops->check || app->ops->check(app, err);
+        ok = app_check(app, err);
     }
     app_free(app);
     tempdir_remove(&folder);
@@ -227,11 +228,11 @@ static bool serve(struct engine *engine, const struct invocation *call, struct e
                   (struct wait){clock_now_us() + shared->timeout_us, &engine->closing}, &task, err,
                   "begin", "{schemaVersion:%d,version:%s}", PROTOCOL_VERSION, TABCAP_VERSION))
         return false;
-    struct loan loan = {BROWSER_FD, json_string(task, "tab", NULL), json_bool(task, "blank"),
-                        engine->caller.cdp};
-    options.loan = &loan;
-    options.attach = (char *)loan.tab_id;
-    bool ok = (loan.tab_id ? serve_page : serve_app)(engine, &options, shared, err);
+    struct external_tab external_tab = {BROWSER_FD, json_string(task, "tab", NULL),
+                                        json_bool(task, "blank"), engine->caller.cdp};
+    options.external_tab = &external_tab;
+    options.attach = (char *)external_tab.tab_id;
+    bool ok = (external_tab.tab_id ? serve_page : serve_app)(engine, &options, shared, err);
     cJSON_Delete(task);
     return ok;
 }

@@ -92,7 +92,7 @@ static bool serve_run(struct session_call *call, struct error *err)
         .read = call->say,
         .read_context = call->say_context,
     };
-    return session_run(&call->visit, &request, call->result);
+    return session_run(&call->use, &request, call->result);
 }
 
 const struct command run_commands[] = {

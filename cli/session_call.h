@@ -2,7 +2,7 @@
  *
  *     static bool serve_title(struct session_call *call, struct error *err)
  *     {
- *         ... use call->visit.page, within call->visit.wait ...
+ *         ... use call->use.page, within call->use.wait ...
  *         buffer_printf(&call->result->report, "%s\n", title);
  *         json_write(&call->result->details, ",title:%s", title);
  *         return true;
@@ -27,7 +27,7 @@ extern const struct option_group timeout_options;
 struct session_call {
     struct invocation invocation; /* the caller's operands and options, checked again */
     const cJSON *request;         /* with any members that the client added */
-    struct visit visit;           /* its wait ends with --timeout, the client or the session */
+    struct page_use use;          /* its wait ends with --timeout, the client or the session */
     const char *holder;           /* for leases, which are released afterwards */
     line_reader *say;             /* has the client print a line now, also after a failure */
     void *say_context;
@@ -37,5 +37,5 @@ struct session_call {
 /* A row's `run`: has the session serve the command, and prints the result. */
 bool session_forward(const struct invocation *call, struct error *err);
 
-/* In the owner: visits the page with the call's handler. The outcome is in its `result`. */
+/* In the owner: runs the call's handler in the page. The outcome is in its `result`. */
 void session_serve(struct session *session, struct session_call *call, struct wait wait);

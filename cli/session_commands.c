@@ -85,7 +85,7 @@ static bool serve_record_start(struct session_call *call, struct error *err)
     struct option_values *run = invocation_values(&call->invocation, &run_option_group);
     struct option_values *shared = invocation_values(&call->invocation, &shared_option_group);
     if (!protocol_check_path(path, err) ||
-        !session_record_start_take(&call->visit, path, run, shared, err))
+        !session_record_start_take(&call->use, path, run, shared, err))
         return false;
     buffer_printf(&call->result->report, "recording %s\n", path);
     json_write(&call->result->details, ",recording:%s", path);
@@ -95,7 +95,7 @@ static bool serve_record_start(struct session_call *call, struct error *err)
 static bool serve_record_stop(struct session_call *call, struct error *err)
 {
     (void)err;
-    bool ok = session_record_stop(&call->visit, call->say, call->say_context, call->result);
+    bool ok = session_record_stop(&call->use, call->say, call->say_context, call->result);
     report_artifacts(call->result);
     return ok;
 }

@@ -35,8 +35,8 @@ struct client {
 
 struct session_server {
     struct session_server_config config;
-    struct thread doorman;
-    VECTOR(struct client *) clients; /* the doorman's */
+    struct thread acceptor;
+    VECTOR(struct client *) clients; /* the acceptor's */
     struct cancel ended;
 
     pthread_mutex_t lock;
@@ -114,19 +114,19 @@ void session_serve(struct session *session, struct session_call *call, struct wa
 {
     const struct command *command = call->invocation.command;
     struct error *err = &call->result->error;
-    if (!session_enter(session, &call->visit, wait, err))
+    if (!session_enter(session, &call->use, wait, err))
         return;
     struct error recording = {0};
     if (!session_check_recording(session, &recording))
         call->say(call->say_context, LINE_NOTE, recording.message);
     char *holder = xasprintf("\"tabcap %s\"", command->name);
     call->holder = holder;
-    call->invocation.progress.cancel = call->visit.wait.cancel;
+    call->invocation.progress.cancel = call->use.wait.cancel;
     pipes_set_timeout(wait.deadline_us - clock_now_us());
     command->serve(call, err);
-    leases_release_all(&call->visit.page->leases, holder);
+    leases_release_all(page_leases(call->use.page), holder);
     free(holder);
-    session_leave(&call->visit, err);
+    session_leave(&call->use, err);
 }
 
 static void serve_command(struct client *client, const cJSON *request, struct run_result *result)
@@ -176,11 +176,11 @@ static void serve(void *context)
         answer(client, request);
     cJSON_Delete(request);
     atomic_store(&client->done, true);
-    /* Which also wakes the doorman. */
+    /* Which also wakes the acceptor. */
     shutdown(client->fd, SHUT_RDWR);
 }
 
-/* The doorman, who lets clients in, and sees them leave while their threads are busy */
+/* The thread that accepts clients, and sees them hang up while their own threads are busy */
 
 static void admit(struct session_server *server)
 {
@@ -229,7 +229,7 @@ static void watch(struct session_server *server)
     free(watched);
 }
 
-static void keep_door(void *context)
+static void accept_clients(void *context)
 {
     struct session_server *server = context;
     while (!cancel_requested(&server->ended))
@@ -243,7 +243,7 @@ struct session_server *session_server_start(const struct session_server_config *
     struct session_server *server = xalloc(sizeof *server);
     *server = (struct session_server){*config, .lock = PTHREAD_MUTEX_INITIALIZER,
                                       .closed = PTHREAD_COND_INITIALIZER};
-    thread_start(&server->doorman, "tabcap-door", keep_door, server);
+    thread_start(&server->acceptor, "tabcap-accept", accept_clients, server);
     return server;
 }
 
@@ -254,7 +254,7 @@ void session_server_end(struct session_server *server, const struct run_result *
     pthread_cond_broadcast(&server->closed);
     pthread_mutex_unlock(&server->lock);
     cancel_request(&server->ended);
-    thread_join(&server->doorman);
+    thread_join(&server->acceptor);
     free(server->clients.items);
     free(server);
 }

@@ -15,9 +15,9 @@ static bool serve_verb(struct session_call *served, struct error *err)
     const struct verb *verb = verb_next(NULL);
     while (!text_equals(verb->name, given->command->name))
         verb = verb_next(verb);
-    struct verb_call call = {.page = served->visit.page,
+    struct verb_call call = {.page = served->use.page,
                              .operands = {given->operands.items, given->operands.count},
-                             .wait = served->visit.wait,
+                             .wait = served->use.wait,
                              .holder = served->holder};
     if (verb_option(verb, "timeout"))
         call.wait.deadline_us += VERB_GRACE_US;

@@ -113,25 +113,26 @@ static const char *next_strokes(const char **text)
     return strokes ? strokes : UNKNOWN;
 }
 
-static struct point read_point(const char **strokes)
+static struct frame_point read_point(const char **strokes)
 {
-    struct point point = {(*strokes)[0] - '0', (*strokes)[1] - '0'};
+    struct frame_point point = {(*strokes)[0] - '0', (*strokes)[1] - '0'};
     *strokes += 2;
     return point;
 }
 
-static struct point between(struct point from, struct point to, float share)
+static struct frame_point between(struct frame_point from, struct frame_point to, float share)
 {
-    return (struct point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
+    return (struct frame_point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
 }
 
-static void add_curve(struct glyph *glyph, struct point from, struct point bend, struct point to,
-                      int steps)
+static void add_curve(struct glyph *glyph, struct frame_point from, struct frame_point bend,
+                      struct frame_point to, int steps)
 {
-    struct point pen = from;
+    struct frame_point pen = from;
     for (int i = 1; i <= steps && glyph->count < MAX_SEGMENTS; i++) {
         float share = (float)i / steps;
-        struct point next = between(between(from, bend, share), between(bend, to, share), share);
+        struct frame_point next =
+            between(between(from, bend, share), between(bend, to, share), share);
         glyph->segments[glyph->count++] = (struct segment){pen, next};
         glyph->width = MAX(glyph->width, MAX(pen.x, next.x));
         pen = next;
@@ -143,12 +144,12 @@ static void trace(struct glyph *glyph, const char *strokes)
     glyph->count = 0;
     glyph->width = *strokes ? 0 : SPACING;
     while (*strokes) {
-        struct point pen = read_point(&strokes);
+        struct frame_point pen = read_point(&strokes);
         while (*strokes && *strokes != ' ') {
             bool bent = *strokes == '~';
             strokes += bent;
-            struct point bend = bent ? read_point(&strokes) : pen;
-            struct point to = read_point(&strokes);
+            struct frame_point bend = bent ? read_point(&strokes) : pen;
+            struct frame_point to = read_point(&strokes);
             add_curve(glyph, pen, bend, to, bent ? CURVE_STEPS : 1);
             pen = to;
         }
@@ -167,12 +168,12 @@ float font_width(const char *text, float height)
     return MAX(width, 0) * height / GRID_HEIGHT;
 }
 
-static struct point place(struct point on_grid, struct point corner, float scale)
+static struct frame_point place(struct frame_point on_grid, struct frame_point corner, float scale)
 {
-    return (struct point){corner.x + on_grid.x * scale, corner.y + on_grid.y * scale};
+    return (struct frame_point){corner.x + on_grid.x * scale, corner.y + on_grid.y * scale};
 }
 
-void font_paint(AVFrame *frame, const char *text, struct point corner, float height,
+void font_paint(AVFrame *frame, const char *text, struct frame_point corner, float height,
                 struct color color)
 {
     float scale = height / GRID_HEIGHT;

@@ -7,5 +7,5 @@
 float font_width(const char *text, float height);
 
 /* `corner` is the top left of the first capital. */
-void font_paint(AVFrame *frame, const char *text, struct point corner, float height,
+void font_paint(AVFrame *frame, const char *text, struct frame_point corner, float height,
                 struct color color);

@@ -28,8 +28,8 @@
 #define KEY_GAP 8
 #define KEY_MARGIN 24
 
-static const struct point ARROW[] = {{0, 0},      {0, 19},       {4.6F, 14.8F}, {7.8F, 22},
-                                     {11, 20.6F}, {7.9F, 13.6F}, {13.8F, 13.6F}};
+static const struct frame_point ARROW[] = {{0, 0},      {0, 19},       {4.6F, 14.8F}, {7.8F, 22},
+                                           {11, 20.6F}, {7.9F, 13.6F}, {13.8F, 13.6F}};
 
 struct key_cap {
     char label[OVERLAY_LABEL_BYTES];
@@ -45,7 +45,7 @@ struct overlay {
     bool is_finger;
     bool is_locked;
     bool pressed;
-    struct point pointer;
+    struct frame_point pointer;
     struct overlay_event ripples[MAX_RIPPLES]; /* oldest first, as are the keys */
     int ripple_count;
     struct key_cap keys[MAX_KEYS];
@@ -202,18 +202,18 @@ static void paint_ripple(const struct overlay *overlay, const struct overlay_eve
     paint_ring(overlay->frame, press->position, radius, 3 * scale, (struct color){AMBER, left});
 }
 
-static void paint_arrow(AVFrame *frame, struct point tip, float scale, float margin, float softness,
-                        struct color color)
+static void paint_arrow(AVFrame *frame, struct frame_point tip, float scale, float margin,
+                        float softness, struct color color)
 {
     struct segment sides[COUNT_OF(ARROW)];
     for (size_t i = 0; i < COUNT_OF(ARROW); i++) {
-        struct point corner = {tip.x + ARROW[i].x * scale, tip.y + ARROW[i].y * scale};
+        struct frame_point corner = {tip.x + ARROW[i].x * scale, tip.y + ARROW[i].y * scale};
         sides[i].to = sides[(i + 1) % COUNT_OF(ARROW)].from = corner;
     }
     paint_polygon(frame, sides, COUNT_OF(ARROW), margin, softness, color);
 }
 
-static void paint_finger(AVFrame *frame, struct point centre, float scale)
+static void paint_finger(AVFrame *frame, struct frame_point centre, float scale)
 {
     paint_disc(frame, centre, 14 * scale, (struct color){SLATE, 0.55F});
     paint_ring(frame, centre, 14 * scale, 2 * scale, (struct color){WHITE, 0.9F});
@@ -222,8 +222,8 @@ static void paint_finger(AVFrame *frame, struct point centre, float scale)
 static void paint_pointer(const struct overlay *overlay, float scale)
 {
     AVFrame *frame = overlay->frame;
-    struct point tip = overlay->pointer;
-    struct point shadow = {tip.x + scale, tip.y + 2 * scale};
+    struct frame_point tip = overlay->pointer;
+    struct frame_point shadow = {tip.x + scale, tip.y + 2 * scale};
     if (overlay->pressed)
         paint_disc(frame, tip, 12 * scale, (struct color){AMBER, 0.6F});
     paint_arrow(frame, shadow, scale, 2 * scale, 5 * scale, (struct color){BLACK, 0.35F});
@@ -242,8 +242,8 @@ static void paint_key(const struct overlay *overlay, const struct key_cap *key, 
     float opacity = key_opacity(overlay, key);
     float text_height = KEY_TEXT_HEIGHT * scale;
     struct box rim = {box.x - scale, box.y - scale, box.width + 2 * scale, box.height + 2 * scale};
-    struct point corner = {box.x + (box.width - font_width(key->label, text_height)) / 2,
-                           box.y + (box.height - text_height) / 2};
+    struct frame_point corner = {box.x + (box.width - font_width(key->label, text_height)) / 2,
+                                 box.y + (box.height - text_height) / 2};
     paint_box(overlay->frame, rim, 9 * scale,
               (struct color){key->held ? SLATE : WHITE, 0.55F * opacity});
     paint_box(overlay->frame, box, 8 * scale, (struct color){key->held ? AMBER : SLATE, opacity});

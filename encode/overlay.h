@@ -19,7 +19,7 @@ enum overlay_action {
 struct overlay_event {
     int64_t at_us;
     enum overlay_action action;
-    struct point position;
+    struct frame_point position;
     bool is_finger;
     char label[OVERLAY_LABEL_BYTES];
 };

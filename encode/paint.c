@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 struct shape {
-    float (*distance)(const struct shape *shape, struct point at);
+    float (*distance)(const struct shape *shape, struct frame_point at);
     struct box core; /* the bounds, before the margin */
     float margin;
     float softness;
@@ -25,7 +25,8 @@ static float unit_clamp(float value)
 
 static float coverage(const struct shape *shape, int x, int y)
 {
-    float distance = shape->distance(shape, (struct point){x + 0.5F, y + 0.5F}) - shape->margin;
+    float distance =
+        shape->distance(shape, (struct frame_point){x + 0.5F, y + 0.5F}) - shape->margin;
     return unit_clamp(0.5F - distance / shape->softness);
 }
 
@@ -85,7 +86,7 @@ static void paint(AVFrame *frame, const struct shape *shape, struct color color)
     }
 }
 
-static float box_distance(const struct shape *shape, struct point at)
+static float box_distance(const struct shape *shape, struct frame_point at)
 {
     struct box core = shape->core;
     float x = fabsf(at.x - core.x - core.width / 2) - core.width / 2;
@@ -100,39 +101,39 @@ void paint_box(AVFrame *frame, struct box box, float corner_radius, struct color
     paint(frame, &(struct shape){box_distance, core, corner_radius, .softness = 1}, color);
 }
 
-static struct box box_around(struct point centre, float radius)
+static struct box box_around(struct frame_point centre, float radius)
 {
     return (struct box){centre.x - radius, centre.y - radius, 2 * radius, 2 * radius};
 }
 
-void paint_disc(AVFrame *frame, struct point centre, float radius, struct color color)
+void paint_disc(AVFrame *frame, struct frame_point centre, float radius, struct color color)
 {
     paint_box(frame, box_around(centre, radius), radius, color);
 }
 
-static float circle_distance(const struct shape *shape, struct point at)
+static float circle_distance(const struct shape *shape, struct frame_point at)
 {
     float radius = shape->core.width / 2;
     return fabsf(length(at.x - shape->core.x - radius, at.y - shape->core.y - radius) - radius);
 }
 
-void paint_ring(AVFrame *frame, struct point centre, float radius, float thickness,
+void paint_ring(AVFrame *frame, struct frame_point centre, float radius, float thickness,
                 struct color color)
 {
     struct shape ring = {circle_distance, box_around(centre, radius), thickness / 2, .softness = 1};
     paint(frame, &ring, color);
 }
 
-static float lines_distance(const struct shape *shape, struct point at)
+static float lines_distance(const struct shape *shape, struct frame_point at)
 {
     float least_squared = INFINITY;
     for (int i = 0; i < shape->count; i++) {
         struct segment line = shape->segments[i];
-        struct point along = {line.to.x - line.from.x, line.to.y - line.from.y};
-        struct point offset = {at.x - line.from.x, at.y - line.from.y};
+        struct frame_point along = {line.to.x - line.from.x, line.to.y - line.from.y};
+        struct frame_point offset = {at.x - line.from.x, at.y - line.from.y};
         float share = unit_clamp((offset.x * along.x + offset.y * along.y) /
                                  (along.x * along.x + along.y * along.y + 1e-6F));
-        struct point away = {offset.x - along.x * share, offset.y - along.y * share};
+        struct frame_point away = {offset.x - along.x * share, offset.y - along.y * share};
         least_squared = MIN(least_squared, away.x * away.x + away.y * away.y);
     }
     return sqrtf(least_squared);
@@ -140,12 +141,12 @@ static float lines_distance(const struct shape *shape, struct point at)
 
 static struct box bounds_of(const struct segment *segments, int count)
 {
-    struct point least = {INFINITY, INFINITY};
-    struct point most = {-INFINITY, -INFINITY};
+    struct frame_point least = {INFINITY, INFINITY};
+    struct frame_point most = {-INFINITY, -INFINITY};
     for (int i = 0; i < 2 * count; i++) {
-        struct point end = i % 2 ? segments[i / 2].to : segments[i / 2].from;
-        least = (struct point){MIN(least.x, end.x), MIN(least.y, end.y)};
-        most = (struct point){MAX(most.x, end.x), MAX(most.y, end.y)};
+        struct frame_point end = i % 2 ? segments[i / 2].to : segments[i / 2].from;
+        least = (struct frame_point){MIN(least.x, end.x), MIN(least.y, end.y)};
+        most = (struct frame_point){MAX(most.x, end.x), MAX(most.y, end.y)};
     }
     return (struct box){least.x, least.y, most.x - least.x, most.y - least.y};
 }
@@ -158,12 +159,12 @@ void paint_lines(AVFrame *frame, const struct segment *segments, int count, floa
     paint(frame, &lines, color);
 }
 
-static float polygon_distance(const struct shape *shape, struct point at)
+static float polygon_distance(const struct shape *shape, struct frame_point at)
 {
     bool inside = false;
     for (int i = 0; i < shape->count; i++) {
-        struct point from = shape->segments[i].from;
-        struct point to = shape->segments[i].to;
+        struct frame_point from = shape->segments[i].from;
+        struct frame_point to = shape->segments[i].to;
         if ((from.y > at.y) != (to.y > at.y) &&
             at.x < from.x + (at.y - from.y) * (to.x - from.x) / (to.y - from.y))
             inside = !inside;

@@ -9,14 +9,14 @@ struct color {
     float opacity; /* 0 to 1 */
 };
 
-struct point {
+struct frame_point {
     float x;
     float y;
 };
 
 struct segment {
-    struct point from;
-    struct point to;
+    struct frame_point from;
+    struct frame_point to;
 };
 
 struct box {
@@ -27,8 +27,8 @@ struct box {
 };
 
 void paint_box(AVFrame *frame, struct box box, float corner_radius, struct color color);
-void paint_disc(AVFrame *frame, struct point centre, float radius, struct color color);
-void paint_ring(AVFrame *frame, struct point centre, float radius, float thickness,
+void paint_disc(AVFrame *frame, struct frame_point centre, float radius, struct color color);
+void paint_ring(AVFrame *frame, struct frame_point centre, float radius, float thickness,
                 struct color color);
 
 /* Lines with round ends. */

@@ -44,7 +44,7 @@ static void draw_moment(AVFrame *sheet, const struct moment *moment, int x, int 
     const AVFrame *thumbnail = moment->thumbnail;
     char label[32];
     snprintf(label, sizeof label, "%.3f sec", (double)moment->at_us / SECOND_US);
-    font_paint(sheet, label, (struct point){x + 2, y + (LABEL_HEIGHT - TEXT_HEIGHT) / 2.0F},
+    font_paint(sheet, label, (struct frame_point){x + 2, y + (LABEL_HEIGHT - TEXT_HEIGHT) / 2.0F},
                TEXT_HEIGHT, TEXT);
     y += LABEL_HEIGHT;
     paint_box(sheet, (struct box){x - 1, y - 1, thumbnail->width + 2, thumbnail->height + 2}, 0,

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/app/servers.h"
 #include "util/files.h"
 #include "util/text.h"
 #include "util/url.h"
@@ -88,8 +89,8 @@ static char *find_root(const struct page_options *options, const char *config, s
 struct app *app_start(const struct page_options *options, const char *folder,
                       struct app_listener listener, struct error *err)
 {
-    if (options->url && options->loan)
-        return vite_borrow(options->loan->lender, options->url);
+    if (options->url && options->external_tab)
+        return vite_borrow(options->external_tab->owner, options->url);
     if (options->url)
         return open_site(options->url, err);
     char *config = options->config ? realpath(options->config, NULL) : NULL;
@@ -118,6 +119,38 @@ char *app_route_url(const struct app *app, const char *route)
     const char *base = strchr(app->url + strlen("http://"), '/');
     route += text_starts_with(route, base) ? strlen(base) : *route == '/';
     return xasprintf("%s%s", app->url, route);
+}
+
+bool app_await(struct app *app, struct wait wait, struct error *err)
+{
+    return !app->ops->await || app->ops->await(app, wait, err);
+}
+
+bool app_compiles(const struct app *app)
+{
+    return app->ops->publish;
+}
+
+bool app_publish(struct app *app, const char *run_id, const struct user_script *script,
+                 struct wait wait, char **path, struct error *err)
+{
+    return !app->ops->publish || app->ops->publish(app, run_id, script, wait, path, err);
+}
+
+void app_withdraw(struct app *app, const char *run_id)
+{
+    if (app->ops->withdraw)
+        app->ops->withdraw(app, run_id);
+}
+
+bool app_version(struct app *app, struct wait wait, char **version, struct error *err)
+{
+    return !app->ops->version || app->ops->version(app, wait, version, err);
+}
+
+bool app_check(struct app *app, struct error *err)
+{
+    return !app->ops->check || app->ops->check(app, err);
 }
 
 bool app_url_is_ours(const char *url)

@@ -9,27 +9,13 @@
 #define APP_RESERVED_PATH "/.tabcap/"
 #define APP_API_PATH APP_RESERVED_PATH "api.js"
 
+/* The binding through which that module calls the engine. */
+#define CALLS_BINDING "__tabcapCall"
+
 struct app {
     const struct app_ops *ops;
-    char *url;         /* of the app's root, known once `await` has succeeded */
+    char *url;         /* of the app's root, known once app_await has succeeded */
     char *static_root; /* the folder whose files are served as they are, or NULL */
-};
-
-/* Any thread may call these. All but `free` may be NULL. */
-struct app_ops {
-    /* Waits until the server listens. */
-    bool (*await)(struct app *app, struct wait wait, struct error *err);
-    /* Compiles a script and gives its URL's path, which the caller frees. A mistake in the script
-     * is an ERROR_SCRIPT. Without this, scripts are plain JavaScript that the engine serves. */
-    bool (*publish)(struct app *app, const char *run_id, const struct user_script *script,
-                    struct wait wait, char **path, struct error *err);
-    void (*withdraw)(struct app *app, const char *run_id);
-    /* Waits until the server is at rest, and gives a version that changes whenever the modules that
-     * it has served stop fitting those that it will serve. The caller frees it. */
-    bool (*version)(struct app *app, struct wait wait, char **version, struct error *err);
-    /* Fails if the server has died. */
-    bool (*check)(struct app *app, struct error *err);
-    void (*free)(struct app *app);
 };
 
 /* Takes a server's complaints, on any thread. It must not block. */
@@ -42,6 +28,26 @@ struct app_listener {
 struct app *app_start(const struct page_options *options, const char *folder,
                       struct app_listener listener, struct error *err);
 
+/* Waits until the server listens. From then on, any thread may use the app. */
+bool app_await(struct app *app, struct wait wait, struct error *err);
+
+/* Whether the server compiles modules, as Vite does. */
+bool app_compiles(const struct app *app);
+
+/* Compiles a script and gives its URL's path, which the caller frees. A mistake in the script is an
+ * ERROR_SCRIPT. If `*path` is left alone, the script is plain JavaScript for the engine to serve.
+ */
+bool app_publish(struct app *app, const char *run_id, const struct user_script *script,
+                 struct wait wait, char **path, struct error *err);
+void app_withdraw(struct app *app, const char *run_id);
+
+/* Waits until the server is at rest. One that compiles gives a version, which changes whenever the
+ * modules that it has served stop fitting those that it will serve. The caller frees it. */
+bool app_version(struct app *app, struct wait wait, char **version, struct error *err);
+
+/* Fails if the server has died. */
+bool app_check(struct app *app, struct error *err);
+
 /* The URL of a route such as "/scene?level=2", below Vite's `base`. The caller frees it. */
 char *app_route_url(const struct app *app, const char *route);
 
@@ -50,10 +56,3 @@ bool app_url_is_ours(const char *url);
 
 /* Accepts NULL. */
 void app_free(struct app *app);
-
-/* The servers, for app.c. */
-struct app *static_server_start(const char *root, struct error *err);
-struct app *vite_start(const char *root, const char *config, const char *folder,
-                       struct app_listener listener, struct error *err);
-/* One that runs already, for which `host` answers. Where it is no Vite, scripts get no path. */
-struct app *vite_borrow(struct cdp *host, const char *url);

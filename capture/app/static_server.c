@@ -6,9 +6,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "capture/app/app.h"
 #include "capture/app/module_text.h"
 #include "capture/app/request_head.h"
+#include "capture/app/servers.h"
 #include "capture/app/static_files.h"
 #include "util/files.h"
 #include "util/text.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "capture/app/app.h"
+#include "capture/app/servers.h"
 #include "capture/cdp/cdp.h"
 #include "util/embed.h"
 #include "util/files.h"

@@ -218,10 +218,10 @@ bool browser_await(struct browser *browser, struct wait wait, struct error *err)
     return false;
 }
 
-static bool connect_lent(struct browser *browser, const struct loan *loan, struct wait wait,
-                         struct error *err)
+static bool connect_external(struct browser *browser, const struct external_tab *tab,
+                             struct wait wait, struct error *err)
 {
-    struct transport *pipe = pipe_transport_new_take(loan->browser_fd, err);
+    struct transport *pipe = pipe_transport_new_take(tab->browser_fd, err);
     browser->cdp = pipe ? cdp_new_take(pipe, "the page or its browser") : NULL;
     return pipe && browser_await(browser, wait, err);
 }
@@ -255,8 +255,8 @@ struct browser *browser_connect(const struct page_options *options, const char *
                                 struct wait wait, struct error *err)
 {
     struct browser *browser = xalloc(sizeof *browser);
-    if (options->loan ? connect_lent(browser, options->loan, wait, err)
-                      : connect_endpoint(browser, options, folder, wait, err))
+    if (options->external_tab ? connect_external(browser, options->external_tab, wait, err)
+                              : connect_endpoint(browser, options, folder, wait, err))
         return browser;
     browser_free(browser);
     return NULL;

@@ -319,6 +319,11 @@ bool cdp_await(struct cdp_request *request, struct wait wait, cJSON **result, st
     return ok;
 }
 
+bool cdp_ping(const struct cdp_session *session, struct wait wait, struct error *err)
+{
+    return cdp_call(session, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+}
+
 bool cdp_attach(struct cdp *cdp, const char *target_id, struct wait wait,
                 struct cdp_session *session, struct error *err)
 {

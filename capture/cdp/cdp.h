@@ -34,6 +34,10 @@ bool cdp_check(const struct cdp_session *session, struct error *err);
 bool cdp_call(const struct cdp_session *session, struct wait wait, cJSON **result,
               struct error *err, const char *method, const char *params, ...) PRINTF_LIKE(6, 7);
 
+/* Waits until the target's JavaScript thread answers: it is then not stuck, has taken in all
+ * earlier commands, and has sent the events that they caused. */
+bool cdp_ping(const struct cdp_session *session, struct wait wait, struct error *err);
+
 /* Sends a command whose reply nobody needs. Never blocks, so listeners may use it. */
 void cdp_send(const struct cdp_session *session, const char *method, const char *params, ...)
     PRINTF_LIKE(3, 4);

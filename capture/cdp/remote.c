@@ -34,7 +34,7 @@ static bool changes_tab(const struct page_options *options)
 
 bool remote_check_options(const struct page_options *options, struct error *err)
 {
-    if (options->loan)
+    if (options->external_tab)
         return true;
     const char *dependent = options->attach                  ? "--attach"
                             : options->browser_headers.count ? "--browser-header"

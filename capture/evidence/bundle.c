@@ -137,10 +137,10 @@ void bundle_start(struct evidence *evidence)
 {
     const struct page *page = evidence->capture->page;
     if (!evidence->asked.page_options)
-        note_options(evidence, page->options);
+        note_options(evidence, page_options(page));
     /* A server that compiles the app, as Vite does, puts its source into each module. */
-    evidence->bundle->page_has_sources = page->app->ops->publish;
-    xstrset(&evidence->bundle->browser, browser_version(page->browser));
+    evidence->bundle->page_has_sources = app_compiles(page_app(page));
+    xstrset(&evidence->bundle->browser, browser_version(page_browser(page)));
 }
 
 void bundle_add_note(struct evidence *evidence, const char *text)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "capture/page/remote_value.h"
-#include "capture/run/calls.h"
 #include "capture/sources/log_bursts.h"
 #include "util/embed.h"
 #include "util/json_write.h"
@@ -109,7 +108,7 @@ static void on_navigation(void *context, const struct cdp_event *event)
 static void on_route(void *context, const struct cdp_event *event)
 {
     struct event_collector *collector = context;
-    struct target window = targets_window(collector->page->targets);
+    struct target window = targets_window(page_targets(collector->page));
     if (text_equals(json_string(event->params, "frameId", NULL), window.id))
         add_navigation_take(collector, xstrdup(json_string(event->params, "url", "")), true);
 }
@@ -152,7 +151,7 @@ static struct injection *prepare_documents(const struct event_collector *collect
         return NULL;
     struct buffer settings = {0};
     /* Only in a window that shows can a person move the pointer. */
-    bool person = collector->page->options->headed || collector->page->options->attach;
+    bool person = page_options(collector->page)->headed || page_options(collector->page)->attach;
     json_write(&settings, "{input:true,pointer:%i,masks:", collector->cursor && person);
     string_list_write(&settings, masks);
     json_write(&settings, "}");
@@ -176,11 +175,11 @@ void event_collector_start(struct event_collector *collector, struct page *page,
         {"Page.navigatedWithinDocument", on_route}, {0},
     };
     collector->page = page;
-    collector->timeline.epoch_us = browser_clock_wall_arrival_us(&page->clock, 0);
+    collector->timeline.epoch_us = browser_clock_wall_arrival_us(page_browser_clock(page), 0);
     collector->injection = prepare_documents(collector, masks);
-    cdp_listen(page->cdp, NULL, always, collector);
+    cdp_listen(page_cdp(page), NULL, always, collector);
     if (collector->keeps_timeline)
-        cdp_listen(page->cdp, NULL, for_timeline, collector);
+        cdp_listen(page_cdp(page), NULL, for_timeline, collector);
     if (collector->injection)
         injection_start(collector->injection, page);
 }
@@ -191,7 +190,7 @@ void event_collector_stop(struct event_collector *collector)
         return;
     if (collector->injection)
         injection_stop(collector->injection);
-    cdp_unlisten(collector->page->cdp, collector);
+    cdp_unlisten(page_cdp(collector->page), collector);
     event_collector_end_typing(collector);
     collector->page = NULL;
 }

@@ -50,8 +50,8 @@ struct evidence *evidence_open(struct capture *capture, struct error *err)
 static void watch_secrets(struct evidence *evidence, struct page *page)
 {
     if (!evidence->asked.page_options)
-        learn_option_secrets(&evidence->secrets, page->options);
-    evidence->memory = secret_memory_hold(page->secrets);
+        learn_option_secrets(&evidence->secrets, page_options(page));
+    evidence->memory = secret_memory_hold(page_secrets(page));
     secret_memory_exchange(evidence->memory, &evidence->secrets);
     enum watch_level level = evidence->bundle ? WATCH_BUNDLE
                              : evidence->har  ? WATCH_CAPTURE

@@ -30,7 +30,7 @@ void mask_await_paint(const struct page *page)
 {
     struct wait wait = wait_for(PAINT_US);
     size_t count;
-    struct target *targets = targets_list(page->targets, &count);
+    struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++) {
         if (text_equals(targets[i].type, "iframe"))
             cdp_call(&targets[i].session, wait, NULL, NULL, "Runtime.evaluate",

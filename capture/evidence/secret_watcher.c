@@ -21,7 +21,7 @@ struct secret_watcher {
 static void learn(const struct secret_watcher *watcher, const char *text, struct place place)
 {
     if (text)
-        secret_memory_learn(watcher->page->secrets, text, place);
+        secret_memory_learn(page_secrets(watcher->page), text, place);
 }
 
 /* A HAR has these too, but may fail to be saved, and covers only its own capture. */
@@ -69,7 +69,8 @@ static void on_report(void *context, const struct cdp_event *event)
     const char *name = json_string(report, "name", "");
     const char *value = json_string(report, "value", "");
     if (text_equals(json_string(report, "kind", NULL), "field"))
-        secret_memory_enter(watcher->page->secrets, json_number(report, "field", 0), name, value);
+        secret_memory_enter(page_secrets(watcher->page), json_number(report, "field", 0), name,
+                            value);
     else
         learn(watcher, value, storage_place(name));
     cJSON_Delete(report);
@@ -90,7 +91,7 @@ static void on_target(void *context, const struct cdp_event *event)
 static void switch_all_storage_events(const struct page *page, bool on)
 {
     size_t count;
-    struct target *targets = targets_list(page->targets, &count);
+    struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++)
         switch_storage_events(&targets[i].session, targets[i].type, on);
     free(targets);
@@ -121,9 +122,9 @@ struct secret_watcher *secret_watcher_start(struct page *page, enum watch_level 
     const char *settings = level == WATCH_BUNDLE ? "{\"covers\":true}" : "{\"covers\":false}";
     *watcher = (struct secret_watcher){
         page, level, injection_new_with_fields("tabcap.secrets", secret_watcher_source, settings)};
-    cdp_listen(page->cdp, NULL, always, watcher);
+    cdp_listen(page_cdp(page), NULL, always, watcher);
     if (level >= WATCH_CAPTURE) {
-        cdp_listen(page->cdp, NULL, in_capture, watcher);
+        cdp_listen(page_cdp(page), NULL, in_capture, watcher);
         switch_all_storage_events(page, true);
     }
     injection_start(watcher->injection, page);
@@ -150,7 +151,7 @@ void secret_watcher_stop(struct secret_watcher *watcher)
         return;
     /* As the script is removed, it reports what fields and storage hold. */
     injection_stop(watcher->injection);
-    cdp_unlisten(watcher->page->cdp, watcher);
+    cdp_unlisten(page_cdp(watcher->page), watcher);
     if (watcher->level >= WATCH_CAPTURE) {
         switch_all_storage_events(watcher->page, false);
         read_cookies(watcher);

@@ -111,7 +111,7 @@ void timeline_map_stacks(struct timeline *timeline, const struct page *page,
 {
     struct wait wait = wait_for(MAPS_WAIT_US);
     size_t count;
-    struct target *targets = targets_list(page->targets, &count);
+    struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++)
         map_target(timeline, page, &targets[i], script_name, wait);
     free(targets);

@@ -232,5 +232,5 @@ void input_release_all(struct input *input, const struct cdp_session *window)
         return;
     lift(&gesture, NULL, ANY_SERIAL, NULL);
     /* What the page logs about it travels apart from the event's reply, but ahead of this one. */
-    cdp_call(window, gesture.wait, NULL, NULL, "Runtime.evaluate", "{expression:'0'}");
+    cdp_ping(window, gesture.wait, NULL);
 }

@@ -58,12 +58,12 @@ bool tabcap_close(tabcap_page *page, char **json, tabcap_error *error)
 }
 
 static bool enter(tabcap_page *page, const tabcap_options *options, struct library_call *call,
-                  struct visit *visit, struct error *err)
+                  struct page_use *use, struct error *err)
 {
     if (!library_call_init(call, &run_option_group, options, err))
         return false;
     const struct shared_options *shared = call->shared.fields;
-    return session_enter(page->session, visit,
+    return session_enter(page->session, use,
                          (struct wait){clock_now_us() + shared->timeout_us, call->cancel}, err);
 }
 
@@ -71,12 +71,12 @@ static void run_script(tabcap_page *page, const struct user_script *script,
                        const tabcap_options *options, struct run_result *result)
 {
     struct library_call call;
-    struct visit visit;
-    if (enter(page, options, &call, &visit, &result->error)) {
+    struct page_use use;
+    if (enter(page, options, &call, &use, &result->error)) {
         struct run_request request = {call.own.fields, call.shared.fields, script,
                                       .read = library_log_line, .read_context = &call.log};
-        session_run(&visit, &request, result);
-        session_leave(&visit, &result->error);
+        session_run(&use, &request, result);
+        session_leave(&use, &result->error);
     }
     library_call_free(&call);
 }
@@ -113,10 +113,10 @@ bool tabcap_record_start(tabcap_page *page, const char *path, const tabcap_optio
 {
     struct error err = {0};
     struct library_call call;
-    struct visit visit;
-    if (enter(page, options, &call, &visit, &err)) {
-        session_record_start_take(&visit, path, &call.own, &call.shared, &err);
-        session_leave(&visit, &err);
+    struct page_use use;
+    if (enter(page, options, &call, &use, &err)) {
+        session_record_start_take(&use, path, &call.own, &call.shared, &err);
+        session_leave(&use, &err);
     }
     library_call_free(&call);
     return library_report(&err, error);
@@ -125,10 +125,10 @@ bool tabcap_record_start(tabcap_page *page, const char *path, const tabcap_optio
 bool tabcap_record_stop(tabcap_page *page, char **json, tabcap_error *error)
 {
     struct run_result result = {0};
-    struct visit visit;
-    if (session_enter(page->session, &visit, wait_for(0), &result.error)) {
-        session_record_stop(&visit, session_pass_on, page->session, &result);
-        session_leave(&visit, &result.error);
+    struct page_use use;
+    if (session_enter(page->session, &use, wait_for(0), &result.error)) {
+        session_record_stop(&use, session_pass_on, page->session, &result);
+        session_leave(&use, &result.error);
     }
     return conclude(&result, json, error);
 }

@@ -99,7 +99,7 @@ void endless_loops_watch(struct endless_loops *loops, const struct target *windo
 static bool is_busy(const struct cdp_session *window)
 {
     struct error silence = {0};
-    cdp_call(window, wait_for(BUSY_US), NULL, &silence, "Runtime.evaluate", "{expression:'0'}");
+    cdp_ping(window, wait_for(BUSY_US), &silence);
     return silence.code == ERROR_TIMEOUT;
 }
 

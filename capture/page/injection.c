@@ -94,10 +94,10 @@ static void on_target(void *context, const struct cdp_event *event)
 void injection_start(struct injection *injection, struct page *page)
 {
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
-    injection->cdp = page->cdp;
-    cdp_listen(page->cdp, NULL, handlers, injection);
+    injection->cdp = page_cdp(page);
+    cdp_listen(page_cdp(page), NULL, handlers, injection);
     size_t count;
-    struct target *targets = targets_list(page->targets, &count);
+    struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++)
         inject(injection, &targets[i].session, targets[i].type);
     free(targets);

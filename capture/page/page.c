@@ -4,25 +4,59 @@
 #include <string.h>
 
 #include "capture/cdp/remote.h"
+#include "capture/page/certificates.h"
 #include "capture/page/download_folder.h"
+#include "capture/page/http_auth.h"
 #include "capture/page/inspector.h"
 #include "capture/page/navigation.h"
+#include "capture/page/storage_state.h"
+#include "capture/page/tunnel.h"
 #include "capture/redact/redactor.h"
+#include "util/tempdir.h"
 #include "util/text.h"
 
 #define MAX_LOADS 4
 #define MAX_SIDE 16384
 #define BUSY_US (500 * MILLISECOND_US)
 
+struct page {
+    const struct page_options *options; /* points to `in_effect` */
+    struct log_queue *log_queue;        /* the owner's */
+    struct tempdir folder;
+    struct app *app;
+    struct browser *browser;
+    struct cdp *cdp;
+    struct targets *targets;
+    struct logs *logs;
+    struct requests *requests;
+    struct dialogs *dialogs;
+    struct downloads *downloads;
+    struct interceptor *interceptor;
+    struct http_auth *auth;
+    struct certificates *certificates;
+    struct endless_loops *loops;
+    struct plain_modules *modules;
+    struct input *input;
+    struct inspector *inspector;
+    struct secret_memory *secrets;
+    struct leases leases;
+    struct browser_clock clock;
+    struct page_options in_effect; /* the caller's, with an attached tab's size as it was found */
+    struct target_scope scope;
+    struct host_rules exposed;
+    struct tunnel *tunnel;
+    struct storage_state *storage;
+};
+
 static bool is_remote(const struct page_options *options)
 {
-    return options->browser_ws_endpoint || options->loan;
+    return options->browser_ws_endpoint || options->external_tab;
 }
 
-/* An attached tab is a site that is running already, unless it was lent to us blank. */
+/* An attached tab is a site that is running already, unless its owner hands it over blank. */
 static bool is_loaded(const struct page_options *options)
 {
-    return options->attach && !(options->loan && options->loan->blank);
+    return options->attach && !(options->external_tab && options->external_tab->blank);
 }
 
 static void on_complaint(void *context, const char *text)
@@ -73,7 +107,7 @@ static void assemble(struct page *page)
     page->logs = logs_new(page->cdp, page->log_queue);
     page->requests = requests_new(page->cdp, page->logs);
     page->dialogs = dialogs_new(page->cdp, page->logs);
-    if (page->options->loan)
+    if (page->options->external_tab)
         dialogs_set_attended(page->dialogs, true);
     page->downloads =
         downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
@@ -90,7 +124,7 @@ static void assemble(struct page *page)
 static bool await_window(const struct page *page, struct wait wait, struct error *err)
 {
     struct cdp_session session = page_session(page);
-    return cdp_call(&session, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+    return cdp_ping(&session, wait, err);
 }
 
 static bool use_own_browser(struct page *page, struct wait wait, struct error *err)
@@ -120,7 +154,7 @@ static bool attach_without_history(struct page *page, struct wait wait, struct e
     struct target *all = targets_list(page->targets, &count);
     wait = wait_within(wait, BUSY_US);
     for (size_t i = 1; ok && i < count; i++)
-        cdp_call(&all[i].session, wait, NULL, NULL, "Runtime.evaluate", "{expression:'0'}");
+        cdp_ping(&all[i].session, wait, NULL);
     free(all);
     cdp_unlisten(page->cdp, &page->scope);
     if (ok)
@@ -131,8 +165,8 @@ static bool attach_without_history(struct page *page, struct wait wait, struct e
 static bool find_scope(struct page *page, struct wait wait, struct error *err)
 {
     const struct page_options *options = page->options;
-    if (options->loan) {
-        snprintf(page->scope.tab_id, CDP_ID_SIZE, "%s", options->loan->tab_id);
+    if (options->external_tab) {
+        snprintf(page->scope.tab_id, CDP_ID_SIZE, "%s", options->external_tab->tab_id);
         return true;
     }
     return options->attach
@@ -183,7 +217,7 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     struct app *app = page->app =
         app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
     return app && (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
-           (!app->ops->await || app->ops->await(app, wait, err)) &&
+           app_await(app, wait, err) &&
            storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
                                  err);
 }
@@ -192,8 +226,11 @@ struct page *page_open(const struct page_options *options, struct log_queue *log
                        struct wait wait, struct error *err)
 {
     struct page *page = xalloc(sizeof *page);
-    *page = (struct page){&page->in_effect, log_queue, .secrets = secret_memory_new(),
-                          .leases = LEASES_INITIALIZER, .in_effect = *options};
+    *page = (struct page){.options = &page->in_effect,
+                          .log_queue = log_queue,
+                          .secrets = secret_memory_new(),
+                          .leases = LEASES_INITIALIZER,
+                          .in_effect = *options};
     if (start(page, wait, err))
         return page;
     if (page->storage)
@@ -212,9 +249,9 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
     char *after = NULL;
     bool complete = true;
     bool ok =
-        (!app->ops->version || app->ops->version(app, wait, &before, err)) &&
+        app_version(app, wait, &before, err) &&
         navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err) &&
-        (!app->ops->version || app->ops->version(app, wait, &after, err));
+        app_version(app, wait, &after, err);
     if (!complete)
         log_queue_write(page->log_queue, LINE_NOTE,
                         "the page is still loading something; going on without it");
@@ -259,6 +296,101 @@ bool page_load(struct page *page, struct wait wait, struct error *err)
     return ok;
 }
 
+const struct page_options *page_options(const struct page *page)
+{
+    return page->options;
+}
+
+struct log_queue *page_log_queue(const struct page *page)
+{
+    return page->log_queue;
+}
+
+struct app *page_app(const struct page *page)
+{
+    return page->app;
+}
+
+struct browser *page_browser(const struct page *page)
+{
+    return page->browser;
+}
+
+struct cdp *page_cdp(const struct page *page)
+{
+    return page->cdp;
+}
+
+struct targets *page_targets(const struct page *page)
+{
+    return page->targets;
+}
+
+struct logs *page_logs(const struct page *page)
+{
+    return page->logs;
+}
+
+struct requests *page_requests(const struct page *page)
+{
+    return page->requests;
+}
+
+struct dialogs *page_dialogs(const struct page *page)
+{
+    return page->dialogs;
+}
+
+struct downloads *page_downloads(const struct page *page)
+{
+    return page->downloads;
+}
+
+struct interceptor *page_interceptor(const struct page *page)
+{
+    return page->interceptor;
+}
+
+struct endless_loops *page_loops(const struct page *page)
+{
+    return page->loops;
+}
+
+struct plain_modules *page_modules(const struct page *page)
+{
+    return page->modules;
+}
+
+struct input *page_input(const struct page *page)
+{
+    return page->input;
+}
+
+struct inspector *page_inspector(const struct page *page)
+{
+    return page->inspector;
+}
+
+struct secret_memory *page_secrets(const struct page *page)
+{
+    return page->secrets;
+}
+
+struct leases *page_leases(struct page *page)
+{
+    return &page->leases;
+}
+
+struct browser_clock *page_browser_clock(struct page *page)
+{
+    return &page->clock;
+}
+
+bool page_has_tunnel(const struct page *page)
+{
+    return page->tunnel;
+}
+
 struct cdp_session page_session(const struct page *page)
 {
     return targets_window(page->targets).session;
@@ -281,11 +413,15 @@ struct dimensions page_size(const struct page *page)
     return size;
 }
 
+void page_set_size(struct page *page, struct dimensions size)
+{
+    page->in_effect.viewport = size;
+}
+
 bool page_check(const struct page *page, struct error *err)
 {
     struct cdp_session session = page_session(page);
-    return cdp_check(&session, err) &&
-           (!page->app->ops->check || page->app->ops->check(page->app, err));
+    return cdp_check(&session, err) && app_check(page->app, err);
 }
 
 void page_await_paint(const struct page *page, int64_t limit_us)

@@ -1,6 +1,6 @@
 /* An app, open in a browser. Runs come and go in it, also several at once.
  *
- * The fields are set by page_open and never change; each part has its own lock. */
+ * Any thread: page_open makes the parts, and each has its own lock. */
 #pragma once
 
 #include "capture/app/app.h"
@@ -8,51 +8,18 @@
 #include "capture/cdp/targets.h"
 #include "capture/input/input.h"
 #include "capture/page/browser_clock.h"
-#include "capture/page/certificates.h"
 #include "capture/page/dialogs.h"
 #include "capture/page/downloads.h"
 #include "capture/page/endless_loops.h"
-#include "capture/page/http_auth.h"
 #include "capture/page/leases.h"
 #include "capture/page/plain_modules.h"
 #include "capture/page/requests.h"
-#include "capture/page/storage_state.h"
-#include "capture/page/tunnel.h"
 #include "capture/redact/secret_memory.h"
-#include "util/tempdir.h"
 
 /* How long a page gets to answer a command that takes no time, before it counts as stuck. */
 #define PAGE_PATIENCE_US (10 * SECOND_US)
 
-struct page {
-    const struct page_options *options; /* points to `in_effect` */
-    struct log_queue *log_queue;        /* the owner's */
-    struct tempdir folder;
-    struct app *app;
-    struct browser *browser;
-    struct cdp *cdp;
-    struct targets *targets;
-    struct logs *logs;
-    struct requests *requests;
-    struct dialogs *dialogs;
-    struct downloads *downloads;
-    struct interceptor *interceptor;
-    struct http_auth *auth;
-    struct certificates *certificates;
-    struct endless_loops *loops;
-    struct plain_modules *modules;
-    struct input *input;
-    struct inspector *inspector;
-    struct secret_memory *secrets;
-    struct leases leases;
-    /* Stamps by the browser go through this to be compared with clock_now_us(). */
-    struct browser_clock clock;
-    struct page_options in_effect; /* the caller's, with an attached tab's size as it was found */
-    struct target_scope scope;
-    struct host_rules exposed;
-    struct tunnel *tunnel;
-    struct storage_state *storage;
-};
+struct page;
 
 /* Starts the server and the browser, whose window stays blank until page_load. `options` and
  * `log_queue` outlive the page. */
@@ -62,11 +29,40 @@ struct page *page_open(const struct page_options *options, struct log_queue *log
 /* Opens the app's route, and waits until it has loaded. An attached tab stays as it is. */
 bool page_load(struct page *page, struct wait wait, struct error *err);
 
+/* The parts, which last as long as the page. Code that needs one or two takes those, not the page.
+ */
+const struct page_options *page_options(const struct page *page);
+struct log_queue *page_log_queue(const struct page *page);
+struct app *page_app(const struct page *page);
+struct browser *page_browser(const struct page *page);
+struct cdp *page_cdp(const struct page *page);
+struct targets *page_targets(const struct page *page);
+struct logs *page_logs(const struct page *page);
+struct requests *page_requests(const struct page *page);
+struct dialogs *page_dialogs(const struct page *page);
+struct downloads *page_downloads(const struct page *page);
+struct interceptor *page_interceptor(const struct page *page);
+struct endless_loops *page_loops(const struct page *page);
+struct plain_modules *page_modules(const struct page *page);
+struct input *page_input(const struct page *page);
+struct inspector *page_inspector(const struct page *page);
+struct secret_memory *page_secrets(const struct page *page);
+struct leases *page_leases(struct page *page);
+
+/* Stamps by the browser go through this to be compared with clock_now_us(). */
+struct browser_clock *page_browser_clock(struct page *page);
+
+/* Whether some of the browser's requests are made from this machine: --browser-expose-network. */
+bool page_has_tunnel(const struct page *page);
+
 /* The session of the window that runs go to. */
 struct cdp_session page_session(const struct page *page);
 
 /* The window's size in CSS pixels. That of an attached tab is its user's to change. */
 struct dimensions page_size(const struct page *page);
+
+/* Takes note that the tab's owner has resized it. No run may be under way. */
+void page_set_size(struct page *page, struct dimensions size);
 
 /* Fails if the browser, the window's renderer or the app's server is gone. */
 bool page_check(const struct page *page, struct error *err);

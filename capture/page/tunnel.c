@@ -26,7 +26,7 @@ struct tunnel {
     struct buffer patterns; /* for Fetch.enable */
     struct queue *newcomers;
     atomic_int unadmitted;
-    struct thread doorman;
+    struct thread thread;
     struct cancel closing;
 };
 
@@ -142,7 +142,7 @@ static void on_request(void *context, const struct cdp_event *event)
     bool allowed = endpoint_parse(&to, json_string(event->params, "request.url", ""), NULL) &&
                    !to.websocket && host_rules_allow(tunnel->rules, to.host, to.port);
     /* Where no server compiles scripts, plain_modules.c answers these, next in line. */
-    bool is_module = !tunnel->app->ops->publish && text_starts_with(to.path, APP_RESERVED_PATH);
+    bool is_module = !app_compiles(tunnel->app) && text_starts_with(to.path, APP_RESERVED_PATH);
     if (allowed && !is_module)
         carry(tunnel, event, &to);
     else
@@ -211,7 +211,7 @@ static void on_newcomer(void *context, const struct target *target)
         targets_resume(target);
         return;
     }
-    if (tunnel->app->ops->publish)
+    if (app_compiles(tunnel->app))
         cdp_send(&target->session, "Page.addScriptToEvaluateOnNewDocument", "{source:%s}",
                  quiet_vite_source);
     struct target *copy = xalloc(sizeof *copy);
@@ -246,7 +246,7 @@ struct tunnel *tunnel_new(struct cdp *cdp, struct targets *targets, const struct
     *tunnel = (struct tunnel){cdp, targets, rules, app, log_queue, client, any_certificate};
     write_patterns(&tunnel->patterns, rules);
     tunnel->newcomers = queue_new(SIZE_MAX, free);
-    thread_start(&tunnel->doorman, "tabcap-tunnel", admit_newcomers, tunnel);
+    thread_start(&tunnel->thread, "tabcap-tunnel", admit_newcomers, tunnel);
     targets_set_gate(targets, (struct target_gate){on_newcomer, tunnel});
     return tunnel;
 }
@@ -267,7 +267,7 @@ void tunnel_free(struct tunnel *tunnel)
     targets_set_gate(tunnel->targets, (struct target_gate){0});
     cancel_request(&tunnel->closing);
     queue_close(tunnel->newcomers);
-    thread_join(&tunnel->doorman);
+    thread_join(&tunnel->thread);
     cdp_unlisten(tunnel->cdp, tunnel);
     http_client_free(tunnel->client);
     queue_free(tunnel->newcomers);

@@ -83,7 +83,7 @@ static void serve(void *context)
         .holder = calls->holder,
         .method = json_string(call->message, "method", ""),
         .params = json_get(call->message, "params"),
-        .gesture = {calls->page->input, calls->window, calls->wait, on_stage, call},
+        .gesture = {page_input(calls->page), calls->window, calls->wait, on_stage, call},
     };
     struct error failure = {0};
     script_api_serve(&request, &failure);
@@ -145,19 +145,19 @@ struct calls *calls_start(struct page *page, const struct cdp_session *window, c
                             queue_new(BACKLOG_BYTES, call_free)};
     sem_init(&calls->begun, 0, 0);
     thread_start(&calls->dispatcher, "tabcap-calls", dispatch, calls);
-    cdp_listen(page->cdp, window->id, handlers, calls);
+    cdp_listen(page_cdp(page), window->id, handlers, calls);
     return calls;
 }
 
 void calls_end(struct calls *calls)
 {
     struct page *page = calls->page;
-    cdp_unlisten(page->cdp, calls);
+    cdp_unlisten(page_cdp(page), calls);
     cancel_request(&calls->ended);
     queue_close(calls->waiting);
     thread_join(&calls->dispatcher);
-    if (leases_holds(&page->leases, INPUT_LEASE, calls->holder))
-        input_release_all(page->input, &calls->window);
+    if (leases_holds(page_leases(page), INPUT_LEASE, calls->holder))
+        input_release_all(page_input(page), &calls->window);
     queue_free(calls->waiting);
     sem_destroy(&calls->begun);
     free(calls);

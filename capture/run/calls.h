@@ -4,8 +4,6 @@
 
 #include "capture/page/page.h"
 
-#define CALLS_BINDING "__tabcapCall"
-
 struct calls;
 
 /* `holder` is the run's name for leases. All arguments outlive the result. */

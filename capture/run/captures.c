@@ -70,7 +70,8 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
     bool first = !capture->page;
     capture->page = page;
     FOR_EACH_SOURCE (source, captures) {
-        if (source->type->lease && !leases_take(&page->leases, source->type->lease, holder, err))
+        if (source->type->lease &&
+            !leases_take(page_leases(page), source->type->lease, holder, err))
             return false;
         if (first && source->type->prepare)
             source->type->prepare(source->self, wait);

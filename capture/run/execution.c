@@ -39,8 +39,7 @@ static void on_document_gone(void *document, const struct cdp_event *event)
  * after it. */
 static bool has_navigated(const struct document *document, struct wait wait)
 {
-    cdp_call(&document->window.session, wait_within(wait, PAGE_PATIENCE_US), NULL, NULL,
-             "Runtime.evaluate", "{expression:'0'}");
+    cdp_ping(&document->window.session, wait_within(wait, PAGE_PATIENCE_US), NULL);
     return document->gone;
 }
 
@@ -52,9 +51,8 @@ bool execution_prepare(struct execution *execution, struct wait wait, struct err
     if (getentropy(&tag, sizeof tag) != 0)
         abort();
     snprintf(execution->id, sizeof execution->id, "%012llx", (unsigned long long)tag >> 16);
-    struct app *app = execution->page->app;
-    return !app->ops->publish || app->ops->publish(app, execution->id, execution->script, wait,
-                                                   &execution->compiled_path, err);
+    struct app *app = page_app(execution->page);
+    return app_publish(app, execution->id, execution->script, wait, &execution->compiled_path, err);
 }
 
 static bool open_document(struct document *document, struct wait wait, struct error *err)
@@ -147,7 +145,7 @@ static char *place_syntax_error(const struct cdp_session *session,
 static bool execute_plain(struct execution *execution, const struct document *document,
                           struct wait wait, cJSON **result, struct error *err)
 {
-    struct plain_modules *modules = execution->page->modules;
+    struct plain_modules *modules = page_modules(execution->page);
     struct plain_script script = {0};
     bool ok = plain_modules_publish(modules, &document->window.session, document->origin,
                                     execution->id, execution->script, wait, &script, err) &&
@@ -200,26 +198,27 @@ bool execution_run(struct execution *execution, struct wait wait, struct error *
         {0},
     };
     struct page *page = execution->page;
-    struct document document = {targets_window(page->targets), execution->id};
+    struct document document = {targets_window(page_targets(page)), execution->id};
     const struct cdp_session *session = &document.window.session;
     execution->window = document.window;
     if (execution->shares_page)
-        endless_loops_watch(page->loops, &document.window, wait);
-    cdp_listen(page->cdp, session->id, handlers, &document);
-    log_router_add(logs_router(page->logs), execution->id, session, execution->log_queue);
+        endless_loops_watch(page_loops(page), &document.window, wait);
+    cdp_listen(page_cdp(page), session->id, handlers, &document);
+    log_router_add(logs_router(page_logs(page)), execution->id, session, execution->log_queue);
     struct calls *calls = calls_start(page, session, execution->id, execution->holder, wait);
 
     cJSON *result = NULL;
     bool ok = open_document(&document, wait, err) &&
               (execution->compiled_path ? execute_compiled : execute_plain)(execution, &document,
                                                                             wait, &result, err);
-    cdp_unlisten(page->cdp, &document);
+    cdp_unlisten(page_cdp(page), &document);
     calls_end(calls);
     const cJSON *details = json_get(result, "exceptionDetails");
     if (details)
         ok = report_throw(execution, &document.window, details, err);
 
-    log_router_remove(logs_router(page->logs), execution->id, wait_within(wait, PAGE_PATIENCE_US));
+    log_router_remove(logs_router(page_logs(page)), execution->id,
+                      wait_within(wait, PAGE_PATIENCE_US));
     cdp_send(session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", document.group);
     cJSON_Delete(result);
     cJSON_Delete(document.location);
@@ -233,17 +232,16 @@ bool execution_interrupt(const struct execution *execution)
         return page_interrupt(execution->page);
     char *mark = xasprintf(SCRIPT_URL_MARK "%s", execution->id);
     bool stopped = execution->window.session.cdp &&
-                   endless_loops_stop(execution->page->loops, &execution->window, mark);
+                   endless_loops_stop(page_loops(execution->page), &execution->window, mark);
     free(mark);
     return stopped;
 }
 
 void execution_free(struct execution *execution)
 {
-    struct app *app = execution->page->app;
-    if (app->ops->withdraw)
-        app->ops->withdraw(app, execution->id);
-    plain_modules_withdraw(execution->page->modules, execution->id);
+    struct app *app = page_app(execution->page);
+    app_withdraw(app, execution->id);
+    plain_modules_withdraw(page_modules(execution->page), execution->id);
     free(execution->compiled_path);
     free(execution->syntax_place);
     free(execution->thrown);

@@ -91,7 +91,7 @@ struct leak_lengths *leak_lengths_start(const struct page *page, const struct he
     follow(lengths, &(struct frame){heap->target.session}, wait);
     size_t count;
     struct frame *frames =
-        frames_below_top(page->inspector->frames, targets_window(page->targets), &count);
+        frames_below_top(page_inspector(page)->frames, targets_window(page_targets(page)), &count);
     for (size_t i = 0; i < count; i++) {
         char isolate_id[CDP_ID_SIZE];
         if (!text_equals(frames[i].id, heap->target.id) &&

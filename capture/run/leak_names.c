@@ -45,7 +45,7 @@ static struct mapped_script *find_script(struct leak_names *names, uint32_t id)
         struct script script = live_maps_script(found->parsed);
         if (!script.id || strtoul(script.id, NULL, 10) != id)
             continue;
-        struct target window = targets_window(names->page->targets);
+        struct target window = targets_window(page_targets(names->page));
         if (!found->map_was_fetched)
             live_maps_add(names->maps, &window, &script, wait_for(PAGE_PATIENCE_US));
         found->map_was_fetched = true;

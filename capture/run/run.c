@@ -59,10 +59,10 @@ static bool watch_until(struct run *run, int64_t end_us, struct error *err)
     const struct page_options *options = run->page_options;
     bool attended = !run->request->script && options && (options->headed || options->attach);
     if (attended)
-        dialogs_set_attended(run->page->dialogs, true);
+        dialogs_set_attended(page_dialogs(run->page), true);
     bool ok = last_until(run, end_us, err);
     if (attended)
-        dialogs_set_attended(run->page->dialogs, false);
+        dialogs_set_attended(page_dialogs(run->page), false);
     return ok;
 }
 
@@ -104,7 +104,7 @@ static void use_page(struct run *run, struct error *err)
             run->log_queue, LINE_NOTE,
             "the page did not answer, so the JavaScript that it was running was stopped");
     captures_collect(run->captures, end_us);
-    leases_release_all(&run->page->leases, run->name);
+    leases_release_all(page_leases(run->page), run->name);
     if (execution.thrown)
         xstrset(&run->result->thrown, execution.thrown);
     execution_free(&execution);

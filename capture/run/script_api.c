@@ -88,7 +88,7 @@ static bool serve_type(struct script_call *call, struct error *err)
 
 static bool serve_touch(struct script_call *call, struct error *err)
 {
-    if (!call->page->options->touch)
+    if (!page_options(call->page)->touch)
         return error_set(err, ERROR_SCRIPT, "this page has no touch screen: open it with --touch");
     return touch_swipe(&call->gesture, point_of(call->params),
                        point_of(json_get(call->params, "to")), time_of(call), err);
@@ -112,7 +112,7 @@ bool script_api_serve(struct script_call *call, struct error *err)
         return page_api_serve(call, err);
     for (size_t i = 0; i < COUNT_OF(input_methods); i++) {
         if (text_equals(call->method, input_methods[i].name))
-            return leases_take(&call->page->leases, INPUT_LEASE, call->holder, err) &&
+            return leases_take(page_leases(call->page), INPUT_LEASE, call->holder, err) &&
                    input_methods[i].serve(call, err);
     }
     return error_set(err, ERROR_SCRIPT, "no such method");

@@ -38,10 +38,10 @@ struct session {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     enum state state;
-    struct error end; /* what visits are told once it is closing */
+    struct error end; /* what users of the page are told once it is closing */
     char *url;
-    VECTOR(struct visit *) visits;
-    int64_t last_visit_us;
+    VECTOR(struct page_use *) uses;
+    int64_t last_use_us;
     struct recording *recording;
 };
 
@@ -86,8 +86,8 @@ bool session_start(struct session *session, const struct cancel *cancel, struct 
     pthread_mutex_lock(&session->lock);
     session->state = STATE_READY;
     if (!session->options->attach)
-        session->url = app_route_url(session->page->app, session->options->path);
-    session->last_visit_us = clock_now_us();
+        session->url = app_route_url(page_app(session->page), session->options->path);
+    session->last_use_us = clock_now_us();
     pthread_cond_broadcast(&session->changed);
     pthread_mutex_unlock(&session->lock);
     return true;
@@ -117,12 +117,12 @@ bool session_check_recording(struct session *session, struct error *err)
 
 bool session_check(struct session *session, struct error *err)
 {
-    struct app *app = session->page->app;
-    struct cdp_session browser = cdp_session(session->page->cdp, "");
+    struct app *app = page_app(session->page);
+    struct cdp_session browser = cdp_session(page_cdp(session->page), "");
     struct cdp_session window = page_session(session->page);
     struct error crash = {0};
     bool crashed = !cdp_check(&window, &crash);
-    if (!cdp_check(&browser, err) || (app->ops->check && !app->ops->check(app, err)))
+    if (!cdp_check(&browser, err) || !app_check(app, err))
         return false;
     if (crashed && !session->crashed)
         session_pass_on(session, LINE_NOTE, crash.message);
@@ -137,7 +137,7 @@ void session_describe(struct session *session, struct buffer *json)
     pthread_mutex_lock(&session->lock);
     const struct run_options *run = session->recording ? session->recording->run.fields : NULL;
     json_write(json, ",state:%s,url:%s,runs:%zu,recording:%s", names[session->state], session->url,
-               session->visits.count, run ? run->record : NULL);
+               session->uses.count, run ? run->record : NULL);
     pthread_mutex_unlock(&session->lock);
     struct error failure = {0};
     if (!session_check_recording(session, &failure))
@@ -152,14 +152,14 @@ void session_pass_on(void *session, enum line_kind kind, const char *text)
 int64_t session_idle_us(struct session *session)
 {
     pthread_mutex_lock(&session->lock);
-    int64_t idle_us = session->visits.count ? 0 : clock_now_us() - session->last_visit_us;
+    int64_t idle_us = session->uses.count ? 0 : clock_now_us() - session->last_use_us;
     pthread_mutex_unlock(&session->lock);
     return idle_us;
 }
 
-/* Visits */
+/* Uses of the page */
 
-bool session_enter(struct session *session, struct visit *visit, struct wait wait,
+bool session_enter(struct session *session, struct page_use *use, struct wait wait,
                    struct error *err)
 {
     pthread_mutex_lock(&session->lock);
@@ -168,9 +168,9 @@ bool session_enter(struct session *session, struct visit *visit, struct wait wai
         continue;
     enum state state = session->state;
     if (state == STATE_READY) {
-        *visit = (struct visit){
-            session, session->page, {wait.deadline_us, &visit->cancel}, {.parent = wait.cancel}};
-        VECTOR_PUSH(&session->visits, visit);
+        *use = (struct page_use){
+            session, session->page, {wait.deadline_us, &use->cancel}, {.parent = wait.cancel}};
+        VECTOR_PUSH(&session->uses, use);
     } else if (state == STATE_CLOSING) {
         error_forward(err, &session->end);
     } else {
@@ -180,17 +180,17 @@ bool session_enter(struct session *session, struct visit *visit, struct wait wai
     return state == STATE_READY;
 }
 
-void session_leave(struct visit *visit, struct error *err)
+void session_leave(struct page_use *use, struct error *err)
 {
-    struct session *session = visit->session;
+    struct session *session = use->session;
     pthread_mutex_lock(&session->lock);
     if (err->code == ERROR_CANCELLED && session->state == STATE_CLOSING)
         *err = session->end;
-    for (size_t i = session->visits.count; i-- > 0;) {
-        if (session->visits.items[i] == visit)
-            session->visits.items[i] = session->visits.items[--session->visits.count];
+    for (size_t i = session->uses.count; i-- > 0;) {
+        if (session->uses.items[i] == use)
+            session->uses.items[i] = session->uses.items[--session->uses.count];
     }
-    session->last_visit_us = clock_now_us();
+    session->last_use_us = clock_now_us();
     pthread_cond_broadcast(&session->changed);
     pthread_mutex_unlock(&session->lock);
 }
@@ -198,26 +198,26 @@ void session_leave(struct visit *visit, struct error *err)
 static const char *state_after_timeout(const struct page *page)
 {
     struct cdp_session window = page_session(page);
-    return cdp_call(&window, wait_for(BUSY_US), NULL, NULL, "Runtime.evaluate", "{expression:'0'}")
+    return cdp_ping(&window, wait_for(BUSY_US), NULL)
                ? "the page stays open as the script left it, with its input released; whatever the "
                  "script was awaiting may still go on"
                : "the page is busy with JavaScript that is not this script's, which was left to "
                  "run; if that never ends, close the page and open it again";
 }
 
-bool session_run(struct visit *visit, const struct run_request *request, struct run_result *result)
+bool session_run(struct page_use *use, const struct run_request *request, struct run_result *result)
 {
     /* In whole steps, so that a run that did not have to wait names the time that it was given. */
     struct shared_options shared = *request->shared;
-    int64_t spent_us = shared.timeout_us - (visit->wait.deadline_us - clock_now_us());
+    int64_t spent_us = shared.timeout_us - (use->wait.deadline_us - clock_now_us());
     shared.timeout_us -= MAX(spent_us, 0) / TIMEOUT_STEP_US * TIMEOUT_STEP_US;
     struct run_request own = *request;
     own.shared = &shared;
-    own.progress.cancel = visit->wait.cancel;
-    if (run_in_page(visit->page, &own, result))
+    own.progress.cancel = use->wait.cancel;
+    if (run_in_page(use->page, &own, result))
         return true;
     if (result->error.code == ERROR_TIMEOUT)
-        request->read(request->read_context, LINE_NOTE, state_after_timeout(visit->page));
+        request->read(request->read_context, LINE_NOTE, state_after_timeout(use->page));
     return false;
 }
 
@@ -231,7 +231,7 @@ void session_write_result(struct buffer *json, const struct run_result *result)
     json_write(json, "%p}", buffer_text(&result->details));
 }
 
-/* Recording across visits */
+/* Recording across uses */
 
 static void recording_free(struct recording *recording)
 {
@@ -252,7 +252,7 @@ static struct recording *swap_recording(struct session *session, struct recordin
     return before;
 }
 
-bool session_record_start_take(struct visit *visit, const char *path, struct option_values *run,
+bool session_record_start_take(struct page_use *use, const char *path, struct option_values *run,
                                struct option_values *shared, struct error *err)
 {
     struct recording *recording = xalloc(sizeof *recording);
@@ -265,15 +265,15 @@ bool session_record_start_take(struct visit *visit, const char *path, struct opt
     free(name);
     /* The recorder's lease lets only one get this far. */
     bool ok = recording->capture &&
-              session_capture_start(recording->capture, visit->page, false, visit->wait, err);
-    recording_free(ok ? swap_recording(visit->session, recording) : recording);
+              session_capture_start(recording->capture, use->page, false, use->wait, err);
+    recording_free(ok ? swap_recording(use->session, recording) : recording);
     return ok;
 }
 
-bool session_record_stop(struct visit *visit, line_reader *read, void *read_context,
+bool session_record_stop(struct page_use *use, line_reader *read, void *read_context,
                          struct run_result *result)
 {
-    struct recording *recording = swap_recording(visit->session, NULL);
+    struct recording *recording = swap_recording(use->session, NULL);
     if (!recording)
         return error_set(&result->error, ERROR_USAGE, "no recording was started");
     session_capture_stop(recording->capture);
@@ -284,24 +284,24 @@ bool session_record_stop(struct visit *visit, line_reader *read, void *read_cont
 
 /* Closing */
 
-static void end_visits(struct session *session, const struct error *cause)
+static void end_uses(struct session *session, const struct error *cause)
 {
     pthread_mutex_lock(&session->lock);
     if (!error_forward(&session->end, cause) && session->state == STATE_STARTING)
         error_context(&session->end, "the page did not open");
     error_set(&session->end, ERROR_CANCELLED, "interrupted: the page was closed");
     session->state = STATE_CLOSING;
-    for (size_t i = 0; i < session->visits.count; i++)
-        cancel_request(&session->visits.items[i]->cancel);
+    for (size_t i = 0; i < session->uses.count; i++)
+        cancel_request(&session->uses.items[i]->cancel);
     pthread_cond_broadcast(&session->changed);
-    while (session->visits.count)
+    while (session->uses.count)
         pthread_cond_wait(&session->changed, &session->lock);
     pthread_mutex_unlock(&session->lock);
 }
 
 bool session_close(struct session *session, struct run_result *result)
 {
-    end_visits(session, &result->error);
+    end_uses(session, &result->error);
     struct recording *recording = swap_recording(session, NULL);
     struct session_capture *captures[] = {recording ? recording->capture : NULL, session->capture};
     /* An endless loop would keep every capture waiting. */
@@ -326,7 +326,7 @@ void session_free(struct session *session)
     thread_join(&session->reader);
     log_queue_free(session->log_queue);
     option_values_free(&session->no_run);
-    free(session->visits.items);
+    free(session->uses.items);
     free(session->url);
     free(session);
 }

@@ -41,7 +41,7 @@ void session_capture_stop(struct session_capture *capture)
         return;
     captures_await_last_paint(capture->captures);
     captures_collect(capture->captures, clock_now_us());
-    leases_release_all(&capture->page->leases, capture->name);
+    leases_release_all(page_leases(capture->page), capture->name);
     capture->page = NULL;
 }
 

@@ -47,7 +47,7 @@ struct fine_screen *fine_screen_add(struct page *page, double scale, struct wait
     int left = right_edge(result);
     cJSON_Delete(result);
     /* With room for the window's bars, and for a list that opens at its bottom. */
-    struct dimensions size = page->options->viewport;
+    struct dimensions size = page_options(page)->viewport;
     int side = (int)(2 * scale * MAX(MAX(size.width, size.height), 1000));
     if (!cdp_call(&window, wait, &result, err, "Emulation.addScreen",
                   "{left:%d,top:0,width:%d,height:%d,devicePixelRatio:%f}", left, side, side,
@@ -64,7 +64,7 @@ static void move(const struct fine_screen *screen, const struct moved_window *wi
                  struct bounds to)
 {
     struct wait wait = wait_for(REPLY_US);
-    struct dimensions size = screen->page->options->viewport;
+    struct dimensions size = page_options(screen->page)->viewport;
     /* The first move changes the density, and with it the size. */
     for (int i = 0; i < 2; i++)
         cdp_call(&window->session, wait, NULL, NULL, "Browser.setWindowBounds",
@@ -101,7 +101,7 @@ void fine_screen_remove(struct fine_screen *screen)
         return;
     for (size_t i = 0; i < screen->windows.count; i++)
         move(screen, &screen->windows.items[i], screen->windows.items[i].before);
-    struct cdp_session browser = cdp_session(screen->page->cdp, "");
+    struct cdp_session browser = cdp_session(page_cdp(screen->page), "");
     cdp_call(&browser, wait_for(REPLY_US), NULL, NULL, "Emulation.removeScreen", "{screenId:%s}",
              screen->id);
     free(screen->windows.items);

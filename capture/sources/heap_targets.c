@@ -55,11 +55,12 @@ static bool is_listed(const struct heap_targets *targets, const char *isolate_id
 struct heap_targets heap_targets_find(const struct page *page, struct log_queue *log_queue)
 {
     struct heap_targets found = {0};
-    struct heap_target window = {targets_window(page->targets), .name = xstrdup(MAIN_THREAD_NAME)};
+    struct heap_target window = {targets_window(page_targets(page)),
+                                 .name = xstrdup(MAIN_THREAD_NAME)};
     heap_isolate_id(&window.target.session, wait_for(PAGE_PATIENCE_US), window.isolate_id);
     VECTOR_PUSH(&found, window);
     size_t count;
-    struct target *all = targets_list(page->targets, &count);
+    struct target *all = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++) {
         if (text_equals(all[i].id, window.target.id))
             continue;

@@ -69,8 +69,8 @@ void live_maps_add(struct script_maps *maps, const struct target *target,
 struct script_maps *live_maps_new(const struct page *page)
 {
     struct script_maps *maps = script_maps_new();
-    struct url root = url_split(page->app->url);
-    if (page->app->ops->publish)
+    struct url root = url_split(page_app(page)->url);
+    if (app_compiles(page_app(page)))
         script_maps_set_base(maps, root.path);
     url_free(&root);
     return maps;
@@ -91,10 +91,10 @@ struct script_maps *live_maps_collect(const struct page *page, const struct targ
     /* A debugger lists all scripts as it starts, and slows the page down while it stays. */
     struct collection collection = {wanted, context, cJSON_CreateArray()};
     struct cdp_session session;
-    if (cdp_attach(page->cdp, target->id, wait, &session, NULL)) {
-        cdp_listen(page->cdp, session.id, handlers, &collection);
+    if (cdp_attach(page_cdp(page), target->id, wait, &session, NULL)) {
+        cdp_listen(page_cdp(page), session.id, handlers, &collection);
         cdp_call(&session, wait, NULL, NULL, "Debugger.enable", "{}");
-        cdp_unlisten(page->cdp, &collection);
+        cdp_unlisten(page_cdp(page), &collection);
         cdp_detach(&session);
     }
     const cJSON *params;

@@ -37,8 +37,8 @@ void log_bursts_start(struct log_bursts *bursts, const struct capture *capture, 
     const struct page *page = capture->page;
     if (capture->run->evidence)
         return;
-    *bursts = (struct log_bursts){binding, page_session(page), page->logs};
-    cdp_listen(page->cdp, bursts->session.id, handlers, bursts);
+    *bursts = (struct log_bursts){binding, page_session(page), page_logs(page)};
+    cdp_listen(page_cdp(page), bursts->session.id, handlers, bursts);
     cdp_send(&bursts->session, "Runtime.addBinding", "{name:%s}", binding);
 }
 

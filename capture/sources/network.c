@@ -89,13 +89,14 @@ static void keep_no_bodies(const struct cdp_session *session)
 static void on_target(void *context, const struct cdp_event *event)
 {
     const struct network *network = context;
-    (network->capture->page->tunnel ? keep_bodies_in_renderer : keep_bodies)(&event->session);
+    (page_has_tunnel(network->capture->page) ? keep_bodies_in_renderer
+                                             : keep_bodies)(&event->session);
 }
 
 static void for_each_target(const struct page *page, void (*act)(const struct cdp_session *))
 {
     size_t count;
-    struct target *targets = targets_list(page->targets, &count);
+    struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++)
         act(&targets[i].session);
     free(targets);
@@ -128,26 +129,26 @@ static void listen_to_all(struct network *network)
     *handler++ = (struct cdp_handler){"Page.loadEventFired", on_event};
     for (size_t i = 0; i < COUNT_OF(request_events); i++)
         *handler++ = (struct cdp_handler){request_events[i].method, on_event};
-    cdp_listen(network->capture->page->cdp, NULL, network->handlers, network);
+    cdp_listen(page_cdp(network->capture->page), NULL, network->handlers, network);
 }
 
 /* Returns once the window has handled all that we sent, and we have all that it sent. */
 static bool catch_up(const struct page *page, struct wait wait, struct error *err)
 {
     struct cdp_session window = page_session(page);
-    return cdp_call(&window, wait, NULL, err, "Runtime.evaluate", "{expression:'0'}");
+    return cdp_ping(&window, wait, err);
 }
 
 static bool network_start(void *self, struct wait wait, struct error *err)
 {
     struct network *network = self;
     const struct page *page = network->capture->page;
-    network->traffic.targets = page->targets;
+    network->traffic.targets = page_targets(page);
     network->traffic.deadline_us = INT64_MAX;
     thread_start(&network->thread, "tabcap-har", work, network);
     listen_to_all(network);
     /* What the tunnel answers never passes the process that makes the lasting copies. */
-    for_each_target(page, page->tunnel ? keep_bodies_in_renderer : keep_bodies);
+    for_each_target(page, page_has_tunnel(page) ? keep_bodies_in_renderer : keep_bodies);
     return catch_up(page, wait, err) || error_context(err, "starting the network trace");
 }
 
@@ -162,7 +163,7 @@ static bool network_collect(void *self, struct error *err)
     struct network *network = self;
     const struct page *page = network->capture->page;
     catch_up(page, wait_for(IDLE_US), NULL);
-    cdp_unlisten(page->cdp, network);
+    cdp_unlisten(page_cdp(page), network);
     network->traffic.deadline_us = clock_now_us() + LAST_BODIES_US;
     queue_close(network->events);
     thread_join(&network->thread);

@@ -51,7 +51,7 @@ struct page_watch *page_watch_start(struct page *page)
         .injection = injection_new("tabcap.watch", page_watch_source, "{}"),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    cdp_listen(page->cdp, NULL, handlers, watch);
+    cdp_listen(page_cdp(page), NULL, handlers, watch);
     injection_start(watch->injection, page);
     return watch;
 }
@@ -69,7 +69,7 @@ struct page_state page_watch_read(struct page_watch *watch)
 void page_watch_end(struct page_watch *watch)
 {
     injection_stop(watch->injection);
-    cdp_unlisten(watch->page->cdp, watch);
+    cdp_unlisten(page_cdp(watch->page), watch);
     injection_free(watch->injection);
     free(watch);
 }

@@ -56,7 +56,7 @@ static void fetch_map(struct script_maps *maps, const struct target *window, con
 
 struct script_maps *profiled_scripts_maps(struct profiled_scripts *scripts, const struct page *page)
 {
-    struct target window = targets_window(page->targets);
+    struct target window = targets_window(page_targets(page));
     if (!cdp_check(&window.session, NULL))
         return script_maps_new();
     struct wait wait = wait_for(PATIENCE_US);

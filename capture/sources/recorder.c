@@ -49,18 +49,18 @@ static bool recorder_open(void *self, struct capture *capture, const char *path,
 static bool wants_sound(struct recorder *recorder)
 {
     const struct run_options *run = recorder->capture->run;
-    const struct page_options *page = recorder->capture->page->options;
+    const struct page_options *page = page_options(recorder->capture->page);
     if (!run->record_audio || !video_takes_sound(recorder->video))
         return false;
     recorder->withholds_sound =
-        (page->browser_ws_endpoint || page->loan) && !run->record_audio_given;
+        (page->browser_ws_endpoint || page->external_tab) && !run->record_audio_given;
     return !recorder->withholds_sound;
 }
 
 static void recorder_prepare(void *self, struct wait wait)
 {
     struct recorder *recorder = self;
-    struct target window = targets_window(recorder->capture->page->targets);
+    struct target window = targets_window(page_targets(recorder->capture->page));
     if (wants_sound(recorder))
         audio_service_wake(&window, wait);
 }
@@ -72,7 +72,7 @@ static void add_fine_screen(struct recorder *recorder, struct wait wait)
     double scale = capture->run->record_scale;
     if (scale <= 1)
         return;
-    if (!capture->page->options->attach)
+    if (!page_options(capture->page)->attach)
         recorder->screen =
             fine_screen_add(capture->page, scale, wait_within(wait, PAGE_PATIENCE_US), NULL);
     if (!recorder->screen)
@@ -87,7 +87,7 @@ static bool recorder_start(void *self, struct wait wait, struct error *err)
 {
     struct recorder *recorder = self;
     struct capture *capture = recorder->capture;
-    struct target window = targets_window(capture->page->targets);
+    struct target window = targets_window(page_targets(capture->page));
     struct dimensions size = screencast_size(capture->page, capture->run);
     if (wants_sound(recorder))
         recorder->audio =

@@ -68,7 +68,7 @@ struct screencast {
 
 struct dimensions screencast_size(const struct page *page, const struct run_options *options)
 {
-    struct dimensions size = page->options->viewport;
+    struct dimensions size = page_options(page)->viewport;
     return (struct dimensions){MAX(1, (int)lround(size.width * options->record_scale)),
                                MAX(1, (int)lround(size.height * options->record_scale))};
 }
@@ -108,7 +108,7 @@ static void on_frame(void *context, const struct cdp_event *event)
     cdp_send(&event->session, "Page.screencastFrameAck", "{sessionId:%f}",
              json_number(event->params, "sessionId", 0));
     int64_t now_us = clock_now_us();
-    int64_t painted_us = paint_time(&cast->page->clock, event->params, now_us);
+    int64_t painted_us = paint_time(page_browser_clock(cast->page), event->params, now_us);
     if (painted_us < cast->disturbed_until_us || !shows_whole_view(cast, event, now_us))
         return;
     const char *data = json_string(event->params, "data", "");
@@ -152,14 +152,15 @@ static struct cdp_request *begin(struct screencast *cast, const struct target *w
         {VIEW_DISTURBED, on_disturbance},
         {0},
     };
-    const struct page_options *page = cast->page->options;
+    const struct page_options *page = page_options(cast->page);
     cast->window = *window;
     cast->disturbed_until_us = 0;
-    cast->view = (struct view_size){
-        .size = page->viewport, .is_fixed = !page->attach, .is_emulated = page->loan != NULL};
+    cast->view = (struct view_size){.size = page->viewport,
+                                    .is_fixed = !page->attach,
+                                    .is_emulated = page->external_tab != NULL};
     cast->pace = (struct frame_pace){
         .fps = video_fps(cast->video),
-        .round_trip_us = 2 * atomic_load(&cast->page->clock.delay_us),
+        .round_trip_us = 2 * atomic_load(&page_browser_clock(cast->page)->delay_us),
         .every_nth = 1,
     };
     fine_screen_take_window(cast->screen, &window->session);
@@ -170,7 +171,7 @@ static struct cdp_request *begin(struct screencast *cast, const struct target *w
 static void end(struct screencast *cast)
 {
     cdp_send(&cast->window.session, "Page.stopScreencast", "{}");
-    cdp_unlisten(cast->page->cdp, cast);
+    cdp_unlisten(page_cdp(cast->page), cast);
 }
 
 /* Feeding */
@@ -178,7 +179,7 @@ static void end(struct screencast *cast)
 /* Another window may have been selected, or have taken the place of one that closed. */
 static void follow_selection(struct screencast *cast)
 {
-    struct target selected = targets_window(cast->page->targets);
+    struct target selected = targets_window(page_targets(cast->page));
     if (text_equals(selected.session.id, cast->window.session.id))
         return;
     end(cast);
@@ -247,9 +248,10 @@ static void place_frame_take(struct screencast *cast, struct frame *frame)
 static void feed(void *context)
 {
     struct screencast *cast = context;
-    int64_t lateness_us = cast->page->options->browser_ws_endpoint || cast->page->options->loan
-                              ? REMOTE_LATENESS_US
-                              : LATENESS_US;
+    int64_t lateness_us =
+        page_options(cast->page)->browser_ws_endpoint || page_options(cast->page)->external_tab
+            ? REMOTE_LATENESS_US
+            : LATENESS_US;
     while (!atomic_load(&cast->stopping)) {
         follow_selection(cast);
         follow_page_state(cast);
@@ -296,12 +298,12 @@ static void await_frame(struct screencast *cast, int64_t at_us, struct wait wait
 bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_us,
                       struct error *err)
 {
-    struct target window = targets_window(cast->page->targets);
+    struct target window = targets_window(page_targets(cast->page));
     /* Two hosts' clocks drift apart while a page stays open. */
-    int64_t measured_us = atomic_load(&cast->page->clock.measured_us);
+    int64_t measured_us = atomic_load(&page_browser_clock(cast->page)->measured_us);
     if (measured_us && clock_now_us() - measured_us > CLOCK_AGE_US)
-        browser_clock_measure(&cast->page->clock, &window.session, wait_within(wait, PICTURE_US),
-                              NULL);
+        browser_clock_measure(page_browser_clock(cast->page), &window.session,
+                              wait_within(wait, PICTURE_US), NULL);
     if (!cdp_await(begin(cast, &window), wait, NULL, err))
         return error_context(err, "starting the screencast");
     await_frame(cast, 0, wait_within(wait, PICTURE_US));

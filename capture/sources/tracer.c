@@ -88,7 +88,7 @@ static void tracer_stop(void *self)
 static bool is_attached(const struct tracer *tracer)
 {
     size_t count;
-    struct target *targets = targets_list(tracer->capture->page->targets, &count);
+    struct target *targets = targets_list(page_targets(tracer->capture->page), &count);
     bool found = false;
     for (size_t i = 0; i < count; i++)
         found = found || text_equals(targets[i].session.id, tracer->session.id);
@@ -177,7 +177,7 @@ static void write_rundown(struct tracer *tracer, const struct script_maps *maps,
 {
     cJSON *reply;
     cdp_call(&tracer->session, wait_for(SECOND_US), &reply, NULL, "Runtime.getIsolateId", "{}");
-    struct target window = targets_window(tracer->capture->page->targets);
+    struct target window = targets_window(page_targets(tracer->capture->page));
     struct rundown_place place = {
         .pid = json_number(tracer->script_event, "pid", 0),
         .tid = json_number(tracer->script_event, "tid", 0),
@@ -193,7 +193,8 @@ static bool write_ending(struct tracer *tracer, struct error *err)
 {
     struct script_maps *maps = profiled_scripts_maps(&tracer->scripts, tracer->capture->page);
     const struct capture *capture = tracer->capture;
-    int64_t start_us = capture->start_us ? capture->start_us + capture->page->clock.offset_us : 0;
+    int64_t start_us =
+        capture->start_us ? capture->start_us + page_browser_clock(capture->page)->offset_us : 0;
     struct buffer ending = {0};
     write_rundown(tracer, maps, &ending);
     buffer_puts(&ending, "\n],");

@@ -53,7 +53,7 @@ static bool ask(struct action *action, const struct element *element, const char
     cJSON_Delete(action->answer);
     action->answer = NULL;
     element_call(element, ACT, request, action->call->wait, &action->answer, &failure);
-    if (frames_lost(action->call->page->inspector->frames, &action->element.frame, &failure,
+    if (frames_lost(page_inspector(action->call->page)->frames, &action->element.frame, &failure,
                     action->call->wait))
         return obstruct(attempt, "has left the page");
     const char *refusal = json_string(action->answer, "result.value.refusal", NULL);
@@ -165,7 +165,7 @@ static bool locate(struct action *action, struct attempt *attempt, bool *arrived
                                   json_number(action->answer, "result.value.y", 0)};
     action->spot_in_frame = action->spot;
     const struct verb_call *call = action->call;
-    return !framed || (frames_to_window(call->page->inspector->frames, &action->element.frame,
+    return !framed || (frames_to_window(page_inspector(call->page)->frames, &action->element.frame,
                                         call->wait, &action->spot, 1, err) &&
                        check_frame(action, attempt, err));
 }
@@ -240,7 +240,7 @@ static bool window_closed(const struct action *action)
 static bool target_added(const struct page *page, const struct surroundings *before)
 {
     size_t count;
-    struct target *all = targets_list(page->targets, &count);
+    struct target *all = targets_list(page_targets(page), &count);
     bool added =
         count && !has_session(before->targets, before->target_count, all[count - 1].session.id);
     free(all);
@@ -251,12 +251,13 @@ static void report_surroundings(const struct action *action, const struct surrou
 {
     struct verb_call *call = action->call;
     json_write(&call->json, ",dialogs:");
-    dialogs_describe(call->page->dialogs, before->dialog_count, "dialog: ", &call->text,
+    dialogs_describe(page_dialogs(call->page), before->dialog_count, "dialog: ", &call->text,
                      &call->json);
-    downloads_await(call->page->downloads, before->download_count,
+    downloads_await(page_downloads(call->page), before->download_count,
                     wait_within(call->wait, DOWNLOAD_PATIENCE_US));
     json_write(&call->json, ",downloads:");
-    downloads_describe(call->page->downloads, before->download_count, &call->text, &call->json);
+    downloads_describe(page_downloads(call->page), before->download_count, &call->text,
+                       &call->json);
     struct windows windows = {0};
     if (target_added(call->page, before))
         windows = windows_list(call->page, call->wait);
@@ -298,20 +299,21 @@ static bool report(struct action *action, const char *name, const struct surroun
 bool action_perform(struct verb_call *call, const char *name, action_body *body, struct error *err)
 {
     struct page *page = call->page;
-    if (!leases_take(&page->leases, INPUT_LEASE, call->holder, err))
+    if (!leases_take(page_leases(page), INPUT_LEASE, call->holder, err))
         return false;
     const struct action_options *options = call->options;
     struct action action = {call,
                             options,
-                            {page->input, verb_window(call).session, call->wait},
+                            {page_input(page), verb_window(call).session, call->wait},
                             wait_within(call->wait, options->timeout_us)};
-    struct surroundings before = {dialogs_count(page->dialogs), downloads_count(page->downloads)};
-    before.targets = targets_list(page->targets, &before.target_count);
+    struct surroundings before = {dialogs_count(page_dialogs(page)),
+                                  downloads_count(page_downloads(page))};
+    before.targets = targets_list(page_targets(page), &before.target_count);
     action.changes = changes_mark(call, action.patience);
     struct error failure = {0};
     bool ok = body(&action, &failure);
     if (!ok && action.about.size)
-        input_release_all(page->input, &action.gesture.window);
+        input_release_all(page_input(page), &action.gesture.window);
     /* A window that a click closes never acknowledges that click. */
     ok = ok || (failure.code == ERROR_BROWSER && action.about.size && window_closed(&action));
     ok = ok ? report(&action, name, &before, err) : error_forward(err, &failure);

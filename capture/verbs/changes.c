@@ -71,7 +71,7 @@ struct changes *changes_mark(const struct verb_call *call, struct wait wait)
         {0},
     };
     struct page *page = call->page;
-    struct inspector *inspector = page->inspector;
+    struct inspector *inspector = page_inspector(page);
     struct changes *changes = xalloc(sizeof *changes);
     *changes = (struct changes){.call = call, .inspector = inspector, .window = verb_window(call)};
     wait = wait_within(wait, MARK_PATIENCE_US);
@@ -81,7 +81,7 @@ struct changes *changes_mark(const struct verb_call *call, struct wait wait)
     changes->errors = page_history_count(inspector->history, PAGE_HISTORY_ERRORS);
     changes->requests = page_history_count(inspector->history, PAGE_HISTORY_REQUESTS);
     atomic_fetch_add(&inspector->actions_under_way, 1);
-    cdp_listen(page->cdp, changes->window.session.id, handlers, changes);
+    cdp_listen(page_cdp(page), changes->window.session.id, handlers, changes);
     return changes;
 }
 
@@ -148,7 +148,7 @@ static struct target window_to_read(const struct changes *changes)
 {
     const struct page *page = changes->call->page;
     return windows_is_open(page, &changes->window.session) ? changes->window
-                                                           : targets_window(page->targets);
+                                                           : targets_window(page_targets(page));
 }
 
 /* Gives the changesSince() of changes.js, or NULL if the page does not answer. */
@@ -311,7 +311,7 @@ void changes_free(struct changes *changes)
 {
     if (!changes)
         return;
-    cdp_unlisten(changes->call->page->cdp, changes);
+    cdp_unlisten(page_cdp(changes->call->page), changes);
     atomic_fetch_sub(&changes->inspector->actions_under_way, 1);
     buffer_free(&changes->before);
     buffer_free(&changes->frame_before);
@@ -344,9 +344,10 @@ static void tell_others_actions(struct page_history *history, uint64_t skipped, 
 
 void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
 {
-    struct page_history *history = page->inspector->history;
+    struct page_history *history = page_inspector(page)->history;
     uint64_t count = page_history_count(history, PAGE_HISTORY_ACTIONS);
-    tell_others_actions(history, atomic_exchange(&page->inspector->actions_listed, count), text);
+    tell_others_actions(history, atomic_exchange(&page_inspector(page)->actions_listed, count),
+                        text);
     cJSON *actions = page_history_copy(history, PAGE_HISTORY_ACTIONS,
                                        count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
     json_write(json, ",recentActions:");

@@ -79,11 +79,11 @@ static bool run_answer_dialog(struct verb_call *call, struct error *err)
                                                   reply->paths.count, err);
     answer.files_json = files.data;
     if (ok && reply->clear)
-        dialogs_withdraw(call->page->dialogs, DIALOGS_EVERY_TICKET);
+        dialogs_withdraw(page_dialogs(call->page), DIALOGS_EVERY_TICKET);
     if (ok && given)
-        dialogs_queue(call->page->dialogs, answer);
+        dialogs_queue(page_dialogs(call->page), answer);
     buffer_free(&files);
-    size_t queued = dialogs_queued_count(call->page->dialogs);
+    size_t queued = dialogs_queued_count(page_dialogs(call->page));
     buffer_printf(&call->text, "answers queued: %zu\n", queued);
     json_write(&call->json, ",queued:%zu", queued);
     return ok;
@@ -92,9 +92,9 @@ static bool run_answer_dialog(struct verb_call *call, struct error *err)
 static bool run_dialogs(struct verb_call *call, struct error *err)
 {
     (void)err;
-    size_t queued = dialogs_queued_count(call->page->dialogs);
+    size_t queued = dialogs_queued_count(page_dialogs(call->page));
     json_write(&call->json, ",queued:%zu,dialogs:", queued);
-    dialogs_describe(call->page->dialogs, 0, "", &call->text, &call->json);
+    dialogs_describe(page_dialogs(call->page), 0, "", &call->text, &call->json);
     if (!call->text.size)
         buffer_puts(&call->text, "no dialog has appeared\n");
     if (queued)

@@ -51,7 +51,7 @@ static bool hold(const struct verb_call *call, struct element *element, const st
     struct error failure = {0};
     inspector_resolve(&element->frame, element->ref, element->group, call->wait, element->object_id,
                       &failure);
-    return frames_lost(call->page->inspector->frames, &element->frame, &failure, call->wait) ||
+    return frames_lost(page_inspector(call->page)->frames, &element->frame, &failure, call->wait) ||
            error_forward(err, &failure);
 }
 
@@ -118,7 +118,7 @@ bool element_bounds(const struct verb_call *call, const struct element *element,
         corners[i] = (struct point){json_number(box, i % 2 ? "right" : "left", 0),
                                     json_number(box, i / 2 ? "bottom" : "top", 0)};
     cJSON_Delete(result);
-    if (!frames_to_window(call->page->inspector->frames, &element->frame, call->wait, corners,
+    if (!frames_to_window(page_inspector(call->page)->frames, &element->frame, call->wait, corners,
                           COUNT_OF(corners), err))
         return false;
     bounds[0] = bounds[1] = corners[0];

@@ -133,7 +133,7 @@ bool action_choose_option(struct action *action, struct error *err)
 
 static bool upload_through_chooser(struct action *action, const char *files, struct error *err)
 {
-    struct dialogs *dialogs = action->call->page->dialogs;
+    struct dialogs *dialogs = page_dialogs(action->call->page);
     uint64_t ticket =
         dialogs_queue(dialogs, (struct dialog_answer){.files_json = files, .urgent = true});
     bool ok = click(action, action_target(action, PURPOSE_CLICK), NULL, err);

@@ -19,8 +19,8 @@ static bool navigate(struct action *action, const char *url, struct error *err)
 {
     struct target window = verb_window(action->call);
     bool complete;
-    if (!navigation_go(&window, url, action->call->page->options->url, action->patience, &complete,
-                       err)) {
+    if (!navigation_go(&window, url, page_options(action->call->page)->url, action->patience,
+                       &complete, err)) {
         char *shown = redact_url(url ? url : "the page again", REDACTED);
         error_prefix(err, "opening %s", shown);
         free(shown);
@@ -35,14 +35,14 @@ static bool navigate(struct action *action, const char *url, struct error *err)
 static char *resolve(const struct action *action, const char *reference)
 {
     struct page *page = action->call->page;
-    if (!page->options->url && reference[0] == '/' && reference[1] != '/')
-        return app_route_url(page->app, reference);
-    struct cdp_session browser = cdp_session(page->cdp, "");
+    if (!page_options(page)->url && reference[0] == '/' && reference[1] != '/')
+        return app_route_url(page_app(page), reference);
+    struct cdp_session browser = cdp_session(page_cdp(page), "");
     cJSON *info;
     cdp_call(&browser, action->patience, &info, NULL, "Target.getTargetInfo", "{targetId:%s}",
              verb_window(action->call).id);
     const char *here = json_string(info, "targetInfo.url", "");
-    char *url = url_resolve(text_starts_with(here, "http") ? here : page->app->url, reference);
+    char *url = url_resolve(text_starts_with(here, "http") ? here : page_app(page)->url, reference);
     cJSON_Delete(info);
     return url;
 }

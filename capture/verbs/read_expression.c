@@ -58,7 +58,7 @@ static bool evaluate(const struct verb_call *call, const struct frame *top, cons
              "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", script, group);
     free(script);
     free(code);
-    if (frames_lost(call->page->inspector->frames, top, &failure, call->wait))
+    if (frames_lost(page_inspector(call->page)->frames, top, &failure, call->wait))
         return error_set(err, ERROR_BROWSER,
                          "the page navigated or closed before the code had a value");
     return error_forward(err, &failure) && remote_check_result(*result, err);
@@ -79,7 +79,7 @@ static bool write_value(const struct verb_call *call, const struct frame *top, c
     struct buffer argument = {0};
     json_write(&argument, "{objectId:%s}", json_string(remote, "objectId", ""));
     cJSON *written;
-    bool ok = inspector_call(call->page->inspector, top, "toJson", argument.data, call->wait,
+    bool ok = inspector_call(page_inspector(call->page), top, "toJson", argument.data, call->wait,
                              &written, err);
     char *source = cJSON_GetStringValue(written);
     cJSON *value = source ? json_parse(source, strlen(source)) : NULL;
@@ -97,9 +97,9 @@ bool read_expression(struct verb_call *call, struct error *err)
     const struct reader_options *options = call->options;
     struct target window = verb_window(call);
     struct frame top;
-    if (!frames_top(call->page->inspector->frames, window, call->wait, &top, err))
+    if (!frames_top(page_inspector(call->page)->frames, window, call->wait, &top, err))
         return false;
-    endless_loops_watch(call->page->loops, &window, call->wait);
+    endless_loops_watch(page_loops(call->page), &window, call->wait);
     /* It names both the handles of this call and its code on a stack. */
     char group[CDP_ID_SIZE];
     snprintf(group, sizeof group, "tabcap-eval-%llx", (unsigned long long)clock_now_us());
@@ -109,7 +109,7 @@ bool read_expression(struct verb_call *call, struct error *err)
     bool ok = evaluate(call, &top, group, &result, err) &&
               write_value(call, &top, json_get(result, "result"), &text, &json, err);
     if (!result && !wait_check(call->wait, NULL) &&
-        endless_loops_stop(call->page->loops, &window, group))
+        endless_loops_stop(page_loops(call->page), &window, group))
         error_context(err, "stopped the JavaScript that kept the page busy");
     if (!ok || json_get(result, "result.objectId"))
         cdp_send(&top.session, "Runtime.releaseObjectGroup", "{objectGroup:%s}", group);

@@ -59,7 +59,7 @@ static void mask_records(const struct verb_call *call, cJSON *records)
     cJSON_ArrayForEach (record, records) {
         const char *member = json_get(record, "url") ? "url" : "text";
         char *masked =
-            secret_memory_mask_entered(call->page->secrets, json_string(record, member, ""));
+            secret_memory_mask_entered(page_secrets(call->page), json_string(record, member, ""));
         cJSON_ReplaceItemInObject(record, member, cJSON_CreateString(masked));
         free(masked);
     }
@@ -145,7 +145,7 @@ static void write_text(const struct reader_options *options, struct listing list
 static bool list(struct verb_call *call, struct listing listing, struct error *err)
 {
     const struct reader_options *options = call->options;
-    struct page_history *history = call->page->inspector->history;
+    struct page_history *history = page_inspector(call->page)->history;
     uint64_t lost;
     cJSON *records = page_history_copy(history, listing.kind, 0, &lost);
     mask_records(call, records);

@@ -65,7 +65,7 @@ bool reader_deliver(struct verb_call *call, const struct buffer *text, const cha
 static bool deliver_masked(struct verb_call *call, const struct buffer *text, const char *member,
                            struct error *err)
 {
-    char *masked = secret_memory_mask_entered(call->page->secrets, buffer_text(text));
+    char *masked = secret_memory_mask_entered(page_secrets(call->page), buffer_text(text));
     bool ok = reader_deliver(call, &(struct buffer){masked, strlen(masked)}, member, err);
     free(masked);
     return ok;

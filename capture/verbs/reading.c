@@ -53,7 +53,7 @@ static struct script_maps *collect_maps(const struct writer *writer, const struc
     add_urls(&urls, json_get(reading, "parts"));
     add_urls(&urls, json_get(reading, "unjudged"));
     size_t count;
-    struct target *targets = targets_list(writer->page->targets, &count);
+    struct target *targets = targets_list(page_targets(writer->page), &count);
     struct script_maps *maps = NULL;
     for (size_t i = 0; i < count && intern_count(&urls) && !maps; i++) {
         if (text_equals(targets[i].session.id, frame->session.id))
@@ -101,7 +101,7 @@ static bool judge_places(const struct writer *writer, const struct frame *frame,
     json_write_tree(&argument, places);
     json_write(&argument, "}");
     cJSON *nothing;
-    inspector_call(writer->page->inspector, frame, "judgePlaces", argument.data, writer->wait,
+    inspector_call(page_inspector(writer->page), frame, "judgePlaces", argument.data, writer->wait,
                    &nothing, NULL);
     cJSON_Delete(nothing);
     buffer_free(&argument);
@@ -116,8 +116,9 @@ static void write_frame(struct writer *writer, const struct frame *parent, const
     struct frame child;
     cJSON *reading = NULL;
     if (++writer->nesting <= MAX_NESTING &&
-        inspector_enter(writer->page->inspector, parent, ref, wait, DOCUMENT_PATIENCE_US, &child) &&
-        inspector_read(writer->page->inspector, &child, writer->request.reader, options, wait,
+        inspector_enter(page_inspector(writer->page), parent, ref, wait, DOCUMENT_PATIENCE_US,
+                        &child) &&
+        inspector_read(page_inspector(writer->page), &child, writer->request.reader, options, wait,
                        &reading, NULL))
         write_reading(writer, &child, options, reading, depth);
     else
@@ -133,7 +134,7 @@ static void write_reading(struct writer *writer, const struct frame *frame, cons
     /* A reading that took a library's code for the app's is made again. */
     cJSON *again = NULL;
     if (judge_places(writer, frame, reading, maps))
-        inspector_read(writer->page->inspector, frame, writer->request.reader, options,
+        inspector_read(page_inspector(writer->page), frame, writer->request.reader, options,
                        writer->wait, &again, NULL);
     if (again) {
         script_maps_free(maps);
@@ -157,7 +158,7 @@ static void write_reading(struct writer *writer, const struct frame *frame, cons
 /* What the top frame lacks may be in another. */
 static cJSON *search_frames(const struct writer *writer, struct target window, struct frame *frame)
 {
-    struct inspector *inspector = writer->page->inspector;
+    struct inspector *inspector = page_inspector(writer->page);
     size_t count;
     struct frame *frames = frames_below_top(inspector->frames, window, &count);
     cJSON *reading = NULL;
@@ -178,8 +179,8 @@ bool reading_take(const struct verb_call *call, struct reading_request request, 
     struct writer writer = {page, request, wait, &reading->text};
     struct frame frame;
     cJSON *given;
-    if (!inspector_read_top(page->inspector, window, &frame, request.reader, request.options, wait,
-                            &given, err))
+    if (!inspector_read_top(page_inspector(page), window, &frame, request.reader, request.options,
+                            wait, &given, err))
         return false;
     if (!given)
         given = search_frames(&writer, window, &frame);

@@ -11,7 +11,7 @@ static cJSON *ask(const struct action *action, const struct frame *frame, const 
                   const char *argument)
 {
     cJSON *answer;
-    inspector_call(action->call->page->inspector, frame, method, argument,
+    inspector_call(page_inspector(action->call->page), frame, method, argument,
                    wait_within(action->call->wait, FRAME_PATIENCE_US), &answer, NULL);
     return answer;
 }
@@ -19,7 +19,7 @@ static cJSON *ask(const struct action *action, const struct frame *frame, const 
 /* The caller frees them. */
 static struct frame *all_frames(const struct action *action, size_t *count)
 {
-    struct frames *frames = action->call->page->inspector->frames;
+    struct frames *frames = page_inspector(action->call->page)->frames;
     struct target window = verb_window(action->call);
     struct frame *all = frames_below_top(frames, window, count);
     all = xrealloc(all, (*count + 1) * sizeof *all);

@@ -136,7 +136,7 @@ static void take_answer(const struct search *search, const struct scope *scope, 
                               .hidden = scope->hidden || !json_bool(frame, "visible"),
                               .nesting = scope->nesting + 1};
         if (is_worth_searching(search, inner.flaws) &&
-            inspector_enter(search->call->page->inspector, &scope->frame,
+            inspector_enter(page_inspector(search->call->page), &scope->frame,
                             json_string(frame, "ref", ""), search->call->wait, 0, &inner.frame))
             search_frame(search, &inner);
     }
@@ -147,7 +147,7 @@ static void search_frame(const struct search *search, const struct scope *scope)
 {
     char *request = request_for(search->query, scope->within);
     cJSON *answer;
-    inspector_read(search->call->page->inspector, &scope->frame, "find", request,
+    inspector_read(page_inspector(search->call->page), &scope->frame, "find", request,
                    wait_within(search->call->wait, FRAME_PATIENCE_US), &answer, NULL);
     take_answer(search, scope, answer);
     cJSON_Delete(answer);
@@ -160,7 +160,7 @@ static void search_frames_for_ref(const struct search *search)
     const struct verb_call *call = search->call;
     size_t count;
     struct frame *frames =
-        frames_below_top(call->page->inspector->frames, verb_window(call), &count);
+        frames_below_top(page_inspector(call->page)->frames, verb_window(call), &count);
     for (size_t i = 0; i < count && !search->matches->total; i++)
         search_frame(search, &(struct scope){.frame = frames[i]});
     free(frames);
@@ -169,7 +169,7 @@ static void search_frames_for_ref(const struct search *search)
 bool search_run(const struct verb_call *call, struct element_query query, struct matches *matches,
                 struct error *err)
 {
-    struct inspector *inspector = call->page->inspector;
+    struct inspector *inspector = page_inspector(call->page);
     if (!check_query(inspector, query, err))
         return false;
     struct search search = {.call = call, .query = query, .matches = matches};

@@ -78,7 +78,7 @@ bool verb_run(const struct verb *verb, struct option_values *own,
 
 struct target verb_window(const struct verb_call *call)
 {
-    return *call->tab.id ? call->tab : targets_window(call->page->targets);
+    return *call->tab.id ? call->tab : targets_window(page_targets(call->page));
 }
 
 /* Steps */

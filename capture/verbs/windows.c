@@ -14,10 +14,10 @@
 
 struct windows windows_list(const struct page *page, struct wait wait)
 {
-    struct cdp_session browser = cdp_session(page->cdp, "");
+    struct cdp_session browser = cdp_session(page_cdp(page), "");
     struct windows windows = {0};
     size_t count;
-    struct target *all = targets_list(page->targets, &count);
+    struct target *all = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++) {
         cJSON *info;
         if (!text_equals(all[i].type, "page") ||
@@ -61,14 +61,14 @@ static bool windows_select(struct page *page, const struct target *window, struc
 {
     if (!cdp_call(&window->session, wait, NULL, err, "Page.bringToFront", "{}"))
         return false;
-    targets_select(page->targets, window);
+    targets_select(page_targets(page), window);
     return true;
 }
 
 bool windows_is_open(const struct page *page, const struct cdp_session *window)
 {
     size_t count;
-    struct target *all = targets_list(page->targets, &count);
+    struct target *all = targets_list(page_targets(page), &count);
     bool open = false;
     for (size_t i = 0; i < count; i++)
         open = open || text_equals(all[i].session.id, window->id);
@@ -98,7 +98,7 @@ bool windows_find(const struct page *page, const char *tab, struct wait wait, st
 
 static bool run_list_windows(struct verb_call *call, struct error *err)
 {
-    struct target selected = targets_window(call->page->targets);
+    struct target selected = targets_window(page_targets(call->page));
     struct windows windows = windows_list(call->page, call->wait);
     json_write(&call->json, ",windows:[");
     for (size_t i = 0; i < windows.count; i++)
