@@ -9,7 +9,8 @@
 
 static bool looks_like_file(const char *argument)
 {
-    static const char *const extensions[] = {".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"};
+    static const char *const extensions[] = {".js", ".jsx", ".mjs", ".cjs",
+                                             ".ts", ".tsx", ".mts", ".json"};
     if (strpbrk(argument, "\n;(){}='\"`") || strstr(argument, "// "))
         return false;
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {

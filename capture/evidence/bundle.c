@@ -92,7 +92,8 @@ static bool stage_sources(struct evidence *evidence, struct error *err)
 
 static const char *script_file_name(const struct user_script *script)
 {
-    static const char *const names[] = {"script.ts", "script.tsx", "script.jsx", "script.mts"};
+    static const char *const names[] = {"script.ts", "script.tsx", "script.jsx", "script.mts",
+                                        "script.json"};
     for (size_t i = 0; script && script->path && i < COUNT_OF(names); i++) {
         if (text_has_extension(script->path, strchr(names[i], '.')))
             return names[i];

@@ -5,6 +5,7 @@
 
 #include "capture/page/remote_value.h"
 #include "capture/sources/log_bursts.h"
+#include "capture/verbs/mark.h"
 #include "util/embed.h"
 #include "util/json_write.h"
 #include "util/string_list.h"
@@ -123,6 +124,11 @@ static void take_mark(struct event_collector *collector, int64_t at_us, const ch
         timeline_add(&collector->timeline, at_us, "mark", "name:%s", name);
 }
 
+static void on_mark(void *context, const struct cdp_event *event)
+{
+    take_mark(context, clock_now_us(), json_string(event->params, "name", ""));
+}
+
 /* Both event_collector.js and runtime.js report in objects with a `kind` and a `wallMs`. */
 static void on_report(void *context, const struct cdp_event *event)
 {
@@ -166,6 +172,7 @@ void event_collector_start(struct event_collector *collector, struct page *page,
 {
     static const struct cdp_handler always[] = {
         {"Runtime.bindingCalled", on_report},
+        {MARK_MADE, on_mark},
         {INPUT_SENT, event_collector_on_input_sent},
         {0},
     };

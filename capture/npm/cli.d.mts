@@ -94,7 +94,25 @@ export function openPage(options?: OpenPageOptions): Promise<Page>;
  * Runs a script in any Chromium page, which it never navigates or closes. Resolves when the script
  * has ended and its files are written. Rejects if the script or `onLog` throws, or time runs out.
  */
-export function run(page: Page, code: string, options?: PageRunOptions): Promise<void>;
+export function run(page: Page, work: string | Flow, options?: PageRunOptions): Promise<void>;
+
+/** Steps to run in place of a script. Unlike a script, they go on when the page navigates. */
+export type Flow = readonly Step[] | { steps: readonly Step[]; pause?: string | number };
+
+export interface Step {
+  type: string;
+  [option: string]: unknown;
+}
+
+/**
+ * Starts a video, and any other captures, that go on across runs, navigations and whatever
+ * Playwright does in the page. `stop` resolves when the files are written.
+ */
+export function record(
+  page: Page,
+  path: string,
+  options?: Omit<PageRunOptions, "recordPath" | "moduleExtension">,
+): Promise<{ stop(): Promise<void> }>;
 
 /** Serves an app on a free loopback port, with no HMR. */
 export function openServer(options?: OpenServerOptions): Promise<Server>;

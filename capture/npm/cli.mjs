@@ -142,17 +142,47 @@ function checkCode(code) {
 }
 
 /** @type {Api["run"]} */
-export async function run(page, code, options = {}) {
-  if (typeof page?.context !== "function") throw new TypeError("run takes a Playwright page first");
+export async function run(page, work, options = {}) {
+  const isFlow = Array.isArray(work) || Array.isArray(/** @type {any} */ (work)?.steps);
+  const code = isFlow ? JSON.stringify(work) : work;
+  const given = captureOptions("run", page, options);
   checkCode(code);
+  const script = isFlow
+    ? { code, name: "flow.json", folder: process.cwd() }
+    : { code, name: "<script>", path: options.moduleExtension, folder: "" };
+  const loan = await loanOf(page, timeoutOf(options));
+  await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);
+}
+
+/** @type {Api["record"]} */
+export async function record(page, file, options = {}) {
+  const given = captureOptions("record", page, { ...options, recordPath: file });
+  if (typeof file !== "string" || !file) throw new TypeError("record needs the video's path");
+  const { record: video, ...others } = given;
+  const loan = await loanOf(page, timeoutOf(options));
+  await loan.ask({ command: "record start", operands: [video], options: others }, options.onLog);
+  /** @type {Promise<void> | undefined} */
+  let stopping;
+  const stop = () => loan.ask({ command: "record stop", operands: [], options: {} }, options.onLog);
+  return { stop: () => (stopping ??= stop()) };
+}
+
+/**
+ * The command's options for the captures of a run or a recording.
+ * @param {string} caller
+ * @param {Page} page
+ * @param {import("./cli.mjs").PageRunOptions} options
+ */
+function captureOptions(caller, page, options) {
+  if (typeof page?.context !== "function") {
+    throw new TypeError(`${caller} takes a Playwright page first`);
+  }
   checkOptions(options);
   if (page.isClosed()) throw failure({ error: "the page was closed", errorKind: "usage" });
   const given = translate(options, RUN_OPTIONS);
   if (options.networkTracePath === networkTraces.get(page)) delete given["network-trace"];
   if (ownBrowsers.has(page.context().browser() ?? page)) given["record-audio"] ??= true;
-  const script = { code, name: "<script>", path: options.moduleExtension, folder: "" };
-  const loan = await loanOf(page, timeoutOf(options));
-  await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);
+  return given;
 }
 
 /** @type {Api["runVitexec"]} */

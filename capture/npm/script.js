@@ -32,6 +32,7 @@ function standIn(name) {
   );
 }
 
+export const gamepad = standIn("gamepad");
 export const keyboard = standIn("keyboard");
 export const mouse = standIn("mouse");
 export const page = standIn("page");

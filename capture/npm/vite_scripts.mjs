@@ -13,7 +13,7 @@ export const CALL_ROUTE = "/.tabcap/v1/scripts";
 export const CALL_FILE = "tabcap-call.json";
 
 const API_ID = "\0tabcap";
-const API_SOURCE = `export const { keyboard, mark, mouse, page, touch } = globalThis[Symbol.for("tabcap")].api;`;
+const API_SOURCE = `export const { gamepad, keyboard, mark, mouse, page, touch } = globalThis[Symbol.for("tabcap")].api;`;
 
 /**
  * Compiles a module and all that it imports, so that Vite meets their dependencies now.

@@ -140,3 +140,62 @@ bool navigation_go(const struct target *window, const char *url, bool may_be_vit
     cJSON_Delete(result);
     return ok;
 }
+
+/* Neither a route of the same document nor a page from the back/forward cache has a load event. */
+static void on_travelled(void *context, const struct cdp_event *event)
+{
+    struct navigation *navigation = context;
+    bool restored = text_equals(json_string(event->params, "type", ""), "BackForwardCacheRestore");
+    bool in_frame = json_get(event->params, "frame.parentId") && !navigation->committed;
+    bool same_document = !json_get(event->params, "frame") && !navigation->committed;
+    on_progress(context, event);
+    pthread_mutex_lock(&navigation->lock);
+    navigation->loaded |= restored || in_frame || same_document;
+    pthread_cond_signal(&navigation->changed);
+    pthread_mutex_unlock(&navigation->lock);
+}
+
+/* The blank page that a window starts with is no part of its history for a user. */
+static bool find_entry(const struct target *window, int distance, struct wait wait, double *id,
+                       struct error *err)
+{
+    cJSON *history;
+    if (!cdp_call(&window->session, wait, &history, err, "Page.getNavigationHistory", "{}"))
+        return false;
+    int index = (int)json_number(history, "currentIndex", 0) + distance;
+    const cJSON *entry = cJSON_GetArrayItem(json_get(history, "entries"), index);
+    bool found = entry && (index || !text_equals(json_string(entry, "url", ""), "about:blank"));
+    *id = json_number(entry, "id", 0);
+    cJSON_Delete(history);
+    return found || error_set(err, ERROR_SCRIPT, "there is no page to go %s to",
+                              distance < 0 ? "back" : "forward");
+}
+
+bool navigation_travel(const struct target *window, int distance, struct wait wait,
+                       struct error *err)
+{
+    static const struct cdp_handler handlers[] = {
+        {"Page.frameNavigated", on_travelled},
+        {"Page.navigatedWithinDocument", on_travelled},
+        {"Page.domContentEventFired", on_progress},
+        {"Page.loadEventFired", on_progress},
+        {"Page.javascriptDialogOpening", on_dialog},
+        {"Page.javascriptDialogClosed", on_dialog},
+        {0},
+    };
+    const struct cdp_session *session = &window->session;
+    struct navigation navigation = {.frame_id = window->id,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .changed = PTHREAD_COND_INITIALIZER};
+    double id;
+    if (!find_entry(window, distance, wait, &id, err))
+        return false;
+    cdp_listen(session->cdp, session->id, handlers, &navigation);
+    bool complete = true;
+    bool ok =
+        cdp_call(session, wait, NULL, err, "Page.navigateToHistoryEntry", "{entryId:%f}", id) &&
+        await_load(&navigation, session, wait, &complete, err);
+    cdp_unlisten(session->cdp, &navigation);
+    return ok && (!navigation.refused ||
+                  error_set(err, ERROR_SCRIPT, "the page's beforeunload dialog was cancelled"));
+}

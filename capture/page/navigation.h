@@ -9,3 +9,7 @@
  */
 bool navigation_go(const struct target *window, const char *url, bool may_be_vite, struct wait wait,
                    bool *complete, struct error *err);
+
+/* Goes back in the window's history, or with a positive `distance` forward, and waits likewise. */
+bool navigation_travel(const struct target *window, int distance, struct wait wait,
+                       struct error *err);

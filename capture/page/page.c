@@ -391,6 +391,11 @@ bool page_has_tunnel(const struct page *page)
     return page->tunnel;
 }
 
+const char *page_context_id(const struct page *page)
+{
+    return page->scope.context_id;
+}
+
 struct cdp_session page_session(const struct page *page)
 {
     return targets_window(page->targets).session;

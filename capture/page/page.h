@@ -55,6 +55,9 @@ struct browser_clock *page_browser_clock(struct page *page);
 /* Whether some of the browser's requests are made from this machine: --browser-expose-network. */
 bool page_has_tunnel(const struct page *page);
 
+/* The browser context that is the page's own; "" if it is the default one. */
+const char *page_context_id(const struct page *page);
+
 /* The session of the window that runs go to. */
 struct cdp_session page_session(const struct page *page);
 

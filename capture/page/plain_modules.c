@@ -7,8 +7,8 @@
 #include "util/files.h"
 #include "util/text.h"
 
-#define API_SOURCE                                           \
-    "export const { keyboard, mark, mouse, page, touch } = " \
+#define API_SOURCE                                                    \
+    "export const { gamepad, keyboard, mark, mouse, page, touch } = " \
     "globalThis[Symbol.for('tabcap')].api;"
 
 struct module {

@@ -9,10 +9,12 @@
 #include "capture/run/calls.h"
 #include "capture/run/captures.h"
 #include "capture/run/page_api.h"
+#include "capture/run/flow_run.h"
 #include "capture/sources/live_maps.h"
 #include "util/embed.h"
 #include "util/text.h"
 
+EMBED(gamepad_source, "capture/input/gamepad.js");
 EMBED(runtime_source, "capture/run/runtime.js");
 
 #define CHECK_PERIOD_US (200 * MILLISECOND_US)
@@ -45,6 +47,8 @@ static bool has_navigated(const struct document *document, struct wait wait)
 
 bool execution_prepare(struct execution *execution, struct wait wait, struct error *err)
 {
+    if (execution->flow)
+        return flow_prepare(execution, wait, err);
     if (*execution->id)
         return true;
     uint64_t tag = 0;
@@ -60,6 +64,7 @@ static bool open_document(struct document *document, struct wait wait, struct er
     const struct cdp_session *session = &document->window.session;
     cdp_send(session, "Runtime.addBinding", "{name:%s}", CALLS_BINDING);
     cdp_send(session, "Runtime.evaluate", "{expression:%s}", page_api_source);
+    cdp_send(session, "Runtime.evaluate", "{expression:%s}", gamepad_source);
     cdp_send(session, "Runtime.evaluate", "{expression:%s}", runtime_source);
     struct cdp_request *origin =
         cdp_begin(session, "Runtime.evaluate", "{expression:'location.origin'}");
@@ -96,7 +101,10 @@ static bool execute(struct execution *execution, const struct document *document
     if (execution->navigated)
         return error_set(err, ERROR_SCRIPT,
                          "the page navigated while the script was running, and a script is never "
-                         "started again");
+                         "started again; to go on across pages, use a flow, which is a .json file "
+                         "of steps such as "
+                         "[{\"type\": \"click\", \"text\": \"Next\"}, {\"type\": \"run\", "
+                         "\"script\": \"check.js\"}]");
     return error_forward(err, &failure);
 }
 
@@ -191,6 +199,8 @@ static bool report_throw(struct execution *execution, const struct target *windo
 
 bool execution_run(struct execution *execution, struct wait wait, struct error *err)
 {
+    if (execution->flow)
+        return flow_run(execution, wait, err);
     if (!execution_prepare(execution, wait, err))
         return false;
     static const struct cdp_handler handlers[] = {
@@ -230,6 +240,8 @@ bool execution_interrupt(const struct execution *execution)
 {
     if (!execution->shares_page)
         return page_interrupt(execution->page);
+    if (execution->latest_script)
+        return execution_interrupt(execution->latest_script);
     char *mark = xasprintf(SCRIPT_URL_MARK "%s", execution->id);
     bool stopped = execution->window.session.cdp &&
                    endless_loops_stop(page_loops(execution->page), &execution->window, mark);
@@ -240,7 +252,11 @@ bool execution_interrupt(const struct execution *execution)
 void execution_free(struct execution *execution)
 {
     struct app *app = page_app(execution->page);
-    app_withdraw(app, execution->id);
+    for (size_t i = 0; i < execution->scripts.count; i++)
+        execution_free(&execution->scripts.items[i]);
+    free(execution->scripts.items);
+    if (*execution->id)
+        app_withdraw(app, execution->id);
     plain_modules_withdraw(page_modules(execution->page), execution->id);
     free(execution->compiled_path);
     free(execution->syntax_place);

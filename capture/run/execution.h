@@ -4,8 +4,9 @@
 #include "capture/page/page.h"
 
 struct captures;
+struct flow;
 
-/* Fill in the first six; they outlive the execution. */
+/* Fill in the first seven; they outlive the execution. */
 struct execution {
     struct page *page;
     const struct user_script *script;
@@ -13,13 +14,16 @@ struct execution {
     struct log_queue *log_queue;     /* takes the script's logs */
     const struct captures *captures; /* the run's, whose failure ends the script */
     bool shares_page;                /* with a person, or with runs that come after it */
+    const struct flow *flow;         /* the script as steps, if it is a flow */
 
     char id[16];
     struct target window;
     char *compiled_path;
-    char *syntax_place; /* stands for the stack that a syntax error lacks */
-    char *thrown;       /* what the script threw, with its stack mapped */
-    bool navigated;     /* the document went away under it */
+    char *syntax_place;               /* stands for the stack that a syntax error lacks */
+    char *thrown;                     /* what the script threw, with its stack mapped */
+    bool navigated;                   /* the document went away under it */
+    VECTOR(struct execution) scripts; /* of a flow's "run" steps */
+    struct execution *latest_script;
 };
 
 /* Has the app compile the script. Doing so before the page loads lets Vite find the script's

@@ -32,8 +32,8 @@ static bool repeat(const struct hunt *hunt, struct log_queue *log_queue, char **
                    struct error *err)
 {
     const struct execution *warm_up = hunt->warm_up;
-    struct execution execution = {warm_up->page, warm_up->script, warm_up->holder, log_queue,
-                                  warm_up->captures};
+    struct execution execution = {warm_up->page, warm_up->script,   warm_up->holder,
+                                  log_queue,     warm_up->captures, .flow = warm_up->flow};
     bool ok = execution_run(&execution, hunt->wait, err);
     if (thrown)
         xstrset(thrown, execution.thrown);

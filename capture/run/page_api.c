@@ -15,7 +15,7 @@ bool page_api_serve(struct script_call *call, struct error *err)
     struct verb_step step = {0};
     bool ok = verb_step_read(&step, call->params, err);
     /* Calls take turns, but what one waits for may be the work of a later one. */
-    if (ok && text_starts_with(step.verb->name, "wait"))
+    if (ok && (text_starts_with(step.verb->name, "wait") || text_equals(step.verb->name, "expect")))
         gesture->reached(gesture->context, GESTURE_BEGUN);
     ok = ok && verb_step_run(&step, &verb, err);
     json_write(&call->result, "{text:%s%p}", buffer_text(&verb.text), buffer_text(&verb.json));

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "capture/run/captures.h"
+#include "capture/run/flow.h"
 #include "capture/run/leak_hunt.h"
 #include "util/pipes.h"
 #include "util/text.h"
@@ -20,6 +21,8 @@ struct run {
     struct captures *captures;
     struct wait wait;
     char *name;
+    struct flow flow;
+    struct page_options adapted; /* to a flow */
 };
 
 static char *name_run(const struct user_script *script)
@@ -95,6 +98,7 @@ static void use_page(struct run *run, struct error *err)
         .log_queue = run->log_queue,
         .captures = run->captures,
         .shares_page = !run->page_options || run->page_options->attach,
+        .flow = run->flow.written_count ? &run->flow : NULL,
     };
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
@@ -110,11 +114,26 @@ static void use_page(struct run *run, struct error *err)
     execution_free(&execution);
 }
 
+static bool read_flow(struct run *run, struct error *err)
+{
+    const struct user_script *script = run->request->script;
+    if (!script || !flow_is_one(script))
+        return true;
+    const struct page_options *given = run->page_options;
+    if (!given)
+        return flow_read(&run->flow, script, page_options(run->page), NULL, err);
+    run->adapted = *given;
+    run->page_options = &run->adapted;
+    return flow_read(&run->flow, script, given, &run->adapted, err);
+}
+
 static void work(void *context)
 {
     struct run *run = context;
     const struct run_request *request = run->request;
     struct error *err = &run->result->error;
+    if (!read_flow(run, err))
+        return;
     struct capture capture = {request->options,    request->shared,   run->log_queue,
                               request->progress,   run->page_options, request->script,
                               &run->result->thrown};
@@ -143,6 +162,7 @@ static bool conduct(struct run *run)
     run->log_queue = log_queue_new();
     run->name = name_run(request->script);
     log_queue_read_during(run->log_queue, work, run, request->read, request->read_context);
+    flow_free(&run->flow);
     free(run->name);
     log_queue_free(run->log_queue);
     if (!run->result->artifacts.size)

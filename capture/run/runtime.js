@@ -169,7 +169,8 @@
   }
 
   const page = scope[Symbol.for("tabcap.page")](call);
-  const api = { keyboard, mark, mouse, page, touch };
+  const pad = scope[Symbol.for("tabcap.gamepad")]({ call, refuse, time });
+  const api = { gamepad: pad.gamepad, keyboard, mark, mouse, page, touch };
 
   /**
    * Runs a script's module, or the function that stands for it.
@@ -188,6 +189,7 @@
         : (scope[Symbol.for("tabcap.console")]?.format(error) ?? error);
     } finally {
       activeRuns.delete(run);
+      if (activeRuns.size === 0) pad.releaseAll();
     }
   }
 

@@ -94,6 +94,14 @@ static bool serve_touch(struct script_call *call, struct error *err)
                        point_of(json_get(call->params, "to")), time_of(call), err);
 }
 
+/* The pad is the page's own work. It only needs the lease. */
+static bool serve_gamepad(struct script_call *call, struct error *err)
+{
+    (void)call;
+    (void)err;
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*serve)(struct script_call *call, struct error *err);
@@ -104,6 +112,7 @@ static const struct {
     {"keyboard.press", serve_press},   {"keyboard.down", serve_key_down},
     {"keyboard.up", serve_key_up},     {"keyboard.type", serve_type},
     {"touch.tap", serve_touch},        {"touch.swipe", serve_touch},
+    {"gamepad", serve_gamepad},
 };
 
 bool script_api_serve(struct script_call *call, struct error *err)

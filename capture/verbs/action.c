@@ -9,10 +9,6 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
-#define ACT                                                               \
-    "function (request) { return " READERS ".act(this, request); }\n//# " \
-    "sourceURL=tabcap://act.js\n"
-
 #define DOWNLOAD_PATIENCE_US (5 * SECOND_US)
 #define RETRY_US (20 * MILLISECOND_US)
 /* An element that never stands still, such as one that pulses, is taken as it is after this. */
@@ -52,7 +48,7 @@ static bool ask(struct action *action, const struct element *element, const char
     struct error failure = {0};
     cJSON_Delete(action->answer);
     action->answer = NULL;
-    element_call(element, ACT, request, action->call->wait, &action->answer, &failure);
+    element_call(element, ELEMENT_ACT, request, action->call->wait, &action->answer, &failure);
     if (frames_lost(page_inspector(action->call->page)->frames, &action->element.frame, &failure,
                     action->call->wait))
         return obstruct(attempt, "has left the page");
@@ -204,7 +200,7 @@ bool action_aim(struct action *action, struct element_query query, struct aim ai
                aim.option ? "aimAtOption" : "aim", aim.option, aim.mode == AIM_ENABLED,
                query.purpose == PURPOSE_CLICK);
     if (aim.at)
-        json_write(&request, ",at:{x:%f,y:%f}", aim.at->x, aim.at->y);
+        json_write(&request, ",%s:{x:%f,y:%f}", aim.loosely ? "near" : "at", aim.at->x, aim.at->y);
     json_write(&request, "}");
     bool ok = persist(action, query, approach, &(struct attempt){request.data, aim}, err);
     buffer_free(&request);

@@ -17,8 +17,8 @@ struct action_options {
     enum button button;
     int count;
     char *end;
-    bool gone;
     char *at; /* "X,Y" */
+    char *near;
     struct string_list modifiers;
 };
 
@@ -63,12 +63,16 @@ struct aim {
     } mode;
     const char *option;     /* go to the option of this name in the element's list */
     const struct point *at; /* go to this point from the element's top left corner */
+    bool loosely;           /* or to any other, if that one is out of reach */
 };
 
 /* Like action_prepare, until the element stands still, in sight and uncovered. A click's target may
  * turn out to be in a select's list, which no pointer reaches: then it has found "isOption". */
 bool action_aim(struct action *action, struct element_query query, struct aim aim,
                 struct error *err);
+
+/* Reads the "X,Y" of --at. */
+bool action_read_point(const char *text, struct point *point, struct error *err);
 
 /* Whether the latest step's answer has this member, and it is true. */
 bool action_found(const struct action *action, const char *name);
@@ -78,5 +82,4 @@ action_body action_choose_option;
 
 action_body act_click, act_hover, act_drag, act_scroll;                   /* pointer_actions.c */
 action_body act_fill, act_type, act_press, act_select_option, act_upload; /* form_actions.c */
-action_body act_goto, act_reload;                                         /* page_actions.c */
-bool run_wait_for(struct verb_call *call, struct error *err);
+action_body act_goto, act_reload, act_back, act_forward;                  /* page_actions.c */

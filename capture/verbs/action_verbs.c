@@ -14,6 +14,8 @@
 #define POINTER \
     {"at", OPTION_TEXT, AT(at), "X,Y", \
      "this point, in pixels from the top left of the element, or else of the window"}, \
+    {"near", OPTION_TEXT, AT(near), "X,Y", \
+     "the same, but any point of the element will do if that one is out of reach"}, \
     {"modifiers", OPTION_LIST, AT(modifiers), "KEYS", "keys to hold, such as Shift or Control+Alt"}
 #define TIMEOUT \
     {"timeout", OPTION_SECONDS, AT(timeout_us), "SECONDS", \
@@ -69,17 +71,11 @@ static const struct option_group drag_options = GROUP(
 
 static const struct option_group scroll_options = GROUP(
     REF_OR_SELECTOR, TEXT, FILTERS, POINTER, DISTANCE,
-    {"to", OPTION_TEXT, AT(end), "END", "all the way to the top or bottom"},
+    {"to", OPTION_TEXT, AT(end), "END", "all the way to the top or bottom, or to the position X,Y"},
     TIMEOUT);
 
 static const struct option_group load_options = GROUP(
     {"timeout", OPTION_SECONDS, AT(timeout_us), "SECONDS", "the most that loading may take", "30"});
-
-static const struct option_group wait_options = GROUP(
-    REF_OR_SELECTOR, TEXT, FILTERS,
-    {"gone", OPTION_FLAG, AT(gone), .help = "wait until it is no longer visible"},
-    {"timeout", OPTION_MILLISECONDS, AT(timeout_us), "MS",
-     "how long to wait at most (default 30s); without an element, how long to sleep"});
 /* clang-format on */
 
 #define RUNNER(function, name, body)                                \
@@ -99,6 +95,8 @@ RUNNER(run_scroll, "scroll", act_scroll)
 RUNNER(run_upload, "upload", act_upload)
 RUNNER(run_goto, "goto", act_goto)
 RUNNER(run_reload, "reload", act_reload)
+RUNNER(run_back, "back", act_back)
+RUNNER(run_forward, "forward", act_forward)
 
 const struct verb action_verbs[] = {
     {"click", "", "click an element", &click_options, run_click},
@@ -117,8 +115,7 @@ const struct verb action_verbs[] = {
      &upload_options, run_upload},
     {"goto", "URL", "open a URL or a route", &load_options, run_goto},
     {"reload", "", "load the page again", &load_options, run_reload},
-    {"wait-for", "", "wait until an element is visible or gone, or for a time", &wait_options,
-     run_wait_for},
-    {"wait", "", "the same as \"wait-for\"", &wait_options, run_wait_for},
+    {"back", "", "go back in the window's history", &load_options, run_back},
+    {"forward", "", "go forward in the window's history", &load_options, run_forward},
     {0},
 };

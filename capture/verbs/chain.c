@@ -23,28 +23,14 @@ static void append_indented(struct buffer *out, const char *text)
     }
 }
 
-static bool is_action(const struct verb *verb)
-{
-    const struct verb *action = action_verbs;
-    while (action->name && action != verb)
-        action++;
-    return action->name;
-}
-
-/* Filling a form is not held up field by field, and a step that waits makes settling needless. */
-static bool may_hurry(const struct verb *verb, const struct verb *next)
-{
-    return next && is_action(next) &&
-           (text_equals(verb->name, "fill") || text_starts_with(next->name, "wait"));
-}
-
 /* The step after the last has no verb. */
 static bool run_step(struct verb_call *chain, struct verb_step *step, size_t number,
                      struct error *err)
 {
-    struct verb_call call = {chain->page,       .wait = chain->wait,
-                             .tab = chain->tab, .holder = chain->holder,
-                             .is_step = true,   .hurried = may_hurry(step->verb, step[1].verb)};
+    struct verb_call call = {
+        chain->page,       .wait = chain->wait,
+        .tab = chain->tab, .holder = chain->holder,
+        .is_step = true,   .hurried = verb_may_hurry(step->verb, step[1].verb)};
     bool ok = verb_step_run(step, &call, err);
     if (text_equals(step->verb->name, "select-window"))
         chain->tab = (struct target){0};

@@ -307,6 +307,14 @@ void changes_report(struct changes *changes, const char *action, enum settling s
     cJSON_Delete(differences);
 }
 
+void changes_settle(const struct verb_call *call)
+{
+    struct changes *changes = changes_mark(call, call->wait);
+    changes->requests = 0;
+    cJSON_Delete(settle(changes, true, call->wait));
+    changes_free(changes);
+}
+
 void changes_free(struct changes *changes)
 {
     if (!changes)

@@ -25,6 +25,9 @@ void changes_watch_frame(struct changes *changes, const struct frame *frame, str
 void changes_report(struct changes *changes, const char *action, enum settling settling,
                     struct wait wait, struct buffer *text, struct buffer *json);
 
+/* Lets the page settle as after an action, and reports nothing. */
+void changes_settle(const struct verb_call *call);
+
 /* Accepts NULL. */
 void changes_free(struct changes *changes);
 

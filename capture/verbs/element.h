@@ -28,6 +28,11 @@ bool element_seek(const struct verb_call *call, struct element_query query, stru
 /* Fails with the error of a miss. It has a short deadline of its own. */
 bool element_miss(const struct verb_call *call, struct element_query query, struct error *err);
 
+/* A function for element_call: takes a step of action.js. */
+#define ELEMENT_ACT                                                                              \
+    "function (request) { return globalThis[Symbol.for('tabcap.readers')].act(this, request); }" \
+    "\n//# sourceURL=tabcap://act.js\n"
+
 /* Calls `function` with the element as `this`, awaits it, and gives the protocol's result, whose
  * "result.value" is what it returned. `argument` is JSON or NULL, and so may `result` be NULL. A
  * throw is an ERROR_SCRIPT with its message. In there,

@@ -11,7 +11,7 @@
 #define NUDGE_PIXELS 12
 #define FARTHEST_PIXELS 1e7
 
-static bool read_point(const char *text, struct point *point, struct error *err)
+bool action_read_point(const char *text, struct point *point, struct error *err)
 {
     char *comma;
     char *end = NULL;
@@ -27,7 +27,8 @@ static bool read_point(const char *text, struct point *point, struct error *err)
 static bool aim_at_target(struct action *action, struct element_query target, struct aim aim,
                           struct error *err)
 {
-    const char *given = action->options->at;
+    aim.loosely = !action->options->at;
+    const char *given = aim.loosely ? action->options->near : action->options->at;
     if (!given)
         return action_aim(action, target, aim, err);
     struct point at;
@@ -35,13 +36,14 @@ static bool aim_at_target(struct action *action, struct element_query target, st
     bool in_window = !query_count(target);
     if (in_window)
         target.selector = ":root";
-    if (!read_point(given, &at, err) || !action_aim(action, target, aim, err))
+    if (!action_read_point(given, &at, err) || !action_aim(action, target, aim, err))
         return false;
     if (in_window) {
         buffer_truncate(&action->about, 0);
         buffer_puts(&action->about, json_string(action->answer, "result.value.hit", ""));
     }
-    buffer_printf(&action->about, " at %g,%g", at.x, at.y);
+    if (!aim.loosely)
+        buffer_printf(&action->about, " at %g,%g", at.x, at.y);
     return true;
 }
 
@@ -172,6 +174,23 @@ static bool turn_wheel(struct action *action, struct point delta, struct error *
     return mouse_wheel(&action->gesture, delta, err);
 }
 
+/* The target is the box that scrolls. No turn of the wheel would be exact. */
+static bool scroll_to_position(struct action *action, struct error *err)
+{
+    struct point to;
+    if (!action_read_point(action->options->end, &to, NULL))
+        return error_set(err, ERROR_USAGE, "--to must be top or bottom, or X,Y, not \"%s\"",
+                         action->options->end);
+    struct element_query target = action->options->target;
+    if (!query_count(target)) {
+        target.selector = ":root";
+        buffer_puts(&action->about, "the page");
+    }
+    scrolling_watch(action);
+    return action_prepare(action, target, err, "{step:'scrollTo',left:%f,top:%f}", to.x, to.y) &&
+           scrolling_report(action, false, err);
+}
+
 static bool scroll(struct action *action, struct error *err)
 {
     const struct action_options *options = action->options;
@@ -179,7 +198,7 @@ static bool scroll(struct action *action, struct error *err)
     if (text_equals(options->end, "top") || text_equals(options->end, "bottom"))
         delta.y = *options->end == 't' ? -FARTHEST_PIXELS : FARTHEST_PIXELS;
     else if (options->end)
-        return error_set(err, ERROR_USAGE, "--to must be top or bottom, not \"%s\"", options->end);
+        return scroll_to_position(action, err);
     if (delta.x != 0 || delta.y != 0)
         return turn_wheel(action, delta, err) && scrolling_report(action, true, err);
     if (!query_count(options->target))

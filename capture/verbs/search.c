@@ -73,7 +73,8 @@ static bool check_query(struct inspector *inspector, struct element_query query,
 /* The Query of find.js. The caller frees it. */
 static char *request_for(struct element_query query, const char *within)
 {
-    static const char *const purposes[] = {"point", "click", "write", "choose", "press", "wait"};
+    static const char *const purposes[] = {"point", "click", "write", "choose",
+                                           "press", "wait",  "count", "read"};
     struct buffer json = {0};
     json_write(&json,
                "{ref:%s,selector:%s,text:%s,role:%s,within:%s,nth:%zu,purpose:%s,waitId:%lld}",
@@ -118,7 +119,8 @@ static bool takes_first(struct element_query query)
 static bool is_worth_searching(const struct search *search, double flaws)
 {
     const struct matches *matches = search->matches;
-    bool enough = takes_first(search->query) && matches->total > nth_of(search->query);
+    bool enough = takes_first(search->query) && search->query.purpose != PURPOSE_COUNT &&
+                  matches->total > nth_of(search->query);
     return !matches->total || flaws < matches->flaws || (flaws == matches->flaws && !enough);
 }
 
@@ -193,8 +195,7 @@ const struct match *search_choose(const struct matches *matches, struct element_
     return decided && !matches->prose && index < matches->count ? &matches->items[index] : NULL;
 }
 
-/* Such as `the text "Save" with the role button within "form"`. */
-static void describe_query(struct element_query query, struct buffer *out)
+void search_describe(struct element_query query, struct buffer *out)
 {
     if (query.selector || query.text)
         buffer_printf(out, "the %s \"%.200s\"%s", query.text ? "text" : "selector",
@@ -231,22 +232,22 @@ void search_explain(const struct matches *matches, struct element_query query, s
                       query.text       ? "shows"
                       : query.selector ? "matches"
                                        : "has");
-        describe_query(query, out);
+        search_describe(query, out);
     } else if (matches->prose) {
         buffer_puts(out, "no control has ");
-        describe_query(query, out);
+        search_describe(query, out);
         buffer_puts(out, "; it is only a fragment of:");
     } else if (nth_of(query) >= total) {
         buffer_printf(out, "there is no --nth %s, which counts from 0: only %zu fit%s ", query.nth,
                       total, total == 1 ? "s" : "");
-        describe_query(query, out);
+        search_describe(query, out);
     } else if (search_choose(matches, query)) {
-        describe_query(query, out);
+        search_describe(query, out);
         buffer_puts(out,
                     matches->items[nth_of(query)].visible ? " came too late:" : " is not visible:");
     } else {
         buffer_printf(out, "%zu elements fit ", total);
-        describe_query(query, out);
+        search_describe(query, out);
         buffer_puts(out, " equally; pick one with --nth, --role, --within or --ref:");
     }
     list_matches(matches, out);

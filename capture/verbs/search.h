@@ -12,7 +12,9 @@ enum purpose {
     PURPOSE_WRITE,
     PURPOSE_CHOOSE,
     PURPOSE_PRESS,
-    PURPOSE_WAIT, /* any of several will do */
+    PURPOSE_WAIT,  /* any of several will do */
+    PURPOSE_COUNT, /* all that are visible fit equally */
+    PURPOSE_READ,  /* for its value or state */
 };
 
 /* One of the first three is set, or else `role`. Matches in reach, which are visible and not behind
@@ -68,6 +70,9 @@ bool search_run(const struct verb_call *call, struct element_query query, struct
 
 /* The match that the query means, or NULL if there is none, or no telling. */
 const struct match *search_choose(const struct matches *matches, struct element_query query);
+
+/* Appends such as `the text "Save" with the role button within "form"`. */
+void search_describe(struct element_query query, struct buffer *out);
 
 /* Appends why none was chosen. */
 void search_explain(const struct matches *matches, struct element_query query, struct buffer *out);

@@ -38,6 +38,10 @@ struct verb {
 
 extern const struct verb reader_verbs[];
 extern const struct verb action_verbs[];
+extern const struct verb waiting_verbs[];
+extern const struct verb raw_input_verbs[];
+extern const struct verb mark_verbs[];
+extern const struct verb clipboard_verbs[];
 extern const struct verb chain_verbs[];
 extern const struct verb window_verbs[];
 extern const struct verb dialog_verbs[];

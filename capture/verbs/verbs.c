@@ -8,8 +8,9 @@
 #include "capture/verbs/windows.h"
 #include "util/text.h"
 
-static const struct verb *const tables[] = {reader_verbs, action_verbs, chain_verbs, window_verbs,
-                                            dialog_verbs};
+static const struct verb *const tables[] = {reader_verbs,    action_verbs, waiting_verbs,
+                                            raw_input_verbs, mark_verbs,   clipboard_verbs,
+                                            chain_verbs,     window_verbs, dialog_verbs};
 
 struct common {
     char *tab;
@@ -207,4 +208,19 @@ void verb_step_free(struct verb_step *step)
     option_values_free(&step->own);
     option_values_free(&step->common);
     string_list_free(&step->operands);
+}
+
+bool verb_is_action(const struct verb *verb)
+{
+    const struct verb *action = action_verbs;
+    while (action->name && action != verb)
+        action++;
+    return action->name;
+}
+
+/* Filling a form is not held up field by field, and a step that waits makes settling needless. */
+bool verb_may_hurry(const struct verb *verb, const struct verb *next)
+{
+    return next && (text_starts_with(next->name, "wait") ||
+                    (text_equals(verb->name, "fill") && verb_is_action(next)));
 }

@@ -43,3 +43,8 @@ bool verb_step_read(struct verb_step *step, const cJSON *json, struct error *err
 /* `call` brings the page, the wait and the holder, and takes the result. */
 bool verb_step_run(struct verb_step *step, struct verb_call *call, struct error *err);
 void verb_step_free(struct verb_step *step);
+
+bool verb_is_action(const struct verb *verb);
+
+/* Whether the page need not settle after `verb`, when `next`, which may be NULL, follows it. */
+bool verb_may_hurry(const struct verb *verb, const struct verb *next);

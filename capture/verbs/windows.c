@@ -171,10 +171,27 @@ static bool run_select_window(struct verb_call *call, struct error *err)
     return run_list_windows(call, err) && ok;
 }
 
+static bool run_close_window(struct verb_call *call, struct error *err)
+{
+    struct windows windows = windows_list(call->page, call->wait);
+    struct target window = verb_window(call);
+    bool is_first = !windows.count || text_equals(windows.items[0].target.id, window.id);
+    windows_free(&windows);
+    if (is_first)
+        return error_set(err, ERROR_SCRIPT, "the first window closes only with the page");
+    struct cdp_session browser = cdp_session(window.session.cdp, "");
+    bool ok =
+        cdp_call(&browser, call->wait, NULL, err, "Target.closeTarget", "{targetId:%s}", window.id);
+    while (ok && windows_is_open(call->page, &window.session))
+        ok = wait_sleep(call->wait, LOOK_AGAIN_US, err);
+    return ok && run_list_windows(call, err);
+}
+
 const struct verb window_verbs[] = {
     {"list-windows", "", "list the page's windows and pop-ups", NULL, run_list_windows},
     {"tabs", "", "the same as \"list-windows\"", NULL, run_list_windows},
     {"select-window", "", "choose the window that commands and the recording go to",
      &choice_options, run_select_window},
+    {"close-window", "", "close the selected pop-up or tab", NULL, run_close_window},
     {0},
 };

@@ -5,6 +5,7 @@ import { boxesOf, bringInReach, coveredBy, elementAt, isDisabled } from "./aim.j
 import { deselect, isEditorInput, selectAllIn } from "./editors.js";
 import {
   beginFilling,
+  compareField,
   fieldOf,
   findOption,
   missingOption,
@@ -63,6 +64,10 @@ const STEPS = {
     // A select's list is drawn by the browser, where no pointer of ours goes.
     const isListed = element.matches("select option") && !boxesOf(element).length;
     if (isListed && request.clicks) return { isOption: true };
+    if (request.near && !refusalOfPoint(element, request.near)) {
+      const spot = aimAt(element, { ...request, at: request.near });
+      if (!("obstacle" in spot)) return spot;
+    }
     // A styled checkbox hides its input, and shows a label.
     const tiny = !boxesOf(element).some((box) => box.width > 1 && box.height > 1);
     const labels = [...(element.labels ?? [])].filter((label) => boxesOf(label).length);
@@ -88,6 +93,14 @@ const STEPS = {
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     return {};
   },
+
+  scrollTo(element, { left, top }) {
+    const box = element === document.documentElement ? window : element;
+    box.scrollTo({ left, top, behavior: "instant" });
+    return {};
+  },
+
+  compare: compareField,
 
   checkFrame(_, point) {
     const hit = elementAt(point);

@@ -10,6 +10,7 @@ import {
   wholeTextOf,
 } from "./editors.js";
 import { labelledField } from "./roles.js";
+import { isSecretField } from "./secret_fields.js";
 import { isPasswordField } from "./secrets.js";
 import { childrenOf, isRendered, isWithdrawn, nearest, oneLine, parentOf, quoted } from "./tree.js";
 
@@ -277,4 +278,40 @@ export async function readBack(field, value) {
     await new Promise((resolve) => setTimeout(resolve, READ_AGAIN_MS));
   }
   return {};
+}
+
+/** @param {any} element */
+function checkedState(element) {
+  const box = element.ariaChecked ? element : fieldOf(element);
+  if (box.matches("[type=checkbox], [type=radio]")) return box.checked;
+  const state = element.ariaChecked ?? element.ariaPressed;
+  return state == null ? undefined : state === "true";
+}
+
+/**
+ * What `expect` asks of an element. It is `held`, or else there is an `obstacle`.
+ * @param {Element} element
+ * @param {{ value: string | null, checked: boolean | null }} expected
+ */
+export function compareField(element, { value, checked }) {
+  const held = [];
+  if (checked !== null) {
+    const state = checkedState(element);
+    if (state === undefined) return { obstacle: "is nothing that can be checked" };
+    held.push(state ? "is checked" : "is not checked");
+    if (state !== checked) return { obstacle: held[0] };
+  }
+  if (value !== null) {
+    const field = fieldOf(element);
+    const shown = oneLine(/** @type {HTMLElement} */ (element).innerText ?? element.textContent);
+    const found = isField(field)
+      ? readField(field, value)
+      : { held: shown, matches: shown === oneLine(value) };
+    const secret = isSecretField(field);
+    held.push(secret ? `holds ${found.held.length} characters` : `holds ${quoted(found.held)}`);
+    if (!found.matches || found.formatted) {
+      return { obstacle: `${held.at(-1)}, not ${secret ? "that value" : quoted(value)}` };
+    }
+  }
+  return { held: held.join(" and ") };
 }

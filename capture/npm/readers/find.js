@@ -16,7 +16,7 @@ import { isVisible, isWithdrawn, nearest, oneLine, parentOf, queryAll, quoted } 
  * @property {string} [role]
  * @property {string} [within] a selector
  * @property {number} [nth]
- * @property {"point" | "click" | "write" | "choose" | "press" | "wait"} [purpose]
+ * @property {"point" | "click" | "write" | "choose" | "press" | "wait" | "count" | "read"} [purpose]
  */
 
 // A match's flaws rank it against others, also those of other frames. Each outweighs all before it.
@@ -29,6 +29,7 @@ const OUT_OF_REACH = 128;
 const PROSE = 256;
 const HIDDEN = 512;
 
+const FIELDS = "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed]";
 const MAX_LISTED = 10;
 const PLACES = words(`article banner complementary contentinfo dialog alertdialog form group listbox
   listitem main menu navigation region row search tablist tabpanel toolbar`);
@@ -54,6 +55,7 @@ function lacksArea(element) {
 function flawsOfText({ element, fit, loose }, { purpose, role }, sought) {
   let flaws = fit * PER_FIT + (loose ? LOOSE : 0) + (lacksArea(element) ? NO_AREA : 0);
   if (purpose === "write" && !holdsText(fieldOf(element))) flaws += NO_FIELD;
+  if (purpose === "read" && !fieldOf(element).matches(FIELDS)) flaws += NO_FIELD;
   if (purpose === "press" && !holdsText(element)) flaws += OTHER_KIND;
   const lists = 'select, [role="combobox"], [role="listbox"], [aria-haspopup]';
   if (purpose === "choose" && !fieldOf(element).matches(lists)) flaws += OTHER_KIND;
@@ -110,6 +112,8 @@ function search(query) {
 
   const matches = candidates(query).filter(({ element }) => isInScope(element));
   for (const match of matches) match.flaws += flawsOfPlace(match.element);
+  // All that show are counted, however well they fit.
+  if (query.purpose === "count") for (const match of matches) match.flaws &= HIDDEN;
   const flaws = matches.reduce((least, match) => Math.min(least, match.flaws), Infinity);
   const best = new Set(matches.filter((each) => each.flaws === flaws).map((each) => each.element));
   // A link around a button of the same name is one thing.
@@ -122,6 +126,7 @@ function search(query) {
   const frames = queryAll("iframe, frame, object, embed")
     .filter((frame) => query.selector != null || frame.clientWidth * frame.clientHeight > 1)
     .map((frame) => ({ frame, flaws: flawsOfPlace(frame), inScope: isInScope(frame) }));
+  if (query.purpose === "count") for (const frame of frames) frame.flaws &= HIDDEN;
   return { elements: query.text == null ? [...best] : [...best].sort(follows), flaws, frames };
 }
 

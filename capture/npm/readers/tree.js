@@ -56,8 +56,16 @@ export function allRoots() {
   return roots;
 }
 
-/** @param {string} selector */
+/** @param {string} path */
+function queryByXPath(path) {
+  const found = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, at) => found.snapshotItem(at));
+  return nodes.filter((node) => node instanceof Element);
+}
+
+/** @param {string} selector CSS, or an XPath, which starts with a slash */
 export function queryAll(selector) {
+  if (/^\(*\//.test(selector)) return queryByXPath(selector);
   try {
     document.createDocumentFragment().querySelector(selector);
   } catch {

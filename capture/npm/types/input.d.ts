@@ -45,6 +45,28 @@ export interface Touch {
   swipe(x: number, y: number, toX: number, toY: number, options?: DurationOptions): Promise<void>;
 }
 
+/** The standard mapping's index, or its name on an Xbox pad. */
+export type GamepadButton =
+  | number
+  | ("A" | "B" | "X" | "Y" | "LB" | "RB" | "LT" | "RT" | "Back" | "Start" | "LS" | "RS")
+  | ("Up" | "Down" | "Left" | "Right" | "Home");
+
+/** A standard pad, simulated in the page. Its first use connects it. */
+export interface Gamepad {
+  connect(): Promise<void>;
+  disconnect(): Promise<void>;
+  /** Holds the button for 80 ms, unless told otherwise, and for a frame at least. */
+  press(button: GamepadButton, options?: DurationOptions & { value?: number }): Promise<void>;
+  /** `value`, from 0 to 1, is how far a trigger is pulled. */
+  down(button: GamepadButton, options?: HoldOptions & { value?: number }): Promise<void>;
+  up(button: GamepadButton): Promise<void>;
+  /** From -1 (left, up) to 1. Letting go centres it. */
+  stick(side: "left" | "right", x: number, y: number, options?: HoldOptions): Promise<void>;
+  /** One of the sticks' four axes, by its index. */
+  axis(index: number, value: number, options?: HoldOptions): Promise<void>;
+}
+
+export const gamepad: Gamepad;
 export const mouse: Mouse;
 export const keyboard: Keyboard;
 export const touch: Touch;

@@ -36,8 +36,18 @@ export interface Target extends Selected {
 interface Pointed extends Target {
   /** `"120,80"`: pixels from the top left of the target, or without one, of the window. */
   at?: string;
+  /** Like `at`, but any point of the target will do if that one is out of reach. */
+  near?: string;
   /** Keys to hold: `"Shift"`, `"Control+Alt"`, or a list of them. */
   modifiers?: OneOrMore<string>;
+}
+
+interface Expectation extends Target {
+  gone?: boolean;
+  /** A part of the URL, or a glob. */
+  url?: string;
+  /** An expression that is to be truthy. */
+  js?: string;
 }
 
 interface Output extends Common {
@@ -91,13 +101,36 @@ export interface Page {
   drag(
     target: Pointed & Distance & { toRef?: string; toSelector?: string; toText?: string },
   ): Promise<Reply>;
-  scroll(options: Pointed & Distance & { to?: "top" | "bottom" }): Promise<Reply>;
+  scroll(
+    options: Pointed & Distance & { to?: "top" | "bottom" | `${number},${number}` },
+  ): Promise<Reply>;
   upload(files: OneOrMore<string>, target: Target): Promise<Reply>;
   goto(url: string, options?: Common): Promise<Reply>;
   reload(options?: Common): Promise<Reply>;
-  /** A bare `timeout` is in milliseconds. Without a target, it is how long to sleep. */
-  waitFor(options: Target & { gone?: boolean }): Promise<Reply>;
+  back(options?: Common): Promise<Reply>;
+  forward(options?: Common): Promise<Reply>;
+  /** A bare `timeout` is in milliseconds. Alone, it is how long to sleep. */
+  waitFor(options: Expectation & { idle?: boolean }): Promise<Reply>;
   wait: Page["waitFor"];
+  /** Tries for 5 seconds, unless told otherwise, and then rejects with what it found. */
+  expect(
+    options: Expectation & {
+      count?: number | `>=${number}` | `<=${number}`;
+      value?: string;
+      checked?: boolean;
+      noErrors?: boolean;
+    },
+  ): Promise<Reply>;
+  keyDown(options: Common & { key: string }): Promise<Reply>;
+  keyUp: Page["keyDown"];
+  mouseMove(options: Common & { at: string }): Promise<Reply>;
+  mouseDown(
+    options?: Common & { at?: string; button?: "left" | "middle" | "right" },
+  ): Promise<Reply>;
+  mouseUp: Page["mouseDown"];
+  mark(name: string): Promise<Reply>;
+  clipboard(action: "read"): Promise<string>;
+  clipboard(action: "write", text: string): Promise<Reply>;
   chain(
     steps: readonly { type: string; [option: string]: unknown }[],
     options?: Common,
@@ -106,6 +139,7 @@ export interface Page {
   listWindows(): Promise<Reply>;
   tabs: Page["listWindows"];
   selectWindow(options: Common & { index?: number; title?: string; url?: string }): Promise<Reply>;
+  closeWindow(options?: Common): Promise<Reply>;
   answerDialog(options: {
     button?: string;
     text?: string;
