@@ -105,9 +105,7 @@ static bool run_decode(const struct invocation *call, struct error *err)
     const struct decode_choices *choices = invocation_options(call, &decode_options);
     if (!check_output(choices->output, call->operands.items[0], err))
         return false;
-    enum outfile_flags flags =
-        text_has_extension(choices->output, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN;
-    struct outfile *file = outfile_open(choices->output, flags, err);
+    struct outfile *file = outfile_open(choices->output, OUTFILE_GZIP_BY_NAME, err);
     struct heap *heap = file ? load(call, 0, err) : NULL;
     bool ok = heap && heap_decode(heap, file, choices->min_retained_bytes, &call->progress, err) &&
               outfile_finish(file, err);

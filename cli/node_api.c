@@ -111,7 +111,7 @@ static void work(void *context)
     if (protocol_read_invocation(job->request, &call.invocation, &result.error))
         perform(job, &call);
     struct buffer outcome = {0};
-    session_write_result(&outcome, &result);
+    run_result_write(&outcome, &result, NULL);
     cdp_send(&job->engine->caller, "result", "{ticket:%f,outcome:%p}", job->ticket, outcome.data);
     buffer_free(&outcome);
     run_result_free(&result);

@@ -6,7 +6,7 @@
 #include "cli/print.h"
 #include "cli/run_set.h"
 #include "util/files.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 
 const struct option_group repeat_options = {
     .title = "Run",
@@ -91,26 +91,30 @@ static void run_numbered(int number, struct options *folders, const struct page_
     numbered.options = &options.run;
     numbered.shared = &options.shared;
     run_once(page, &numbered, result);
-    cJSON *saved = json_parse(result->artifacts.data, result->artifacts.size);
     for (const struct capture_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         char *path = *path_in(&options, flag);
-        if (path && number == 1 && json_get(saved, flag->artifact))
+        if (path && number == 1 && json_get(result->artifacts, flag->artifact))
             remove_older_runs(*path_in(folders, flag), flag->files, path);
         free(path);
     }
-    cJSON_Delete(saved);
 }
 
-static void write_folders(struct buffer *out, struct options *folders)
+static cJSON *describe_folders(struct options *folders)
 {
-    json_write(out, "{");
+    cJSON *artifacts = cJSON_CreateObject();
     for (const struct capture_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
-        if (!*path_in(folders, flag))
-            continue;
-        json_write_separator(out);
-        json_write(out, "%s:{path:%s}", flag->artifact, *path_in(folders, flag));
+        if (*path_in(folders, flag))
+            json_set(&artifacts, "%s:{path:%s}", flag->artifact, *path_in(folders, flag));
     }
-    json_write(out, "}");
+    return artifacts;
+}
+
+static cJSON *describe_run(const struct run_result *run)
+{
+    cJSON *object = json_make("{ok:%i}", !run->error.code);
+    json_set_take(&object, "artifacts", cJSON_Duplicate(run->artifacts, true));
+    json_merge_take(&object, cJSON_Duplicate(run->members, true));
+    return object;
 }
 
 bool run_repeatedly(int count, const struct page_options *page, const struct run_request *request,
@@ -122,17 +126,15 @@ bool run_repeatedly(int count, const struct page_options *page, const struct run
                          "--repeat needs a fresh page for each run, so it cannot --attach");
     if (!check_folders(&folders, &result->error))
         return false;
-    write_folders(&result->artifacts, &folders);
-    json_write(&result->details, ",runs:[");
+    result->artifacts = describe_folders(&folders);
+    cJSON *runs = json_set_take(&result->members, "runs", cJSON_CreateArray());
     for (int number = 1;
          number <= count && progress_step(&request->progress, "repeating",
                                           (double)(number - 1) / count, &result->error);
          number++) {
         struct run_result run = {0};
         run_numbered(number, &folders, page, request, &run);
-        json_write_separator(&result->details);
-        json_write(&result->details, "{ok:%i,artifacts:%p%p}", !run.error.code, run.artifacts.data,
-                   buffer_text(&run.details));
+        cJSON_AddItemToArray(runs, describe_run(&run));
         buffer_puts(&result->report, buffer_text(&run.report));
         xstrset(&result->thrown, run.thrown);
         bool ok = error_forward(&result->error, &run.error);
@@ -142,6 +144,5 @@ bool run_repeatedly(int count, const struct page_options *page, const struct run
         if (!ok)
             break;
     }
-    json_write(&result->details, "]");
     return !result->error.code;
 }

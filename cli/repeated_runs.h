@@ -7,6 +7,6 @@
 extern const struct option_group repeat_options;
 
 /* Like run_once, with each capture's path taken as a folder. Stops at the first run that fails.
- * The result's artifacts are those folders, and its details list each run's files. */
+ * The result's artifacts are those folders, and its member `runs` lists each run's files. */
 bool run_repeatedly(int count, const struct page_options *page, const struct run_request *request,
                     struct run_result *result);

@@ -26,7 +26,7 @@ void run_output_line(void *context, enum line_kind kind, const char *text)
         if (print_refusal())
             signals_interrupt();
     } else if (output->logs.size < JSON_LOG_BYTES) {
-        json_write_separator(&output->logs);
+        buffer_putc(&output->logs, output->logs.size ? ',' : '[');
         json_write(&output->logs, "%s", text);
     } else {
         output->omitted_logs++;
@@ -41,11 +41,8 @@ bool run_output_end(struct run_output *output, const struct run_result *result, 
                    text_bytes(JSON_LOG_BYTES).text);
     if (output->json) {
         struct buffer json = {0};
-        json_write(&json, "{schemaVersion:1,ok:%i,logs:[%p],error:%s,errorKind:%s,artifacts:%p%p}",
-                   !code, buffer_text(&output->logs), code ? run_result_message(result) : NULL,
-                   code ? error_name(code) : NULL,
-                   result->artifacts.size ? result->artifacts.data : "{}",
-                   buffer_text(&result->details));
+        buffer_puts(&output->logs, output->logs.size ? "]" : "[]");
+        run_result_write(&json, result, output->logs.data);
         print_json(&json);
     } else if (!code || code == ERROR_SCRIPT || result->report.size) {
         begin(output);

@@ -4,7 +4,7 @@
  *     {
  *         ... use call->use.page, within call->use.wait ...
  *         buffer_printf(&call->result->report, "%s\n", title);
- *         json_write(&call->result->details, ",title:%s", title);
+ *         json_set(&call->result->members, "title:%s", title);
  *         return true;
  *     }
  *
@@ -31,7 +31,7 @@ struct session_call {
     const char *holder;           /* for leases, which are released afterwards */
     line_reader *say;             /* has the client print a line now, also after a failure */
     void *say_context;
-    struct run_result *result; /* `report` is the text to print, `details` the same for --json */
+    struct run_result *result; /* `report` is the text to print, `members` the same for --json */
 };
 
 /* A row's `run`: has the session serve the command, and prints the result. */

@@ -105,8 +105,8 @@ static cJSON *ask_status(int fd)
     pid_t pid = session_socket_peer(fd);
     json_write(&text, "{schemaVersion:%d,command:%s}", PROTOCOL_VERSION, PROTOCOL_STATUS);
     converse(fd, &text, &(struct session_question){&(struct invocation){0}}, wait_for(0), &result);
-    if (result.details.size)
-        json_write(&text, "{%p}", result.details.data + 1);
+    if (result.members)
+        json_write_tree(&text, result.members);
     else if (result.error.code == ERROR_TIMEOUT)
         json_write(&text, "{name:null,pid:%d,state:'unresponsive'}", pid);
     cJSON *status = text.size ? json_parse(text.data, text.size) : NULL;
@@ -198,7 +198,7 @@ bool session_print(const struct invocation *call, struct run_result *result, str
     enum error_code code = result->error.code;
     if (wants_json && *wants_json) {
         struct buffer json = {0};
-        session_write_result(&json, result);
+        run_result_write(&json, result, NULL);
         print_json(&json);
     } else {
         print_text("%s", buffer_text(&result->report));

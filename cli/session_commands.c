@@ -14,13 +14,9 @@ static const struct option_group list_options = {
 
 static void report_artifacts(struct run_result *result)
 {
-    char *text = xstrdup(buffer_text(&result->artifacts));
-    cJSON *artifacts = json_parse(text, result->artifacts.size);
     const cJSON *artifact;
-    cJSON_ArrayForEach (artifact, artifacts)
+    cJSON_ArrayForEach (artifact, result->artifacts)
         buffer_printf(&result->report, "saved %s\n", json_string(artifact, "path", ""));
-    cJSON_Delete(artifacts);
-    free(text);
 }
 
 static bool run_close(const struct invocation *call, struct error *err)
@@ -88,7 +84,7 @@ static bool serve_record_start(struct session_call *call, struct error *err)
         !session_record_start_take(&call->use, path, run, shared, err))
         return false;
     buffer_printf(&call->result->report, "recording %s\n", path);
-    json_write(&call->result->details, ",recording:%s", path);
+    json_set(&call->result->members, "recording:%s", path);
     return true;
 }
 

@@ -10,7 +10,7 @@
 #include "cli/session_server.h"
 #include "cli/session_socket.h"
 #include "util/files.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
@@ -82,9 +82,10 @@ static void announce(const struct owner *owner)
 {
     if (owner->json) {
         struct buffer json = {0};
-        json_write(&json, "{schemaVersion:1,ok:true");
-        session_server_describe(owner->server, &json);
-        json_write(&json, "}");
+        cJSON *status = json_make("{schemaVersion:1,ok:true}");
+        session_server_describe(owner->server, &status);
+        json_write_tree(&json, status);
+        cJSON_Delete(status);
         print_json(&json);
     } else {
         print_note("session \"%s\" is ready (process %d)", owner->name, getpid());

@@ -181,13 +181,58 @@ bool protocol_read_script(const cJSON *request, struct user_script *script)
     return script->code;
 }
 
-/* The JSON parts travel as strings, so they arrive as they were written. */
+/* The JSON parts travel as strings, so they arrive as they were written. `details` is the members,
+ * each after a comma: "status" and "close" have that form in every version. */
 void protocol_write_result(struct buffer *out, const struct run_result *result)
 {
+    struct buffer artifacts = {0};
+    struct buffer details = {0};
+    if (result->artifacts)
+        json_write_tree(&artifacts, result->artifacts);
+    const cJSON *member;
+    cJSON_ArrayForEach (member, result->members) {
+        json_write(&details, ",%s:", member->string);
+        json_write_tree(&details, member);
+    }
     json_write(out, "{result:{errorKind:%s,error:%s,thrown:%s,artifacts:%s,report:%s,details:%s}}",
                error_name(result->error.code), result->error.message, result->thrown,
-               buffer_text(&result->artifacts), buffer_text(&result->report),
-               buffer_text(&result->details));
+               buffer_text(&artifacts), buffer_text(&result->report), buffer_text(&details));
+    buffer_free(&details);
+    buffer_free(&artifacts);
+}
+
+/* The length of the JSON text before the next comma or colon that is in no string or bracket. */
+static size_t item_length(const char *text)
+{
+    size_t at = 0;
+    long depth = 0;
+    for (bool quoted = false; text[at] && (quoted || depth || !strchr(",:", text[at])); at++) {
+        if (text[at] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            at += text[at] == '\\' && text[at + 1];
+        else
+            depth += !!strchr("[{", text[at]) - !!strchr("]}", text[at]);
+    }
+    return at;
+}
+
+/* The values are not parsed: one from the page may hold what cJSON cannot, such as \u0000. */
+static void read_members(const char *text, cJSON **members)
+{
+    while (*text == ',') {
+        size_t length = item_length(++text);
+        if (length < 2 || text[length] != ':')
+            return;
+        char *name = xstrndup(text + 1, length - 2);
+        text += length + 1;
+        length = item_length(text);
+        char *value = xstrndup(text, length);
+        json_set_verbatim(members, name, value);
+        text += length;
+        free(value);
+        free(name);
+    }
 }
 
 void protocol_read_result(const cJSON *value, struct run_result *result)
@@ -200,7 +245,9 @@ void protocol_read_result(const cJSON *value, struct run_result *result)
     if (code)
         error_set(&result->error, code, "%s", json_string(value, "error", ""));
     xstrset(&result->thrown, json_string(value, "thrown", NULL));
-    buffer_puts(&result->artifacts, json_string(value, "artifacts", ""));
+    char *artifacts = xstrdup(json_string(value, "artifacts", ""));
+    result->artifacts = json_parse(artifacts, strlen(artifacts));
+    free(artifacts);
     buffer_puts(&result->report, json_string(value, "report", ""));
-    buffer_puts(&result->details, json_string(value, "details", ""));
+    read_members(json_string(value, "details", ""), &result->members);
 }

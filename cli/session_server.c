@@ -93,11 +93,11 @@ static void on_line(void *client, enum line_kind kind, const char *text)
 
 /* Serving a request */
 
-void session_server_describe(const struct session_server *server, struct buffer *json)
+void session_server_describe(const struct session_server *server, cJSON **object)
 {
-    json_write(json, ",name:%s,folder:%s,pid:%d", server->config.name,
-               server->config.working_directory, getpid());
-    session_describe(server->config.session, json);
+    json_set(object, "name:%s,folder:%s,pid:%d", server->config.name,
+             server->config.working_directory, getpid());
+    session_describe(server->config.session, object);
 }
 
 static const struct run_result *await_close(struct session_server *server)
@@ -156,7 +156,7 @@ static void answer(struct client *client, const cJSON *request)
     if (text_equals(command, PROTOCOL_CLOSE))
         reply = await_close(client->server);
     else if (text_equals(command, PROTOCOL_STATUS))
-        session_server_describe(client->server, &result.details);
+        session_server_describe(client->server, &result.members);
     else
         serve_command(client, request, &result);
     struct buffer message = {0};

@@ -20,4 +20,4 @@ struct session_server *session_server_start(const struct session_server_config *
 void session_server_end(struct session_server *server, const struct run_result *outcome);
 
 /* Appends the JSON members that "tabcap list" shows. */
-void session_server_describe(const struct session_server *server, struct buffer *json);
+void session_server_describe(const struct session_server *server, cJSON **object);

@@ -24,7 +24,7 @@ static bool serve_verb(struct session_call *served, struct error *err)
     bool ok = verb_run(verb, verb->options ? invocation_values(given, verb->options) : NULL,
                        invocation_values(given, &verb_common_options), &call, err);
     served->result->report = call.text;
-    served->result->details = call.json;
+    served->result->members = call.result;
     return ok;
 }
 

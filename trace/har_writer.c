@@ -16,7 +16,7 @@ struct har_writer {
 
 struct har_writer *har_writer_open(const char *path, const char *version, struct error *err)
 {
-    struct outfile *file = outfile_open(path, OUTFILE_PLAIN, err);
+    struct outfile *file = outfile_open(path, OUTFILE_GZIP_BY_NAME, err);
     if (!file)
         return NULL;
     struct har_writer *writer = xalloc(sizeof *writer);

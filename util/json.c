@@ -101,6 +101,8 @@ void json_write_tree(struct buffer *out, const cJSON *value)
         json_write(out, "null");
     else if (cJSON_IsString(value))
         json_write(out, "%s", value->valuestring);
+    else if (cJSON_IsRaw(value))
+        buffer_puts(out, value->valuestring);
     else if (cJSON_IsNumber(value))
         json_write(out, "%f", value->valuedouble);
     else if (cJSON_IsBool(value))

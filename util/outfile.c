@@ -15,6 +15,7 @@
 #include "util/mem.h"
 #include "util/output_claims.h"
 #include "util/pipes.h"
+#include "util/text.h"
 
 #define BUFFER_BYTES (128 * 1024)
 /* zlib copies only what is smaller than its buffer. Of anything larger it keeps the address, and
@@ -108,8 +109,10 @@ static struct outfile *open_claimed(const char *path, char *claim, enum outfile_
         outfile_free(file);
         return NULL;
     }
+    bool gzip =
+        flags == OUTFILE_GZIP_BY_NAME ? text_has_extension(path, ".gz") : flags == OUTFILE_GZIP;
     /* "T" is zlib's mode for no compression; level 1 keeps up with a browser's output. */
-    file->stream = gzdopen(file->fd, flags & OUTFILE_GZIP ? "wb1" : "wbT");
+    file->stream = gzdopen(file->fd, gzip ? "wb1" : "wbT");
     if (!file->stream)
         abort();
     gzbuffer(file->stream, BUFFER_BYTES);

@@ -10,7 +10,8 @@ struct outfile;
 
 enum outfile_flags {
     OUTFILE_PLAIN = 0,
-    OUTFILE_GZIP = 1,
+    OUTFILE_GZIP,
+    OUTFILE_GZIP_BY_NAME, /* if the path ends in ".gz" */
 };
 
 /* Makes missing parent folders. A path that cannot be written, or that another outfile of this

@@ -40,11 +40,12 @@ static bool is_directly_in(const char *path, const char *folder)
 }
 
 /* Has a source write into the bundle. If the user gave it a path, that gets a copy. */
-static struct staged_file *redirect(struct evidence *evidence, char **option, const char *name,
-                                    enum content content, struct error *err)
+static struct staged_file *stage(struct evidence *evidence, const struct source_type *source,
+                                 const char *name, enum content content, struct error *err)
 {
-    const char *path = *option;
-    bool inside = path && is_directly_in(path, evidence->run.evidence);
+    const char *bundle = evidence->capture->run->evidence;
+    const char *path = source->path(evidence->capture);
+    bool inside = path && is_directly_in(path, bundle);
     const char *slash = inside ? strrchr(path, '/') : NULL;
     char *own_name =
         inside ? xstrdup(slash ? slash + 1 : path)
@@ -52,8 +53,12 @@ static struct staged_file *redirect(struct evidence *evidence, char **option, co
     struct staged_file *file =
         staging_add(&evidence->staging, own_name, content, inside ? NULL : path, err);
     free(own_name);
-    if (file)
-        *option = file->raw_path;
+    if (!file)
+        return NULL;
+    file->source = source->name;
+    file->shown_path = file->copy ? xstrdup(path)
+                                  : xasprintf("%s%s%s", bundle,
+                                              text_ends_with(bundle, "/") ? "" : "/", file->name);
     return file;
 }
 
@@ -71,23 +76,21 @@ static bool check_formats(const struct run_options *run, struct error *err)
 static bool stage_sources(struct evidence *evidence, struct error *err)
 {
     struct bundle *bundle = evidence->bundle;
-    struct run_options *run = &evidence->run;
+    const struct run_options *run = evidence->capture->run;
     const char *video =
         run->record && text_has_extension(run->record, ".webm") ? "video.webm" : "video.mp4";
     const char *trace = run->performance_trace ? "trace.json" : "trace.json.gz";
     const char *heap = run->heap_snapshot;
     bool raw_heap = heap && heap_is_raw_name(heap);
-    return (bundle->video = redirect(evidence, &run->record, video, CONTENT_BINARY, err)) &&
+    return (bundle->video = stage(evidence, &recorder_source, video, CONTENT_BINARY, err)) &&
            (bundle->screenshot =
-                redirect(evidence, &run->screenshot, "screenshot.png", CONTENT_BINARY, err)) &&
-           (evidence->har = redirect(evidence, &evidence->shared.network_trace, "network.har",
-                                     CONTENT_JSON, err)) &&
-           (bundle->trace =
-                redirect(evidence, &run->performance_trace, trace, CONTENT_JSON, err)) &&
+                stage(evidence, &screenshot_source, "screenshot.png", CONTENT_BINARY, err)) &&
+           (evidence->har = stage(evidence, &network_source, "network.har", CONTENT_JSON, err)) &&
+           (bundle->trace = stage(evidence, &tracer_source, trace, CONTENT_JSON, err)) &&
            (!run->cpu_profile ||
-            redirect(evidence, &run->cpu_profile, "profile.cpuprofile", CONTENT_JSON, err)) &&
-           (!heap || redirect(evidence, &run->heap_snapshot,
-                              raw_heap ? "heap.heapsnapshot" : "heap.json", CONTENT_JSON, err));
+            stage(evidence, &profiler_source, "profile.cpuprofile", CONTENT_JSON, err)) &&
+           (!heap || stage(evidence, &heap_source, raw_heap ? "heap.heapsnapshot" : "heap.json",
+                           CONTENT_JSON, err));
 }
 
 static const char *script_file_name(const struct user_script *script)
@@ -105,7 +108,7 @@ static const char *script_file_name(const struct user_script *script)
 static void note_options(struct evidence *evidence, const struct page_options *page)
 {
     struct bundle *bundle = evidence->bundle;
-    repeat_command_make(&bundle->command, &evidence->asked, page);
+    repeat_command_make(&bundle->command, evidence->capture, page);
     if (page && !page->url && !page->attach)
         xstrset(&bundle->root, page->root ? page->root : ".");
 }
@@ -122,12 +125,12 @@ bool bundle_open(struct evidence *evidence, struct error *err)
         {&bundle->summary, SUMMARY_NAME, CONTENT_DERIVED},
         {&bundle->timeline, TIMELINE_NAME, CONTENT_JSON_LINES},
         {&bundle->sheet, "sheet.png", CONTENT_BINARY},
-        {&bundle->script, script_file_name(evidence->asked.script), CONTENT_TEXT},
+        {&bundle->script, script_file_name(evidence->capture->script), CONTENT_TEXT},
         {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
     };
-    note_options(evidence, evidence->asked.page_options);
-    bool ok = check_formats(&evidence->run, err) &&
-              (bundle->destination = destination_open(evidence->run.evidence, err));
+    note_options(evidence, evidence->capture->page_options);
+    bool ok = check_formats(evidence->capture->run, err) &&
+              (bundle->destination = destination_open(evidence->capture->run->evidence, err));
     for (size_t i = 0; ok && i < COUNT_OF(own); i++)
         ok = (*own[i].file =
                   staging_add(&evidence->staging, own[i].name, own[i].content, NULL, err));
@@ -137,7 +140,7 @@ bool bundle_open(struct evidence *evidence, struct error *err)
 void bundle_start(struct evidence *evidence)
 {
     const struct page *page = evidence->capture->page;
-    if (!evidence->asked.page_options)
+    if (!evidence->capture->page_options)
         note_options(evidence, page_options(page));
     /* A server that compiles the app, as Vite does, puts its source into each module. */
     evidence->bundle->page_has_sources = app_compiles(page_app(page));
@@ -149,11 +152,13 @@ void bundle_add_note(struct evidence *evidence, const char *text)
     VECTOR_PUSH(&evidence->bundle->notes, xstrdup(text));
 }
 
-void bundle_add_sheet(struct evidence *evidence, const struct video *video)
+static void add_sheet(struct evidence *evidence)
 {
     struct error failure = {0};
-    if (!video_write_sheet(video, evidence->bundle->sheet->raw_path, &failure))
+    if (!video_write_sheet(evidence->capture->video, evidence->bundle->sheet->raw_path, &failure)) {
         log_queue_write(evidence->capture->log_queue, LINE_NOTE, "%s", failure.message);
+        bundle_add_note(evidence, failure.message);
+    }
 }
 
 /* Finishing */
@@ -173,7 +178,8 @@ static void ensure_screenshot(struct evidence *evidence)
 {
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
-    int64_t last_us = capture->end_us - capture->start_us - SECOND_US / evidence->run.record_fps;
+    int64_t last_us =
+        capture->end_us - capture->start_us - SECOND_US / evidence->capture->run->record_fps;
     struct video_still still;
     if (!is_written(bundle->screenshot) && is_written(bundle->video) &&
         video_stills_frame(bundle->video->raw_path, MAX(last_us, 0), bundle->screenshot->raw_path,
@@ -200,9 +206,10 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
     struct error failure = {0};
     if (is_written(evidence->har))
         timeline_add_requests(timeline, evidence->har->raw_path, &failure);
-    struct quoting quoting = {bundle->root, .quotes_mapped = bundle->page_has_sources ||
-                                                             evidence->run.evidence_sources ||
-                                                             !evidence->redacts};
+    struct quoting quoting = {bundle->root,
+                              .quotes_mapped = bundle->page_has_sources ||
+                                               evidence->capture->run->evidence_sources ||
+                                               !evidence->redacts};
     if (is_written(bundle->trace))
         timeline_add_long_tasks(timeline, bundle->trace->raw_path, quoting, end_us, &failure);
     if (failure.code)
@@ -245,7 +252,7 @@ static void announce(const struct evidence *evidence, const cJSON *facts, size_t
     if (json_number(facts, "redaction.leftCount", 0) > 0)
         buffer_puts(&text, "; the report says where text that looks random was left");
     log_queue_write(evidence->capture->log_queue, LINE_NOTE, "saved %s: %zu files, %s",
-                    evidence->run.evidence, file_count, text.data);
+                    evidence->capture->run->evidence, file_count, text.data);
     buffer_free(&text);
 }
 
@@ -254,9 +261,11 @@ bool bundle_write(struct evidence *evidence, const cJSON *artifacts, const struc
 {
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
-    const struct user_script *script = evidence->asked.script;
+    const struct user_script *script = evidence->capture->script;
+    if (json_get(artifacts, "record.frames"))
+        add_sheet(evidence);
     ensure_screenshot(evidence);
-    repeat_command_set_length(&bundle->command, &evidence->asked,
+    repeat_command_set_length(&bundle->command, evidence->capture,
                               capture->end_us - start_time(capture));
     return (!script ||
             outfile_save(bundle->script->raw_path, script->code, strlen(script->code), err)) &&

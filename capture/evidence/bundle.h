@@ -3,13 +3,11 @@
 
 #include "capture/evidence/evidence_state.h"
 
-/* Checks the destination, and changes the evidence's options to ask for all of a bundle's files. */
+/* Checks the destination, and stages all of a bundle's files. */
 bool bundle_open(struct evidence *evidence, struct error *err);
 
 /* Notes what only the open page knows. */
 void bundle_start(struct evidence *evidence);
-
-void bundle_add_sheet(struct evidence *evidence, const struct video *video);
 
 /* Keeps a remark on the capture's quality for the manifest. */
 void bundle_add_note(struct evidence *evidence, const char *text);

@@ -5,31 +5,30 @@
 
 #include "capture/sources/source.h"
 
-/* May point `capture` at other options, which have the sources write to a private folder. */
+/* `capture` outlives the result. */
 struct evidence *evidence_open(struct capture *capture, struct error *err);
+
+/* Where the source of this name writes: in a private folder, if its file is to be redacted or
+ * bundled. `asked` is the user's path or NULL; a bundle wants some files unasked. */
+struct source_file evidence_place(const struct evidence *evidence, const char *source,
+                                  const char *asked);
 
 /* Before the sources start. Only the first call does anything. */
 bool evidence_start(struct evidence *evidence, struct wait wait, struct error *err);
 
+/* Once the capture's video has its first frame. */
+void evidence_draw_cursor(struct evidence *evidence);
+
 /* After the sources have collected. */
 void evidence_collect(struct evidence *evidence);
 
-/* Has `finish_sources` make the files and describe them; then redacts and delivers them. */
-bool evidence_finish(struct evidence *evidence,
-                     bool (*finish_sources)(void *, struct buffer *artifacts, struct error *),
-                     void *context, struct buffer *artifacts, struct error *err);
+/* Before the video is finished, and after the HAR is: chapters are redacted too. */
+void evidence_add_chapters(struct evidence *evidence);
+
+/* Redacts and delivers the files that the sources have finished, with their `notes` on them. Leaves
+ * in `artifacts` those that the user now has as files of their own, and adds the bundle. */
+bool evidence_finish(struct evidence *evidence, cJSON *artifacts, const struct string_list *notes,
+                     struct error *err);
 
 /* Accepts NULL. */
 void evidence_free(struct evidence *evidence);
-
-/* For the recorder. */
-
-/* Once the video has its first frame. */
-void evidence_begin_video(struct evidence *evidence, struct video *video);
-
-/* Before video_finish, and after the HAR is finished: chapters are redacted too. Returns how
- * many marks were too many to keep. */
-size_t evidence_end_video(struct evidence *evidence, struct video *video);
-
-/* After video_finish. */
-void evidence_add_sheet(struct evidence *evidence, const struct video *video);

@@ -7,9 +7,6 @@
 
 struct evidence {
     struct capture *capture;
-    struct capture asked; /* with the user's own options */
-    struct run_options run;
-    struct shared_options shared;
     bool started;
     struct event_collector collector;
     struct injection *mask;

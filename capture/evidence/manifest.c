@@ -26,8 +26,7 @@ static void write_quality(struct buffer *out, const struct run_facts *facts)
     cJSON *quality = cJSON_Duplicate(facts->artifacts, true);
     cJSON *artifact;
     cJSON_ArrayForEach (artifact, quality) {
-        const struct staged_file *file =
-            staging_find(facts->staging, json_string(artifact, "path", NULL));
+        const struct staged_file *file = staging_find(facts->staging, artifact->string);
         if (file)
             cJSON_ReplaceItemInObject(artifact, "path", cJSON_CreateString(file->name));
     }

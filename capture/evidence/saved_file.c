@@ -108,8 +108,7 @@ static bool redact_json(struct saved_redaction *job, const char *path, struct er
 {
     if (text_has_extension(job->output, ".zip"))
         return error_set(err, ERROR_USAGE, "only a bundle is written as a zip file");
-    bool is_gzipped = text_has_extension(job->output, ".gz");
-    struct outfile *out = outfile_open(job->output, is_gzipped ? OUTFILE_GZIP : OUTFILE_PLAIN, err);
+    struct outfile *out = outfile_open(job->output, OUTFILE_GZIP_BY_NAME, err);
     if (!out || !check_json(job, path, err) ||
         !learn_file_secrets(&job->secrets, path, CONTENT_JSON, job->progress, err)) {
         outfile_free(out);

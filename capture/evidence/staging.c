@@ -47,10 +47,10 @@ struct staged_file *staging_add(struct staging *staging, const char *name, enum 
     return !copy_path || file->copy ? file : NULL;
 }
 
-const struct staged_file *staging_find(const struct staging *staging, const char *raw_path)
+const struct staged_file *staging_find(const struct staging *staging, const char *source)
 {
     for (size_t i = 0; i < staging->files.count; i++) {
-        if (text_equals(staging->files.items[i]->raw_path, raw_path))
+        if (text_equals(staging->files.items[i]->source, source))
             return staging->files.items[i];
     }
     return NULL;
@@ -93,9 +93,7 @@ static void clean(void *context)
     struct error *err = &cleaning->failure;
     bool ok = true;
     if (is_redacted(file->content)) {
-        struct outfile *out =
-            outfile_open(file->clean_path,
-                         text_has_extension(file->name, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, err);
+        struct outfile *out = outfile_open(file->clean_path, OUTFILE_GZIP_BY_NAME, err);
         struct file_masking masking = {cleaning->redactor, file->content, &file->tally};
         ok = out &&
              (cleaning->redactor ? redact_file(&masking, file->raw_path, out, err)
@@ -165,6 +163,7 @@ void staging_free(struct staging *staging)
         outfile_free(file->copy);
         tally_free(&file->tally);
         free(file->name);
+        free(file->shown_path);
         free(file->raw_path);
         free(file->clean_path);
         free(file);

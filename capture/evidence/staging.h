@@ -9,6 +9,8 @@
 struct staged_file {
     char *name;
     enum content content;
+    const char *source;   /* the name of the source that makes it, or NULL */
+    char *shown_path;     /* where the user will find a source's file */
     char *raw_path;       /* where its maker writes it */
     char *clean_path;     /* the same for binary and derived files, which are not redacted */
     struct outfile *copy; /* outside any bundle; may be NULL */
@@ -27,8 +29,8 @@ struct staging {
 struct staged_file *staging_add(struct staging *staging, const char *name, enum content content,
                                 const char *copy_path, struct error *err);
 
-/* The file with this `raw_path`, or NULL. */
-const struct staged_file *staging_find(const struct staging *staging, const char *raw_path);
+/* The file of this source, or NULL. */
+const struct staged_file *staging_find(const struct staging *staging, const char *source);
 
 /* The file of this name, or NULL. */
 const struct staged_file *staging_named(const struct staging *staging, const char *name);

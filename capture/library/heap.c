@@ -60,8 +60,7 @@ bool tabcap_heap_decode(const tabcap_heap *heap, const char *path, uint64_t min_
                         tabcap_error *error)
 {
     struct error err = {0};
-    struct outfile *file =
-        outfile_open(path, text_has_extension(path, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, &err);
+    struct outfile *file = outfile_open(path, OUTFILE_GZIP_BY_NAME, &err);
     if (file && heap_decode(heap->heap, file, min_retained_bytes, NULL, &err))
         outfile_finish(file, &err);
     outfile_free(file);

@@ -16,7 +16,7 @@ static bool conclude(struct run_result *result, char **json, tabcap_error *error
 {
     if (json) {
         struct buffer text = {0};
-        session_write_result(&text, result);
+        run_result_write(&text, result, NULL);
         *json = buffer_release(&text);
     }
     bool ok = library_report(&result->error, error);

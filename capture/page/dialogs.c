@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/cdp/targets.h"
+#include "util/json_value.h"
 #include "util/json_write.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -253,23 +254,22 @@ size_t dialogs_count(struct dialogs *dialogs)
     return count;
 }
 
-void dialogs_describe(struct dialogs *dialogs, size_t skipped, const char *prefix,
-                      struct buffer *text, struct buffer *json)
+cJSON *dialogs_describe(struct dialogs *dialogs, size_t skipped, const char *prefix,
+                        struct buffer *text)
 {
     pthread_mutex_lock(&dialogs->lock);
     if (dialogs->count - skipped > REMEMBERED) {
         buffer_printf(text, "%s(%zu earlier)\n", prefix, dialogs->count - skipped - REMEMBERED);
         skipped = dialogs->count - REMEMBERED;
     }
-    json_write(json, "[");
+    cJSON *list = cJSON_CreateArray();
     for (size_t i = skipped; i < dialogs->count; i++) {
         const struct memory *memory = &dialogs->recent[i % REMEMBERED];
         buffer_printf(text, "%s%s\n", prefix, memory->line);
-        json_write_separator(json);
-        buffer_puts(json, memory->json);
+        cJSON_AddItemToArray(list, json_make("%p", memory->json));
     }
-    json_write(json, "]");
     pthread_mutex_unlock(&dialogs->lock);
+    return list;
 }
 
 void dialogs_free(struct dialogs *dialogs)

@@ -32,10 +32,10 @@ void dialogs_withdraw(struct dialogs *dialogs, uint64_t ticket);
 /* How many dialogs have appeared. */
 size_t dialogs_count(struct dialogs *dialogs);
 
-/* Appends the dialogs after the first `skipped`, as far as they are remembered: to `text` a line
- * each, after `prefix`, and to `json` an array. */
-void dialogs_describe(struct dialogs *dialogs, size_t skipped, const char *prefix,
-                      struct buffer *text, struct buffer *json);
+/* Gives an array of the dialogs after the first `skipped`, as far as they are remembered, and
+ * appends a line for each to `text`, after `prefix`. */
+cJSON *dialogs_describe(struct dialogs *dialogs, size_t skipped, const char *prefix,
+                        struct buffer *text);
 
 /* Accepts NULL. */
 void dialogs_free(struct dialogs *dialogs);

@@ -5,6 +5,7 @@
 #include "capture/page/download_folder.h"
 #include "util/embed.h"
 #include "util/files.h"
+#include "util/json_value.h"
 #include "util/json_write.h"
 #include "util/queue.h"
 #include "util/text.h"
@@ -248,23 +249,22 @@ void downloads_await(struct downloads *downloads, size_t skipped, struct wait wa
     pthread_mutex_unlock(&downloads->lock);
 }
 
-void downloads_describe(struct downloads *downloads, size_t skipped, struct buffer *text,
-                        struct buffer *json)
+cJSON *downloads_describe(struct downloads *downloads, size_t skipped, struct buffer *text)
 {
     static const char *const states[] = {"running", "saved", "failed"};
     pthread_mutex_lock(&downloads->lock);
-    json_write(json, "[");
+    cJSON *list = cJSON_CreateArray();
     for (size_t i = skipped; i < downloads->all.count; i++) {
         const struct download *download = downloads->all.items[i];
         buffer_printf(text, "%s: ", label(download));
         describe(text, download);
         buffer_putc(text, '\n');
-        json_write_separator(json);
-        json_write(json, "{name:%s,state:%s,path:%s,sizeBytes:%f}", download->name,
-                   states[download->state], download->path, download->size_bytes);
+        cJSON_AddItemToArray(list, json_make("{name:%s,state:%s,path:%s,sizeBytes:%f}",
+                                             download->name, states[download->state],
+                                             download->path, download->size_bytes));
     }
-    json_write(json, "]");
     pthread_mutex_unlock(&downloads->lock);
+    return list;
 }
 
 void downloads_free(struct downloads *downloads)

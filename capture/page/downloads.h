@@ -21,9 +21,8 @@ size_t downloads_count(struct downloads *downloads);
  * end, until `wait` is over or nothing has arrived for a few seconds. */
 void downloads_await(struct downloads *downloads, size_t skipped, struct wait wait);
 
-/* Appends the downloads after the first `skipped`: to `text` a line each, to `json` an array. */
-void downloads_describe(struct downloads *downloads, size_t skipped, struct buffer *text,
-                        struct buffer *json);
+/* Gives an array of the downloads after the first `skipped`, and appends a line for each. */
+cJSON *downloads_describe(struct downloads *downloads, size_t skipped, struct buffer *text);
 
 /* Before the browser closes: gives those under way some time, and logs the rest as failed. Accepts
  * NULL. */

@@ -13,6 +13,8 @@ struct log_queue {
     struct queue *lines;
     void (*work)(void *);
     void *work_context;
+    pthread_mutex_t lock;
+    struct string_list *notes;
 };
 
 struct line {
@@ -30,7 +32,8 @@ static void line_free(void *item)
 struct log_queue *log_queue_new(void)
 {
     struct log_queue *log_queue = xalloc(sizeof *log_queue);
-    log_queue->lines = queue_new(BACKLOG_BYTES, line_free);
+    *log_queue = (struct log_queue){.lines = queue_new(BACKLOG_BYTES, line_free),
+                                    .lock = PTHREAD_MUTEX_INITIALIZER};
     return log_queue;
 }
 
@@ -44,7 +47,18 @@ void log_queue_write(struct log_queue *log_queue, enum line_kind kind, const cha
     va_end(arguments);
     if (size < 0)
         abort();
+    pthread_mutex_lock(&log_queue->lock);
+    if (kind == LINE_NOTE && log_queue->notes)
+        VECTOR_PUSH(log_queue->notes, xstrdup(line->text));
+    pthread_mutex_unlock(&log_queue->lock);
     queue_push_take(log_queue->lines, line, sizeof *line + size);
+}
+
+void log_queue_copy_notes(struct log_queue *log_queue, struct string_list *notes)
+{
+    pthread_mutex_lock(&log_queue->lock);
+    log_queue->notes = notes;
+    pthread_mutex_unlock(&log_queue->lock);
 }
 
 static void tell_dropped(struct log_queue *log_queue, line_reader *read, void *read_context)

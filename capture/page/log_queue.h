@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/error.h"
+#include "util/string_list.h"
 
 enum line_kind {
     LINE_FROM_PAGE, /* from the page: "[log] hello" */
@@ -18,6 +19,9 @@ struct log_queue *log_queue_new(void);
 /* Any thread. */
 void log_queue_write(struct log_queue *log_queue, enum line_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* From now on, also adds a copy of each note to `notes`; NULL ends that. Any thread. */
+void log_queue_copy_notes(struct log_queue *log_queue, struct string_list *notes);
 
 /* Hands each line to `read`, until the log queue is closed and its last line is read. */
 void log_queue_read(struct log_queue *log_queue, line_reader *read, void *read_context);

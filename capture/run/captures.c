@@ -1,7 +1,7 @@
 #include "capture/run/captures.h"
 
 #include "capture/evidence/evidence.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 /* A costly page can take seconds for a frame. */
@@ -16,7 +16,7 @@ static const struct source_type *const types[] = {
 
 struct source {
     const struct source_type *type;
-    const char *path;
+    struct source_file file;
     void *self;
     bool started;
     struct error failure;
@@ -24,6 +24,7 @@ struct source {
 
 struct captures {
     struct capture capture;
+    struct evidence *evidence;
     struct source sources[COUNT_OF(types)];
     size_t count;
 };
@@ -34,12 +35,12 @@ struct captures {
          each < (captures)->sources + (captures)->count; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static bool add(struct captures *captures, const struct source_type *type, const char *path,
+static bool add(struct captures *captures, const struct source_type *type, struct source_file file,
                 struct error *err)
 {
     struct source *source = &captures->sources[captures->count++];
-    *source = (struct source){type, path, xalloc(type->size)};
-    return type->open(source->self, &captures->capture, path, err);
+    *source = (struct source){.type = type, .file = file, .self = xalloc(type->size)};
+    return type->open(source->self, &captures->capture, file, err);
 }
 
 struct captures *captures_open(const struct capture *capture, struct error *err)
@@ -48,14 +49,15 @@ struct captures *captures_open(const struct capture *capture, struct error *err)
     captures->capture = *capture;
     /* Nothing may interrupt the finishing of a file. */
     captures->capture.progress.cancel = NULL;
-    captures->capture.evidence = evidence_open(&captures->capture, err);
-    if (!captures->capture.evidence) {
+    captures->evidence = evidence_open(&captures->capture, err);
+    if (!captures->evidence) {
         free(captures);
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        const char *path = types[i]->path(&captures->capture);
-        if (path && !add(captures, types[i], path, err)) {
+        struct source_file file =
+            evidence_place(captures->evidence, types[i]->name, types[i]->path(capture));
+        if (file.path && !add(captures, types[i], file, err)) {
             captures_free(captures);
             return NULL;
         }
@@ -76,7 +78,7 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
         if (first && source->type->prepare)
             source->type->prepare(source->self, wait);
     }
-    if (!evidence_start(capture->evidence, wait, err))
+    if (!evidence_start(captures->evidence, wait, err))
         return false;
     bool all = !loading || capture->run->capture_load;
     FOR_EACH_SOURCE (source, captures) {
@@ -85,6 +87,8 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
         source->started = true;
         if (source->type->start && !source->type->start(source->self, wait, &source->failure))
             return error_forward(err, &source->failure);
+        if (source->type == &recorder_source)
+            evidence_draw_cursor(captures->evidence);
     }
     if (all && !capture->start_us)
         capture->start_us = clock_now_us();
@@ -125,46 +129,55 @@ void captures_collect(struct captures *captures, int64_t end_us)
         if (source->started && source->type->collect)
             source->type->collect(source->self, &source->failure);
     }
-    evidence_collect(captures->capture.evidence);
+    evidence_collect(captures->evidence);
     captures->capture.page = NULL;
 }
 
-static bool finish(struct source *source, struct buffer *artifacts)
+static bool finish(struct source *source, cJSON **artifacts)
 {
-    struct buffer details = {0};
-    bool saved = source->type->finish(source->self, &details, &source->failure);
-    if (saved) {
-        json_write_separator(artifacts);
-        json_write(artifacts, "%s:{path:%s%p}", source->type->name, source->path,
-                   buffer_text(&details));
+    cJSON *artifact = json_make("{path:%s}", source->file.shown);
+    if (!source->type->finish(source->self, &artifact, &source->failure)) {
+        cJSON_Delete(artifact);
+        return false;
     }
-    buffer_free(&details);
-    return saved;
+    json_set_take(artifacts, source->type->name, artifact);
+    return true;
 }
 
-static bool finish_all(void *context, struct buffer *artifacts, struct error *err)
+static bool finish_sources(struct captures *captures, cJSON **artifacts, struct error *err)
 {
-    struct captures *captures = context;
     bool ok = true;
-    json_write(artifacts, "{");
     FOR_EACH_SOURCE (source, captures) {
-        bool saved = source->started && !source->failure.code && finish(source, artifacts);
+        bool whole = source->started && !source->failure.code;
+        if (whole && source->type == &recorder_source)
+            evidence_add_chapters(captures->evidence);
+        bool saved = whole && finish(source, artifacts);
         if (!source->failure.code)
             continue;
         ok = false;
         if (!saved)
-            error_context(&source->failure, "%s was not saved", source->path);
+            error_context(&source->failure, "%s was not saved", source->file.shown);
         if (err->code)
             log_queue_write(captures->capture.log_queue, LINE_NOTE, "%s", source->failure.message);
         error_forward(err, &source->failure);
     }
-    json_write(artifacts, "}");
     return ok;
 }
 
-bool captures_finish(struct captures *captures, struct buffer *artifacts, struct error *err)
+bool captures_finish(struct captures *captures, cJSON **artifacts, struct error *err)
 {
-    return evidence_finish(captures->capture.evidence, finish_all, captures, artifacts, err);
+    cJSON *saved = cJSON_CreateObject();
+    struct string_list notes = {0};
+    log_queue_copy_notes(captures->capture.log_queue, &notes);
+    bool ok = finish_sources(captures, &saved, err);
+    log_queue_copy_notes(captures->capture.log_queue, NULL);
+    ok = evidence_finish(captures->evidence, saved, &notes, err) && ok;
+    string_list_free(&notes);
+    if (*artifacts)
+        json_merge_take(artifacts, saved);
+    else
+        *artifacts = saved;
+    return ok;
 }
 
 void captures_free(struct captures *captures)
@@ -175,6 +188,6 @@ void captures_free(struct captures *captures)
         source->type->free(source->self);
         free(source->self);
     }
-    evidence_free(captures->capture.evidence);
+    evidence_free(captures->evidence);
     free(captures);
 }

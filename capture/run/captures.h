@@ -6,7 +6,7 @@
 
 struct captures;
 
-/* Copies `capture`, whose fields before `evidence` are set. */
+/* Copies `capture`, whose fields before `page` are set. */
 struct captures *captures_open(const struct capture *capture, struct error *err);
 
 /* Starts the sources that have not started; with `loading`, only those that want the page's load.
@@ -27,9 +27,9 @@ void captures_await_last_paint(struct captures *captures);
 /* Stops the sources at `end_us`, and takes from the browser all that they need. */
 void captures_collect(struct captures *captures, int64_t end_us);
 
-/* Finishes the files, and appends the JSON object that describes them. Fails with the first
+/* Finishes the files, and sets a member of `artifacts` for each. Fails with the first
  * source's error; if `err` holds one already, the failures become notes. */
-bool captures_finish(struct captures *captures, struct buffer *artifacts, struct error *err);
+bool captures_finish(struct captures *captures, cJSON **artifacts, struct error *err);
 
 /* Discards what is unfinished. Accepts NULL. */
 void captures_free(struct captures *captures);

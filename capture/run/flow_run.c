@@ -110,7 +110,7 @@ static bool take_verb(struct execution *execution, const struct flow_step *step,
     if (ok)
         log_step(execution, step, buffer_text(&call.text));
     buffer_free(&call.text);
-    buffer_free(&call.json);
+    cJSON_Delete(call.result);
     return ok;
 }
 
@@ -139,7 +139,7 @@ static void append_screen(const struct execution *execution, struct buffer *out)
     if (verb_step_read(&step, json, NULL) && verb_step_run(&step, &call, NULL) && call.text.size)
         buffer_printf(out, "\n--- screen ---\n%.*s", (int)call.text.size - 1, call.text.data);
     buffer_free(&call.text);
-    buffer_free(&call.json);
+    cJSON_Delete(call.result);
     verb_step_free(&step);
     cJSON_Delete(json);
 }

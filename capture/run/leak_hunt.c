@@ -166,6 +166,14 @@ static bool tell_caches_from_leaks(const struct hunt *hunt, struct error *err)
     return failure.code != ERROR_CANCELLED || error_forward(err, &failure);
 }
 
+static void set_list(struct run_result *result, const char *name, const struct leak_list *list)
+{
+    struct buffer json = {0};
+    leaks_write_json(&json, list);
+    json_set_verbatim(&result->members, name, json.data);
+    buffer_free(&json);
+}
+
 static bool give_verdict(const struct hunt *hunt, struct run_result *result)
 {
     struct leaks *leaks = leak_finder_result(hunt->heaps[0].finder);
@@ -173,10 +181,8 @@ static bool give_verdict(const struct hunt *hunt, struct run_result *result)
         leaks_take(leaks, leak_finder_result(hunt->heaps[i].finder), hunt->targets.items[i].name);
     size_t count = leaks->found.count;
     leaks_write_text(&result->report, leaks);
-    json_write(&result->details, ",leaks:");
-    leaks_write_json(&result->details, &leaks->found);
-    json_write(&result->details, ",caches:");
-    leaks_write_json(&result->details, &leaks->caches);
+    set_list(result, "leaks", &leaks->found);
+    set_list(result, "caches", &leaks->caches);
     return !count ||
            error_set(&result->error, ERROR_CHECK, "found %zu leak%s", count, count == 1 ? "" : "s");
 }

@@ -18,9 +18,11 @@ bool page_api_serve(struct script_call *call, struct error *err)
     if (ok && (text_starts_with(step.verb->name, "wait") || text_equals(step.verb->name, "expect")))
         gesture->reached(gesture->context, GESTURE_BEGUN);
     ok = ok && verb_step_run(&step, &verb, err);
-    json_write(&call->result, "{text:%s%p}", buffer_text(&verb.text), buffer_text(&verb.json));
+    cJSON *result = json_make("{text:%s}", buffer_text(&verb.text));
+    json_merge_take(&result, verb.result);
+    json_write_tree(&call->result, result);
     verb_step_free(&step);
     buffer_free(&verb.text);
-    buffer_free(&verb.json);
+    cJSON_Delete(result);
     return ok;
 }

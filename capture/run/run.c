@@ -165,8 +165,8 @@ static bool conduct(struct run *run)
     flow_free(&run->flow);
     free(run->name);
     log_queue_free(run->log_queue);
-    if (!run->result->artifacts.size)
-        buffer_puts(&run->result->artifacts, "{}");
+    if (!run->result->artifacts)
+        run->result->artifacts = cJSON_CreateObject();
     return run->result->error.code == ERROR_NONE;
 }
 
@@ -186,10 +186,27 @@ const char *run_result_message(const struct run_result *result)
     return result->thrown ? result->thrown : result->error.message;
 }
 
+void run_result_write(struct buffer *out, const struct run_result *result, const char *logs)
+{
+    enum error_code code = result->error.code;
+    cJSON *object = json_make("{schemaVersion:1,ok:%i}", !code);
+    if (logs)
+        json_set_verbatim(&object, "logs", logs);
+    json_set(&object, "error:%s,errorKind:%s", code ? run_result_message(result) : NULL,
+             code ? error_name(code) : NULL);
+    if (result->artifacts)
+        cJSON_AddItemReferenceToObject(object, "artifacts", result->artifacts);
+    else if (logs)
+        json_set(&object, "artifacts:{}");
+    json_merge_take(&object, cJSON_Duplicate(result->members, true));
+    json_write_tree(out, object);
+    cJSON_Delete(object);
+}
+
 void run_result_free(struct run_result *result)
 {
     free(result->thrown);
-    buffer_free(&result->artifacts);
+    cJSON_Delete(result->artifacts);
     buffer_free(&result->report);
-    buffer_free(&result->details);
+    cJSON_Delete(result->members);
 }

@@ -4,6 +4,7 @@
 #include "capture/app/script.h"
 #include "capture/options.h"
 #include "capture/page/log_queue.h"
+#include "util/json_value.h"
 #include "util/progress.h"
 
 struct page;
@@ -21,10 +22,10 @@ struct run_request {
 /* Start it as {0}. */
 struct run_result {
     struct error error;
-    char *thrown;            /* the script's error and stack in full, if it threw */
-    struct buffer artifacts; /* a JSON object with a member for each file that was saved */
-    struct buffer report;    /* a verdict for people, such as that on leaks */
-    struct buffer details;   /* the same as JSON members, each with a comma in front */
+    char *thrown;         /* the script's error and stack in full, if it threw */
+    cJSON *artifacts;     /* an object with a member for each file that was saved, or NULL */
+    struct buffer report; /* a verdict for people, such as that on leaks */
+    cJSON *members;       /* the same for programs: an object, or NULL */
 };
 
 /* Opens a page, runs, and closes it. All that the page logs is the run's. */
@@ -36,5 +37,9 @@ bool run_in_page(struct page *page, const struct run_request *request, struct ru
 
 /* The whole text of the result's error. */
 const char *run_result_message(const struct run_result *result);
+
+/* Appends the result as the one JSON object that --json, the library and the Node API give. `logs`
+ * is a JSON array, or NULL for a result that has no such member. */
+void run_result_write(struct buffer *out, const struct run_result *result, const char *logs);
 
 void run_result_free(struct run_result *result);

@@ -4,7 +4,7 @@
 
 #include "capture/page/page.h"
 #include "capture/run/session_capture.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/thread.h"
 
 #define TIMEOUT_STEP_US (100 * MILLISECOND_US)
@@ -131,17 +131,17 @@ bool session_check(struct session *session, struct error *err)
     return true;
 }
 
-void session_describe(struct session *session, struct buffer *json)
+void session_describe(struct session *session, cJSON **object)
 {
     static const char *const names[] = {"starting", "ready", "closing"};
     pthread_mutex_lock(&session->lock);
     const struct run_options *run = session->recording ? session->recording->run.fields : NULL;
-    json_write(json, ",state:%s,url:%s,runs:%zu,recording:%s", names[session->state], session->url,
-               session->uses.count, run ? run->record : NULL);
+    json_set(object, "state:%s,url:%s,runs:%zu,recording:%s", names[session->state], session->url,
+             session->uses.count, run ? run->record : NULL);
     pthread_mutex_unlock(&session->lock);
     struct error failure = {0};
     if (!session_check_recording(session, &failure))
-        json_write(json, ",recordingError:%s", failure.message);
+        json_set(object, "recordingError:%s", failure.message);
 }
 
 void session_pass_on(void *session, enum line_kind kind, const char *text)
@@ -219,16 +219,6 @@ bool session_run(struct page_use *use, const struct run_request *request, struct
     if (result->error.code == ERROR_TIMEOUT)
         request->read(request->read_context, LINE_NOTE, state_after_timeout(use->page));
     return false;
-}
-
-void session_write_result(struct buffer *json, const struct run_result *result)
-{
-    enum error_code code = result->error.code;
-    json_write(json, "{schemaVersion:1,ok:%i,error:%s,errorKind:%s", !code,
-               code ? run_result_message(result) : NULL, code ? error_name(code) : NULL);
-    if (result->artifacts.size)
-        json_write(json, ",artifacts:%p", result->artifacts.data);
-    json_write(json, "%p}", buffer_text(&result->details));
 }
 
 /* Recording across uses */

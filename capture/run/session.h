@@ -27,8 +27,8 @@ bool session_close(struct session *session, struct run_result *result);
 /* Waits until the last line is read. Accepts NULL. */
 void session_free(struct session *session);
 
-/* Appends the JSON members `state`, `url`, `runs` and `recording`. Any thread. */
-void session_describe(struct session *session, struct buffer *json);
+/* Sets the members `state`, `url`, `runs` and `recording`. Any thread. */
+void session_describe(struct session *session, cJSON **object);
 
 /* A line_reader that adds to the lines that belong to no run. */
 void session_pass_on(void *session, enum line_kind kind, const char *text);
@@ -63,6 +63,3 @@ bool session_record_start_take(struct page_use *use, const char *path, struct op
 /* Finishes those captures, and hands their notes to `read`. */
 bool session_record_stop(struct page_use *use, line_reader *read, void *read_context,
                          struct run_result *result);
-
-/* Appends the outcome of any of these calls as one JSON object. */
-void session_write_result(struct buffer *json, const struct run_result *result);

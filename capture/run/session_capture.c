@@ -1,7 +1,6 @@
 #include "capture/run/session_capture.h"
 
 #include "capture/run/captures.h"
-#include "util/json_write.h"
 
 struct session_capture {
     char *name;
@@ -45,26 +44,12 @@ void session_capture_stop(struct session_capture *capture)
     capture->page = NULL;
 }
 
-static void merge_objects(struct buffer *object, const struct buffer *other)
-{
-    if (object->size && other->size > sizeof "{}") {
-        buffer_truncate(object, object->size - 1);
-        json_write_separator(object);
-        buffer_puts(object, other->data + 1);
-    } else if (!object->size) {
-        buffer_puts(object, other->data);
-    }
-}
-
 void session_capture_finish(struct session_capture *capture, line_reader *read, void *read_context,
                             struct run_result *result)
 {
     if (!capture)
         return;
-    struct buffer artifacts = {0};
-    captures_finish(capture->captures, &artifacts, &result->error);
-    merge_objects(&result->artifacts, &artifacts);
-    buffer_free(&artifacts);
+    captures_finish(capture->captures, &result->artifacts, &result->error);
     log_queue_close(capture->notes);
     log_queue_read(capture->notes, read, read_context);
 }

@@ -5,7 +5,7 @@
 
 #include "capture/sources/heap_targets.h"
 #include "heap/decode.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/queue.h"
 #include "util/text.h"
 
@@ -138,8 +138,8 @@ struct snapshot {
     struct capture *capture;
     bool raw;
     struct outfile *out;
+    cJSON *others; /* the files of --heap-workers */
     struct heap *heap;
-    struct buffer others; /* the files of --heap-workers, as the items of a JSON array */
 };
 
 bool heap_is_raw_name(const char *path)
@@ -153,20 +153,18 @@ static const char *snapshot_path(const struct capture *capture)
     return capture->run->heap_snapshot;
 }
 
-static struct outfile *open_file(const char *path, struct error *err)
-{
-    return outfile_open(path, text_has_extension(path, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN, err);
-}
-
-static bool snapshot_open(void *self, struct capture *capture, const char *path, struct error *err)
+static bool snapshot_open(void *self, struct capture *capture, struct source_file file,
+                          struct error *err)
 {
     struct snapshot *snapshot = self;
-    bool raw = heap_is_raw_name(path);
+    bool raw = heap_is_raw_name(file.path);
     if (raw && capture->run->heap_min_retained_bytes)
         return error_set(
             err, ERROR_USAGE,
-            "--heap-min-retained prunes a decoded heap, but %s is the name of a raw one", path);
-    *snapshot = (struct snapshot){capture, raw, open_file(path, err)};
+            "--heap-min-retained prunes a decoded heap, but %s is the name of a raw one",
+            file.shown);
+    *snapshot = (struct snapshot){capture, raw, outfile_open(file.path, OUTFILE_GZIP_BY_NAME, err),
+                                  cJSON_CreateArray()};
     return snapshot->out;
 }
 
@@ -186,7 +184,7 @@ static bool save_other(const struct snapshot *snapshot, const struct cdp_session
                        const char *path, struct error *err)
 {
     const struct capture *capture = snapshot->capture;
-    struct outfile *out = open_file(path, err);
+    struct outfile *out = outfile_open(path, OUTFILE_GZIP_BY_NAME, err);
     struct heap *heap =
         out && !snapshot->raw ? heap_capture(session, &capture->progress, err) : NULL;
     bool ok = (heap ? heap_decode(heap, out, capture->run->heap_min_retained_bytes,
@@ -204,11 +202,11 @@ static void save_others(struct snapshot *snapshot)
     const struct capture *capture = snapshot->capture;
     struct heap_targets targets = heap_targets_find(capture->page, capture->log_queue);
     for (size_t i = 1; i < targets.count; i++) {
-        char *path = path_beside(capture->run->heap_snapshot, &targets.items[i], i);
+        char *path = path_beside(outfile_path(snapshot->out), &targets.items[i], i);
         struct error failure = {0};
         if (save_other(snapshot, &targets.items[i].target.session, path, &failure)) {
-            json_write_separator(&snapshot->others);
-            json_write(&snapshot->others, "{path:%s,thread:%s}", path, targets.items[i].name);
+            cJSON_AddItemToArray(snapshot->others,
+                                 json_make("{path:%s,thread:%s}", path, targets.items[i].name));
             log_queue_write(capture->log_queue, LINE_NOTE, "%s is the heap of the %s", path,
                             targets.items[i].name);
         } else {
@@ -235,13 +233,13 @@ static bool snapshot_collect(void *self, struct error *err)
     return snapshot->heap;
 }
 
-static bool snapshot_finish(void *self, struct buffer *details, struct error *err)
+static bool snapshot_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct snapshot *snapshot = self;
     const struct capture *capture = snapshot->capture;
-    json_write(details, ",format:%s", snapshot->raw ? "raw" : "decoded");
+    json_set(artifact, "format:%s", snapshot->raw ? "raw" : "decoded");
     if (capture->run->heap_workers)
-        json_write(details, ",workers:[%p]", buffer_text(&snapshot->others));
+        json_set_take(artifact, "workers", cJSON_Duplicate(snapshot->others, true));
     return (snapshot->raw ||
             heap_decode(snapshot->heap, snapshot->out, capture->run->heap_min_retained_bytes,
                         &capture->progress, err)) &&
@@ -252,7 +250,7 @@ static void snapshot_free(void *self)
 {
     struct snapshot *snapshot = self;
     heap_free(snapshot->heap);
-    buffer_free(&snapshot->others);
+    cJSON_Delete(snapshot->others);
     outfile_free(snapshot->out);
 }
 

@@ -5,7 +5,7 @@
 #include "capture/sources/request_events.h"
 #include "capture/sources/source.h"
 #include "capture/sources/traffic.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/queue.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -44,13 +44,14 @@ static void free_event(void *item)
     free(event);
 }
 
-static bool network_open(void *self, struct capture *capture, const char *path, struct error *err)
+static bool network_open(void *self, struct capture *capture, struct source_file file,
+                         struct error *err)
 {
     struct network *network = self;
     network->capture = capture;
-    network->path = path;
+    network->path = file.shown;
     network->events = queue_new(QUEUE_LIMIT_BYTES, free_event);
-    network->traffic.writer = har_writer_open(path, TABCAP_VERSION, err);
+    network->traffic.writer = har_writer_open(file.path, TABCAP_VERSION, err);
     return network->traffic.writer;
 }
 
@@ -180,7 +181,7 @@ static double wall_time_s(int64_t at_us)
            (double)(clock_now_us() - at_us) / SECOND_US;
 }
 
-static bool network_finish(void *self, struct buffer *details, struct error *err)
+static bool network_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct network *network = self;
     const struct capture *capture = network->capture;
@@ -194,8 +195,7 @@ static bool network_finish(void *self, struct buffer *details, struct error *err
         log_queue_write(capture->log_queue, LINE_NOTE,
                         "%s lacks %zu network events, which could not be written in time",
                         network->path, lost);
-    json_write(details, ",requestCount:%zu,dataLoss:%i", har_writer_count(traffic->writer),
-               lost > 0);
+    json_set(artifact, "requestCount:%zu,dataLoss:%i", har_writer_count(traffic->writer), lost > 0);
     return true;
 }
 

@@ -26,10 +26,11 @@ static const char *profiler_path(const struct capture *capture)
     return capture->run->cpu_profile;
 }
 
-static bool profiler_open(void *self, struct capture *capture, const char *path, struct error *err)
+static bool profiler_open(void *self, struct capture *capture, struct source_file file,
+                          struct error *err)
 {
     struct profiler *profiler = self;
-    *profiler = (struct profiler){capture, outfile_open(path, OUTFILE_PLAIN, err)};
+    *profiler = (struct profiler){capture, outfile_open(file.path, OUTFILE_GZIP_BY_NAME, err)};
     return profiler->file;
 }
 
@@ -94,9 +95,9 @@ static bool profiler_collect(void *self, struct error *err)
     return ok;
 }
 
-static bool profiler_finish(void *self, struct buffer *details, struct error *err)
+static bool profiler_finish(void *self, cJSON **artifact, struct error *err)
 {
-    (void)details;
+    (void)artifact;
     return outfile_finish(((struct profiler *)self)->file, err);
 }
 

@@ -1,12 +1,11 @@
 /* --record: a window's frames and sound, in a video as long as the run. */
 #include <math.h>
 
-#include "capture/evidence/evidence.h"
 #include "capture/sources/audio_service.h"
 #include "capture/sources/screencast.h"
 #include "capture/sources/source.h"
 #include "capture/sources/tab_audio.h"
-#include "util/json_write.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 /* Below this, a track holds only the codec's own noise. */
@@ -33,15 +32,17 @@ static const char *recorder_path(const struct capture *capture)
     return capture->run->record;
 }
 
-static bool recorder_open(void *self, struct capture *capture, const char *path, struct error *err)
+static bool recorder_open(void *self, struct capture *capture, struct source_file file,
+                          struct error *err)
 {
     struct recorder *recorder = self;
-    struct video_config config = {.path = path,
+    struct video_config config = {.path = file.path,
                                   .fps = capture->run->record_fps,
                                   .quality = capture->run->record_quality,
                                   .scale = capture->run->record_scale,
                                   .keeps_sheet = capture->run->evidence};
-    *recorder = (struct recorder){capture, path, video_open(&config, err)};
+    *recorder = (struct recorder){capture, file.shown, video_open(&config, err)};
+    capture->video = recorder->video;
     return recorder->video;
 }
 
@@ -99,7 +100,6 @@ static bool recorder_start(void *self, struct wait wait, struct error *err)
         screencast_new(capture->page, recorder->video, capture->run, recorder->screen);
     if (!screencast_start(recorder->screencast, wait, &capture->start_us, err))
         return false;
-    evidence_begin_video(capture->evidence, recorder->video);
     if (recorder->audio)
         tab_audio_feed(recorder->audio, recorder->video, capture->start_us);
     return true;
@@ -187,31 +187,29 @@ static void note_summary(const struct recorder *recorder, const struct video_sta
     buffer_free(&sound);
 }
 
-static bool recorder_finish(void *self, struct buffer *details, struct error *err)
+static bool recorder_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct recorder *recorder = self;
     const struct capture *capture = recorder->capture;
     struct video_stats stats;
     struct error disk = {0};
     video_check(recorder->video, &disk);
-    size_t lost_marks = evidence_end_video(capture->evidence, recorder->video);
     if (!video_finish(recorder->video, capture->end_us - capture->start_us, &capture->progress,
                       &stats, err))
         return video_kept_unfinished(recorder->video);
-    evidence_add_sheet(capture->evidence, recorder->video);
-    stats.lost_chapters += (int64_t)lost_marks;
+    stats.lost_chapters += (int64_t)capture->lost_marks;
     stats.received_frames += (int64_t)recorder->lost_frames;
     stats.dropped_frames += (int64_t)recorder->lost_frames;
     note_sound_faults(recorder, &stats);
     note_limits(recorder, &stats);
     note_summary(recorder, &stats);
-    json_write(details,
-               ",width:%d,height:%d,fps:%d,durationMs:%.3f,frames:%lld,receivedFrames:%lld,"
-               "repeatedFrames:%lld,droppedFrames:%lld,hasAudio:%i,audioPeak:%.4f",
-               stats.width, stats.height, stats.fps, 1000.0 * (double)stats.frames / stats.fps,
-               (long long)stats.frames, (long long)stats.received_frames,
-               (long long)stats.repeated_frames, (long long)stats.dropped_frames, stats.has_audio,
-               stats.audio_peak < SILENCE ? 0 : stats.audio_peak);
+    json_set(artifact,
+             "width:%d,height:%d,fps:%d,durationMs:%.3f,frames:%lld,receivedFrames:%lld,"
+             "repeatedFrames:%lld,droppedFrames:%lld,hasAudio:%i,audioPeak:%.4f",
+             stats.width, stats.height, stats.fps, 1000.0 * (double)stats.frames / stats.fps,
+             (long long)stats.frames, (long long)stats.received_frames,
+             (long long)stats.repeated_frames, (long long)stats.dropped_frames, stats.has_audio,
+             stats.audio_peak < SILENCE ? 0 : stats.audio_peak);
     if (!error_forward(err, &disk))
         error_prefix(err, "the video plays, but lacks pictures");
     return true;

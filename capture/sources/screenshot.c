@@ -7,6 +7,7 @@
 #include "capture/sources/source.h"
 #include "encode/png_stitcher.h"
 #include "util/base64.h"
+#include "util/json_value.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -138,11 +139,11 @@ static const char *screenshot_path(const struct capture *capture)
     return capture->run->screenshot;
 }
 
-static bool screenshot_open(void *self, struct capture *capture, const char *path,
+static bool screenshot_open(void *self, struct capture *capture, struct source_file file,
                             struct error *err)
 {
     struct screenshot *screenshot = self;
-    *screenshot = (struct screenshot){capture, screenshot_open_file(path, err)};
+    *screenshot = (struct screenshot){capture, screenshot_open_file(file.path, err)};
     return screenshot->out;
 }
 
@@ -156,10 +157,10 @@ static bool screenshot_collect(void *self, struct error *err)
                            err);
 }
 
-static bool screenshot_finish(void *self, struct buffer *details, struct error *err)
+static bool screenshot_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct screenshot *screenshot = self;
-    json_write(details, ",width:%d,height:%d", screenshot->size.width, screenshot->size.height);
+    json_set(artifact, "width:%d,height:%d", screenshot->size.width, screenshot->size.height);
     return outfile_finish(screenshot->out, err);
 }
 

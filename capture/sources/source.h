@@ -26,10 +26,18 @@ struct capture {
     const struct user_script *script;
     char *const *thrown; /* where the script's error will be, if it throws */
     bool is_of_session; /* it lasts as long as a session, and notes its secrets for later bundles */
-    struct evidence *evidence;
-    struct page *page; /* from `start` to `collect` */
-    int64_t start_us;  /* when the run, and its video, began; 0 until then */
-    int64_t end_us;    /* from `stop` on */
+    struct page *page;  /* from `start` to `collect` */
+    int64_t start_us;   /* when the run, and its video, began; 0 until then */
+    int64_t end_us;     /* from `stop` on */
+    struct video *video; /* the recorder's, for others to draw in and give chapters; or NULL */
+    size_t lost_marks;   /* how many were too many to become chapters */
+};
+
+/* The two differ when the file is redacted or bundled before the user gets it. Both outlive the
+ * source. */
+struct source_file {
+    const char *path;  /* to write */
+    const char *shown; /* to name in messages */
 };
 
 struct source_type {
@@ -40,17 +48,17 @@ struct source_type {
 
     /* The file that the options ask for, or NULL if they ask for none. */
     const char *(*path)(const struct capture *capture);
-    bool (*open)(void *self, struct capture *capture, const char *path, struct error *err);
+    bool (*open)(void *self, struct capture *capture, struct source_file file, struct error *err);
     /* These five may be NULL. */
     void (*prepare)(void *self, struct wait wait);
     bool (*start)(void *self, struct wait wait, struct error *err);
     bool (*check)(void *self, struct error *err);
     void (*stop)(void *self);
     bool (*collect)(void *self, struct error *err);
-    /* Only if all went well so far. Appends any JSON members for the artifact, after its `path`,
-     * each with a comma in front. Returns whether the file was saved; if it is saved but lacks
+    /* Only if all went well so far. Adds any members to the artifact, which has its `path`.
+     * Returns whether the file was saved; if it is saved but lacks
      * something, `err` is set too. */
-    bool (*finish)(void *self, struct buffer *details, struct error *err);
+    bool (*finish)(void *self, cJSON **artifact, struct error *err);
     void (*free)(void *self);
 };
 

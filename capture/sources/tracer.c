@@ -5,6 +5,7 @@
 #include "capture/sources/read_ahead.h"
 #include "capture/sources/source.h"
 #include "util/json_reader.h"
+#include "util/json_value.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
 #include "util/queue.h"
@@ -29,6 +30,7 @@
 struct tracer {
     struct capture *capture;
     struct outfile *file;
+    const char *shown_path;
     struct cdp_session session;
     struct queue *completions; /* the parameters of Tracing.tracingComplete */
     bool running;
@@ -51,12 +53,12 @@ static void discard_json(void *json)
     cJSON_Delete(json);
 }
 
-static bool tracer_open(void *self, struct capture *capture, const char *path, struct error *err)
+static bool tracer_open(void *self, struct capture *capture, struct source_file file,
+                        struct error *err)
 {
     struct tracer *tracer = self;
-    enum outfile_flags flags = text_has_extension(path, ".gz") ? OUTFILE_GZIP : OUTFILE_PLAIN;
-    *tracer = (struct tracer){capture, outfile_open(path, flags, err),
-                              .completions = queue_new(0, discard_json)};
+    *tracer = (struct tracer){capture, outfile_open(file.path, OUTFILE_GZIP_BY_NAME, err),
+                              file.shown, .completions = queue_new(0, discard_json)};
     return tracer->file;
 }
 
@@ -226,16 +228,16 @@ static bool tracer_collect(void *self, struct error *err)
     return ok;
 }
 
-static bool tracer_finish(void *self, struct buffer *details, struct error *err)
+static bool tracer_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct tracer *tracer = self;
     if (!outfile_finish(tracer->file, err))
         return false;
     if (tracer->loss.code)
         log_queue_write(tracer->capture->log_queue, LINE_NOTE, "%s lacks some events: %s",
-                        outfile_path(tracer->file), tracer->loss.message);
-    json_write(details, ",eventCount:%zu,dataLoss:%i", tracer->event_count,
-               tracer->loss.code != ERROR_NONE);
+                        tracer->shown_path, tracer->loss.message);
+    json_set(artifact, "eventCount:%zu,dataLoss:%i", tracer->event_count,
+             tracer->loss.code != ERROR_NONE);
     return true;
 }
 

@@ -246,27 +246,27 @@ static bool target_added(const struct page *page, const struct surroundings *bef
 static void report_surroundings(const struct action *action, const struct surroundings *before)
 {
     struct verb_call *call = action->call;
-    json_write(&call->json, ",dialogs:");
-    dialogs_describe(page_dialogs(call->page), before->dialog_count, "dialog: ", &call->text,
-                     &call->json);
+    json_set_take(
+        &call->result, "dialogs",
+        dialogs_describe(page_dialogs(call->page), before->dialog_count, "dialog: ", &call->text));
     downloads_await(page_downloads(call->page), before->download_count,
                     wait_within(call->wait, DOWNLOAD_PATIENCE_US));
-    json_write(&call->json, ",downloads:");
-    downloads_describe(page_downloads(call->page), before->download_count, &call->text,
-                       &call->json);
+    json_set_take(
+        &call->result, "downloads",
+        downloads_describe(page_downloads(call->page), before->download_count, &call->text));
     struct windows windows = {0};
     if (target_added(call->page, before))
         windows = windows_list(call->page, call->wait);
-    json_write(&call->json, ",openedWindows:[");
+    cJSON *opened = json_set_take(&call->result, "openedWindows", cJSON_CreateArray());
     for (size_t i = 0; i < windows.count; i++) {
         if (has_session(before->targets, before->target_count, windows.items[i].target.session.id))
             continue;
         buffer_puts(&call->text, "window opened: ");
-        windows_describe(&windows, i, false, &call->text, &call->json);
+        windows_describe(&windows, i, false, &call->text, opened);
     }
     windows_free(&windows);
     bool closed = window_closed(action);
-    json_write(&call->json, "],windowClosed:%i", closed);
+    json_set(&call->result, "windowClosed:%i", closed);
     if (closed)
         buffer_printf(&call->text, "window closed%s\n",
                       *call->tab.id ? "" : ": the first one is now selected");
@@ -278,15 +278,15 @@ static bool report(struct action *action, const char *name, const struct surroun
     struct verb_call *call = action->call;
     char *line =
         xasprintf("%s%s%s", name, action->about.size ? " " : "", buffer_text(&action->about));
-    json_write(&call->json, ",action:%s", line);
+    json_set(&call->result, "action:%s", line);
     struct buffer changed = {0};
     changes_report(action->changes, line, call->hurried ? SETTLE_BRIEFLY : SETTLE_FULLY, call->wait,
-                   &changed, &call->json);
+                   &changed, &call->result);
     bool ok = !action->confirm || action->confirm(action, err);
     buffer_printf(&call->text, "%s\n%s%s", line, buffer_text(&action->remarks), changed.data);
     report_surroundings(action, before);
     if (!call->is_step)
-        changes_list_recent(call->page, &call->text, &call->json);
+        changes_list_recent(call->page, &call->text, &call->result);
     buffer_free(&changed);
     free(line);
     return ok;

@@ -3,7 +3,6 @@
 
 #include "capture/verbs/changes.h"
 #include "capture/verbs/verbs.h"
-#include "util/json_write.h"
 #include "util/text.h"
 
 static const struct option_group chain_options = {
@@ -36,10 +35,10 @@ static bool run_step(struct verb_call *chain, struct verb_step *step, size_t num
         chain->tab = (struct target){0};
     buffer_printf(&chain->text, "%zu. %s%s\n", number, step->verb->name, ok ? "" : " failed");
     append_indented(&chain->text, buffer_text(&call.text));
-    json_write_separator(&chain->json);
-    json_write(&chain->json, "{type:%s,ok:%i%p}", step->verb->name, ok, buffer_text(&call.json));
+    cJSON *outcome = json_make("{type:%s,ok:%i}", step->verb->name, ok);
+    json_merge_take(&outcome, call.result);
+    cJSON_AddItemToArray(cJSON_GetObjectItem(chain->result, "steps"), outcome);
     buffer_free(&call.text);
-    buffer_free(&call.json);
     return ok;
 }
 
@@ -52,11 +51,10 @@ static bool run_steps(struct verb_call *call, const cJSON *list, struct error *e
     for (const cJSON *item = list->child; ok && item; item = item->next)
         ok = verb_step_read(&steps[at++], item, err);
     if (ok) {
-        json_write(&call->json, ",steps:[");
+        json_set(&call->result, "steps:[]");
         for (at = 0; ok && at < count; at++)
             ok = run_step(call, &steps[at], at + 1, err);
-        json_write(&call->json, "]");
-        changes_list_recent(call->page, &call->text, &call->json);
+        changes_list_recent(call->page, &call->text, &call->result);
     }
     if (!ok)
         error_context(err, "step %zu of %zu", at, count);

@@ -223,11 +223,11 @@ static void describe_pending(struct buffer *out, const cJSON *request)
         page_history_describe_request(out, request);
 }
 
-/* Appends a line for each of the first records that differ, and all of them as the JSON member
+/* Appends a line for each of the first records that differ, and sets all of them as the member
  * `name`. */
 static void tell_take(cJSON *records, const char *label, const char *name,
                       void (*describe)(struct buffer *, const cJSON *), struct buffer *lines,
-                      struct buffer *json)
+                      cJSON **result)
 {
     struct fold fold = {0};
     cJSON *record;
@@ -243,31 +243,22 @@ static void tell_take(cJSON *records, const char *label, const char *name,
     if (fold.count > MAX_TOLD)
         buffer_printf(lines, "%s: … %zu more\n", label, fold.count - MAX_TOLD);
     fold_free(&fold);
-    json_write_separator(json);
-    json_write(json, "%s:", name);
-    json_write_tree(json, records);
-    cJSON_Delete(records);
+    json_set_take(result, name, records);
 }
 
-static void tell_differences(const cJSON *differences, struct buffer *lines, struct buffer *json)
+static void tell_differences(const cJSON *differences, struct buffer *lines, cJSON **result)
 {
     const cJSON *told = json_get(differences, "lines");
     const cJSON *changed = json_get(differences, "changed");
     const cJSON *item;
     cJSON_ArrayForEach (item, told)
         buffer_printf(lines, "%s\n", cJSON_IsString(item) ? item->valuestring : "");
-    cJSON_ArrayForEach (item, changed) {
-        json_write_separator(json);
-        json_write(json, "%s:", item->string);
-        json_write_tree(json, item);
-    }
+    json_merge_take(result, cJSON_Duplicate(changed, true));
     if (differences) {
-        json_write_separator(json);
-        json_write(json, "messages:");
-        json_write_tree(json, json_get(differences, "messages"));
+        json_set_take(result, "messages", cJSON_Duplicate(json_get(differences, "messages"), true));
     } else {
         buffer_puts(lines, "the page does not answer\n");
-        json_write(json, "unanswered:true");
+        json_set(result, "unanswered:true");
     }
 }
 
@@ -285,22 +276,21 @@ static void remember(struct page_history *history, const char *action, const cha
 }
 
 void changes_report(struct changes *changes, const char *action, enum settling settling,
-                    struct wait wait, struct buffer *text, struct buffer *json)
+                    struct wait wait, struct buffer *text, cJSON **result)
 {
     struct page_history *history = changes->inspector->history;
     cJSON *differences = settle(changes, settling == SETTLE_FULLY, wait);
     add_frame_messages(changes, differences, wait);
     struct buffer lines = {0};
-    json_write(json, ",changed:{");
-    tell_differences(differences, &lines, json);
+    cJSON *changed = json_set_take(result, "changed", cJSON_CreateObject());
+    tell_differences(differences, &lines, &changed);
     tell_take(page_history_copy(history, PAGE_HISTORY_ERRORS, changes->errors, NULL), "error",
-              "errors", describe_error, &lines, json);
+              "errors", describe_error, &lines, &changed);
     tell_take(new_requests(changes, page_history_request_failed), "failed request",
-              "failedRequests", page_history_describe_request, &lines, json);
+              "failedRequests", page_history_describe_request, &lines, &changed);
     if (settling == SETTLE_FULLY)
         tell_take(new_requests(changes, is_awaited), "still loading", "pendingRequests",
-                  describe_pending, &lines, json);
-    json_write(json, "}");
+                  describe_pending, &lines, &changed);
     buffer_printf(text, "--- changed ---\n%s", lines.size ? lines.data : "(no state change)\n");
     remember(history, action, buffer_text(&lines));
     buffer_free(&lines);
@@ -350,7 +340,7 @@ static void tell_others_actions(struct page_history *history, uint64_t skipped, 
     cJSON_Delete(actions);
 }
 
-void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json)
+void changes_list_recent(struct page *page, struct buffer *text, cJSON **result)
 {
     struct page_history *history = page_inspector(page)->history;
     uint64_t count = page_history_count(history, PAGE_HISTORY_ACTIONS);
@@ -358,7 +348,5 @@ void changes_list_recent(struct page *page, struct buffer *text, struct buffer *
                         text);
     cJSON *actions = page_history_copy(history, PAGE_HISTORY_ACTIONS,
                                        count > MAX_TOLD ? count - MAX_TOLD : 0, NULL);
-    json_write(json, ",recentActions:");
-    json_write_tree(json, actions);
-    cJSON_Delete(actions);
+    json_set_take(result, "recentActions", actions);
 }

@@ -21,9 +21,9 @@ void changes_watch_frame(struct changes *changes, const struct frame *frame, str
 
 /* Lets the page settle, for a few seconds at most, and adds `action`, such as `click button "Add"`,
  * to the recent actions with its effects. Appends "--- changed ---" and its lines to `text`, and
- * the member `changed`, with a comma in front, to `json`. */
+ * sets the member `changed` of `result`. */
 void changes_report(struct changes *changes, const char *action, enum settling settling,
-                    struct wait wait, struct buffer *text, struct buffer *json);
+                    struct wait wait, struct buffer *text, cJSON **result);
 
 /* Lets the page settle as after an action, and reports nothing. */
 void changes_settle(const struct verb_call *call);
@@ -31,6 +31,6 @@ void changes_settle(const struct verb_call *call);
 /* Accepts NULL. */
 void changes_free(struct changes *changes);
 
-/* Appends the latest actions as the member `recentActions`. `text` gets only those that someone
+/* Sets the latest actions as the member `recentActions`. `text` gets only those that someone
  * else has made since the last call, under "--- recent actions ---". */
-void changes_list_recent(struct page *page, struct buffer *text, struct buffer *json);
+void changes_list_recent(struct page *page, struct buffer *text, cJSON **result);

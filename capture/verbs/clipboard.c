@@ -86,7 +86,7 @@ static bool run_clipboard(struct verb_call *call, struct error *err)
     if (ok)
         buffer_printf(&call->text, "%s\n", writes ? "clipboard write" : text);
     if (ok && !writes)
-        json_write(&call->json, ",value:%s", text);
+        json_set(&call->result, "value:%s", text);
     cJSON_Delete(result);
     buffer_free(&code);
     return ok;

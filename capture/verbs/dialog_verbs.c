@@ -85,7 +85,7 @@ static bool run_answer_dialog(struct verb_call *call, struct error *err)
     buffer_free(&files);
     size_t queued = dialogs_queued_count(page_dialogs(call->page));
     buffer_printf(&call->text, "answers queued: %zu\n", queued);
-    json_write(&call->json, ",queued:%zu", queued);
+    json_set(&call->result, "queued:%zu", queued);
     return ok;
 }
 
@@ -93,8 +93,9 @@ static bool run_dialogs(struct verb_call *call, struct error *err)
 {
     (void)err;
     size_t queued = dialogs_queued_count(page_dialogs(call->page));
-    json_write(&call->json, ",queued:%zu,dialogs:", queued);
-    dialogs_describe(page_dialogs(call->page), 0, "", &call->text, &call->json);
+    json_set(&call->result, "queued:%zu", queued);
+    json_set_take(&call->result, "dialogs",
+                  dialogs_describe(page_dialogs(call->page), 0, "", &call->text));
     if (!call->text.size)
         buffer_puts(&call->text, "no dialog has appeared\n");
     if (queued)

@@ -177,7 +177,7 @@ static bool evaluate(const struct look *look, const char *code, char **value, st
     bool ok = read_expression(&call, &failure);
     *value = ok ? xstrndup(call.text.data, call.text.size - 1) : NULL;
     buffer_free(&call.text);
-    buffer_free(&call.json);
+    cJSON_Delete(call.result);
     if (failure.code == ERROR_SCRIPT)
         return error_set(err, ERROR_USAGE, "--js must be an expression: %.*s",
                          quoted_length(failure.message), failure.message);

@@ -116,7 +116,7 @@ bool read_expression(struct verb_call *call, struct error *err)
     buffer_putc(&text, '\n');
     ok = ok && reader_deliver(call, &text, NULL, err);
     if (ok && !options->out)
-        json_write(&call->json, ",value:%p", json.data);
+        json_set_verbatim(&call->result, "value", json.data);
     buffer_free(&json);
     buffer_free(&text);
     cJSON_Delete(result);

@@ -7,7 +7,6 @@
 #include "capture/sources/live_maps.h"
 #include "capture/verbs/fold.h"
 #include "capture/verbs/reader_verbs.h"
-#include "util/json_write.h"
 #include "util/text.h"
 
 #define MAX_LISTED_SCRIPTS 3
@@ -161,9 +160,8 @@ static bool list(struct verb_call *call, struct listing listing, struct error *e
         size_t earlier = excess(options, cJSON_GetArraySize(records));
         for (size_t i = 0; i < earlier; i++)
             cJSON_DeleteItemFromArray(records, 0);
-        json_write(&call->json, ",earlier:%zu,lost:%lld,%s:", earlier, (long long)lost,
-                   listing.member);
-        json_write_tree(&call->json, records);
+        json_set(&call->result, "earlier:%zu,lost:%lld", earlier, (long long)lost);
+        json_set_take(&call->result, listing.member, cJSON_Duplicate(records, true));
     }
     if (ok && options->clear)
         page_history_clear(history, listing.kind);

@@ -3,7 +3,6 @@
 
 #include "capture/sources/screenshot.h"
 #include "capture/verbs/reader_verbs.h"
-#include "util/json_write.h"
 
 #define PAINT_PATIENCE_US (500 * MILLISECOND_US)
 /* Keeps a product that should be whole from being rounded up by one. */
@@ -77,7 +76,7 @@ bool read_pixels(struct verb_call *call, struct error *err)
     outfile_free(out);
     if (ok) {
         buffer_printf(&call->text, "saved %s (%dx%d)\n", path, size.width, size.height);
-        json_write(&call->json, ",path:%s,width:%d,height:%d", path, size.width, size.height);
+        json_set(&call->result, "path:%s,width:%d,height:%d", path, size.width, size.height);
     }
     return ok;
 }

@@ -45,7 +45,7 @@ bool reader_deliver(struct verb_call *call, const struct buffer *text, const cha
         if (!outfile_save(options->out, all, text->size, err))
             return false;
         buffer_printf(&call->text, "saved %s\n", options->out);
-        json_write(&call->json, ",path:%s,lines:%zu", options->out, count_lines(all));
+        json_set(&call->result, "path:%s,lines:%zu", options->out, count_lines(all));
         return true;
     }
     size_t kept =
@@ -58,7 +58,7 @@ bool reader_deliver(struct verb_call *call, const struct buffer *text, const cha
                       all[kept - 1] == '\n' ? "" : "\n", omitted, omitted == 1 ? "" : "s",
                       text_bytes((double)(text->size - kept)).text);
     if (member)
-        json_write(&call->json, ",%s:%.*s,omittedLines:%zu", member, (int)kept, all, omitted);
+        json_set(&call->result, "%s:%.*s,omittedLines:%zu", member, (int)kept, all, omitted);
     return true;
 }
 
@@ -100,7 +100,7 @@ static bool read_in_page(struct verb_call *call, const char *reader, struct erro
               (reading.found || explain_nothing(options, err)) &&
               deliver_masked(call, &reading.text, reader, err);
     if (ok && !options->out)
-        buffer_puts(&call->json, buffer_text(&reading.data));
+        json_merge_take(&call->result, cJSON_Duplicate(reading.data, true));
     reading_free(&reading);
     buffer_free(&nested);
     buffer_free(&top);

@@ -186,12 +186,7 @@ bool reading_take(const struct verb_call *call, struct reading_request request, 
         given = search_frames(&writer, window, &frame);
     reading->found = given;
     write_reading(&writer, &frame, request.options, given, 0);
-    const cJSON *data = json_get(given, "data");
-    const cJSON *member;
-    cJSON_ArrayForEach (member, data) {
-        json_write(&reading->data, ",%s:", member->string);
-        json_write_tree(&reading->data, member);
-    }
+    reading->data = cJSON_DetachItemFromObject(given, "data");
     cJSON_Delete(given);
     return true;
 }
@@ -199,5 +194,5 @@ bool reading_take(const struct verb_call *call, struct reading_request request, 
 void reading_free(struct reading *reading)
 {
     buffer_free(&reading->text);
-    buffer_free(&reading->data);
+    cJSON_Delete(reading->data);
 }

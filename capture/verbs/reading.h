@@ -13,7 +13,7 @@ struct reading_request {
 struct reading {
     bool found; /* false if no frame has anything that the options ask for */
     struct buffer text;
-    struct buffer data; /* JSON members, each with a comma in front */
+    cJSON *data; /* members for the result, or NULL */
 };
 
 /* Reads the call's window. Start `reading` as {0}, and free it also after a failure. */

@@ -73,8 +73,9 @@ static void tell(struct action *action, const cJSON *answer, const cJSON *moved)
         buffer_puts(&action->remarks, "no box scrolled: the page handles the wheel itself\n");
     else if (!moved->child && around)
         describe_position(&action->remarks, "nothing scrolled:", around, "is at");
-    json_write(&action->call->json, ",scrolled:%i,scroll:", !!moved->child);
-    json_write_tree(&action->call->json, moved->child ? moved->child : around);
+    json_set(&action->call->result, "scrolled:%i", !!moved->child);
+    json_set_take(&action->call->result, "scroll",
+                  cJSON_Duplicate(moved->child ? moved->child : around, true));
 }
 
 bool scrolling_report(struct action *action, bool wheel, struct error *err)

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "capture/page/page.h"
+#include "util/json_value.h"
 
-/* A script gets the JSON members as an object, with the text as `text`; but if there is a member
+/* A script gets `result`, with the text as `text`; but if there is a member
  * `value`, it gets that alone. */
 struct verb_call {
     struct page *page;
@@ -17,7 +18,7 @@ struct verb_call {
     struct target tab;  /* the window that --tab names, or {0}: see verb_window */
     const char *holder; /* for leases, which whoever called releases */
     struct buffer text; /* the result for people, in whole lines; also shown after a failure */
-    struct buffer json; /* the same as JSON members, each with a comma in front */
+    cJSON *result;      /* the same for programs: an object, or NULL; see json_value.h */
     bool is_step;       /* of a chain, which lists the recent actions once, at its end */
     bool hurried;       /* the next step does its own waiting, so the page need not settle fully */
 };

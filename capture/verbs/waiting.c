@@ -59,7 +59,7 @@ static bool wait_or_sleep(struct verb_call *call, struct buffer *line, struct er
 static void report(struct verb_call *call, const char *line)
 {
     buffer_printf(&call->text, "%s\n", line);
-    json_write(&call->json, ",action:%s", line);
+    json_set(&call->result, "action:%s", line);
 }
 
 static bool run_wait_for(struct verb_call *call, struct error *err)
@@ -79,7 +79,7 @@ static bool run_wait_for(struct verb_call *call, struct error *err)
         report(call, line.data);
     if (changes)
         changes_report(changes, ok ? line.data : "wait-for, in vain", SETTLE_BRIEFLY, call->wait,
-                       &call->text, &call->json);
+                       &call->text, &call->result);
     changes_free(changes);
     buffer_free(&line);
     return ok;

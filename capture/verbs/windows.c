@@ -44,16 +44,16 @@ void windows_free(struct windows *windows)
 }
 
 void windows_describe(const struct windows *windows, size_t index, bool selected,
-                      struct buffer *text, struct buffer *json)
+                      struct buffer *text, cJSON *list)
 {
     const struct window *window = &windows->items[index];
     buffer_printf(text, "%zu ", index);
     json_write_string(text, window->title, strnlen(window->title, MAX_SHOWN));
     buffer_printf(text, " %.*s [id=%.*s]%s\n", MAX_SHOWN, window->url, ID_LENGTH, window->target.id,
                   selected ? " [selected]" : "");
-    json_write_separator(json);
-    json_write(json, "{index:%zu,id:%.*s,title:%s,url:%s,selected:%i}", index, ID_LENGTH,
-               window->target.id, window->title, window->url, selected);
+    cJSON_AddItemToArray(list, json_make("{index:%zu,id:%.*s,title:%s,url:%s,selected:%i}", index,
+                                         ID_LENGTH, window->target.id, window->title, window->url,
+                                         selected));
 }
 
 static bool windows_select(struct page *page, const struct target *window, struct wait wait,
@@ -100,11 +100,10 @@ static bool run_list_windows(struct verb_call *call, struct error *err)
 {
     struct target selected = targets_window(page_targets(call->page));
     struct windows windows = windows_list(call->page, call->wait);
-    json_write(&call->json, ",windows:[");
+    cJSON *list = json_set_take(&call->result, "windows", cJSON_CreateArray());
     for (size_t i = 0; i < windows.count; i++)
         windows_describe(&windows, i, text_equals(windows.items[i].target.id, selected.id),
-                         &call->text, &call->json);
-    json_write(&call->json, "]");
+                         &call->text, list);
     windows_free(&windows);
     return wait_check(call->wait, err);
 }

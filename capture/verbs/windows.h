@@ -19,9 +19,9 @@ struct windows {
 struct windows windows_list(const struct page *page, struct wait wait);
 void windows_free(struct windows *windows);
 
-/* Appends a line to `text`, and an item to the array that `json` ends in. */
+/* Appends a line to `text`, and an item to `list`. */
 void windows_describe(const struct windows *windows, size_t index, bool selected,
-                      struct buffer *text, struct buffer *json);
+                      struct buffer *text, cJSON *list);
 
 bool windows_is_open(const struct page *page, const struct cdp_session *window);
 

@@ -39,6 +39,43 @@ for (const [folder, below] of Object.entries(MAY_INCLUDE)) {
   });
 }
 
+// A folder of capture/ may include only those of later rows, and the two files at its top.
+const CAPTURE_LAYERS = [
+  ["library", "doctor"],
+  ["run"],
+  ["evidence"],
+  ["verbs"],
+  ["sources"],
+  ["page"],
+  ["input", "app"],
+  ["cdp"],
+  ["net", "redact"],
+  ["npm"],
+];
+
+test("each folder of capture/ includes only those below it", () => {
+  const folderOf = (file) => path.dirname(path.normalize(file)).split("/")[1];
+  const layerOf = (file) => {
+    if (!folderOf(file)) return CAPTURE_LAYERS.length;
+    const layer = CAPTURE_LAYERS.findIndex((row) => row.includes(folderOf(file)));
+    assert.notEqual(layer, -1, `${file} is in a folder that has no place in CAPTURE_LAYERS`);
+    return layer;
+  };
+  const between = includes("capture").filter(
+    ({ file, target }) => target.startsWith("capture/") && folderOf(file) !== folderOf(target),
+  );
+  assert.ok(between.length > 0, "no include between capture/'s folders was found");
+  const upward = between.filter(({ file, target }) => layerOf(target) <= layerOf(file));
+  assert.deepEqual(upward, []);
+});
+
+test("only app/ calls an app's table of operations", () => {
+  const users = Object.keys(MAY_INCLUDE)
+    .flatMap(includes)
+    .filter(({ target }) => target === "capture/app/servers.h");
+  assert.deepEqual([...new Set(users.map(({ file }) => path.dirname(file)))], ["capture/app"]);
+});
+
 test("only encode/ includes FFmpeg and libpng", () => {
   const all = Object.keys(MAY_INCLUDE).flatMap(includes);
   const isCodec = ({ target }) => /^(lib(av|sw|png)\w*\/|png\.h)/.test(target);
