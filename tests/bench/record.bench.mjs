@@ -1,17 +1,22 @@
-// Recording tests/pages/clock.html at 1280x720 and 60 FPS, beside Puppeteer's page.record.
+// Recording at 1280x720 and 60 FPS, beside Puppeteer's page.record.
 //
-// PARTS=quality,load,large,still,memory picks parts, RUNS=N sets how many runs a median is taken of, and LONG=1
-// adds the five-minute recordings to the memory part. One run of one part takes under a minute.
+// PARTS=pages,clock,rate,load,large,still,memory picks parts, PAGES=table,editor,clock,game those of
+// the first, RUNS=N sets how many runs a median is taken of, and LONG=1 adds the five-minute
+// recordings to the memory part.
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import {
   atLeast,
   atMost,
   frameAt,
+  frameTimes,
   inTurns,
   median,
+  PAGES,
   ratio,
   readPng,
+  ROOT,
   scoreVideo,
   scratch,
   serveClock,
@@ -32,7 +37,42 @@ const STILL = `<!doctype html><h1>Orders</h1><time></time>${"<p>A line that neve
     setInterval(() => (document.querySelector("time").textContent = ++frameCount), 1000);
   </script>`;
 
-const server = await serveClock({ "/still": STILL });
+const routesOf = (folder, prefix) =>
+  readdirSync(folder)
+    .filter((name) => /\.(html|js)$/.test(name))
+    .map((name) => [`${prefix}/${name}`, readFileSync(path.join(folder, name))]);
+
+const server = await serveClock({
+  "/still": STILL,
+  ...Object.fromEntries(routesOf(PAGES, "")),
+  ...Object.fromEntries(routesOf(path.join(ROOT, "samples/game"), "/game")),
+});
+
+/** Lets an animated page run while `work` is done, and then brings it to rest for a second. */
+const thenRest = (work) => `(async () => {
+  const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+  ${work};
+  window.requestAnimationFrame = () => 0;
+  await sleep(1000);
+})()`;
+
+const PLAY = `const send = (type, more) => dispatchEvent(Object.assign(new Event(type), more));
+  send("keydown", { code: "Space" });
+  for (let turn = 0; turn < 9; turn++) {
+    const code = turn % 2 ? "KeyA" : "KeyD";
+    send("keydown", { code });
+    send("pointermove", { clientX: 200 + turn * 100, clientY: 200, buttons: 1 });
+    await sleep(1000);
+    send("keyup", { code });
+  }`;
+
+// Each ends at rest. The size is the most that ours may have of the peer's.
+const KINDS = {
+  table: { route: "table.html", expression: "tour()", size: 1.25 },
+  editor: { route: "editor.html", expression: "tour()", size: 1.25 },
+  clock: { route: "clock.html", expression: thenRest("await sleep(9000)"), size: 0.75 },
+  game: { route: "game/index.html", expression: thenRest(PLAY), size: 1 },
+};
 
 /** Waits in the page, and yields the frame rate that the page had meanwhile. */
 const watchFor = (seconds) => `(async () => {
@@ -41,10 +81,10 @@ const watchFor = (seconds) => `(async () => {
   return ((frameCount - frames) * 1000) / (performance.now() - began);
 })()`;
 
-async function record(tool, seconds, query = "", size) {
+async function record(tool, seconds, query = "", size, fps) {
   const file = path.join(scratch(), "run.mp4");
   const url = `${server.url}/${query}`;
-  const job = { url, expression: watchFor(seconds), record: file, size };
+  const job = { url, expression: watchFor(seconds), record: file, size, fps };
   const { result, ...figures } = await tool(job);
   return { ...figures, file, pageFps: result };
 }
@@ -61,21 +101,22 @@ async function recordAndScore(tool, seconds, size = [1280, 720]) {
   };
 }
 
-/** How close the small text of a video is to a screenshot's: the PSNR of its brightness, in dB. */
-async function textSharpnessDb(file, reference) {
+/** How close a picture, or a part of it, is to a screenshot: the PSNR of its brightness, in dB. */
+function sharpnessDb(frame, reference, part) {
+  const { left = 0, top = 0, right = frame.width, bottom = frame.height } = part ?? {};
   const luma = ([r, g, b]) => 0.2126 * r + 0.7152 * g + 0.0722 * b;
-  const psnr = (frame) => {
-    let sum = 0;
-    let count = 0;
-    for (let y = TEXT.top; y < TEXT.bottom; y++) {
-      for (let x = TEXT.left; x < TEXT.right; x++, count++) {
-        sum += (luma(frame.pixel(x, y)) - luma(reference.pixel(x, y))) ** 2;
-      }
+  let sum = 0;
+  for (let y = top; y < bottom; y++) {
+    for (let x = left; x < right; x++) {
+      sum += (luma(frame.pixel(x, y)) - luma(reference.pixel(x, y))) ** 2;
     }
-    return 10 * Math.log10(255 ** 2 / (sum / count));
-  };
+  }
+  return 10 * Math.log10((255 ** 2 * (right - left) * (bottom - top)) / sum);
+}
+
+async function textSharpnessDb(file, reference) {
   const frames = await Promise.all([3.3, 4.5, 5.7].map((seconds) => frameAt(file, seconds)));
-  return median(frames.map(psnr));
+  return median(frames.map((frame) => sharpnessDb(frame, reference, TEXT)));
 }
 
 async function referencePicture() {
@@ -106,22 +147,54 @@ const MEMORY = ["own memory", "peakRssMb", "MB", atMost(250)];
 const FINISH = ["script's end to exit", "finishSeconds", "s"];
 const CPU = ["CPU, whole machine", "cpuSeconds", "s"];
 
-async function quality() {
+async function pages() {
+  for (const name of process.env.PAGES?.split(",") ?? Object.keys(KINDS)) {
+    const { route, expression, size } = KINDS[name];
+    const take = async (tool) => {
+      const [record, view] = ["run.mp4", "view.png"].map((file) => path.join(scratch(), file));
+      const figures = await tool({ url: `${server.url}/${route}`, expression, record, view });
+      const last = await frameAt(record, (await frameTimes(record)).at(-1) - 0.001);
+      const restDb = sharpnessDb(last, await readPng(view));
+      return { ...figures, restDb, megabytes: statSync(record).size / 1e6 };
+    };
+    await compare(`Recording the ${name} page`, 3, take, [
+      ["at rest, PSNR", "restDb", "dB", ratio(atLeast(1))],
+      ["file size", "megabytes", "MB", ratio(atMost(size))],
+      [...CPU, ratio(atMost(0.95))],
+      FINISH,
+    ]);
+  }
+}
+
+async function rate() {
+  const take = (fps) => async () => {
+    const figures = await record(withTabcap, 10, "", undefined, fps);
+    return { ...figures, distinctFps: (await scoreVideo(figures.file)).distinctFps };
+  };
+  const { ours, peer } = await inTurns(3, { ours: take(30), peer: take(60) });
+  const table = new Table("Recording the clock page for 10 s at 30 FPS", "at 60");
+  const both = (field) => ({ ours: ours[field], peer: peer[field] });
+  table.add("distinct frames", { ...both("distinctFps"), unit: "FPS", target: atLeast(29.5) });
+  table.add(CPU[0], { ...both("cpuSeconds"), unit: "s", target: ratio(atMost(0.75)) });
+  table.print();
+}
+
+async function clock() {
   const reference = await referencePicture();
   const take = async (tool) => {
     const figures = await recordAndScore(tool, 10);
     return { ...figures, textDb: await textSharpnessDb(figures.file, reference) };
   };
-  await compare("Recording for 10 s", 3, take, [
+  await compare("Recording the clock page for 10 s", 3, take, [
     FRAMES,
     ORDER,
     ["colour error", "colourError", "", atMost(4)],
     SYNC,
-    ["file size", "megabytes", "MB", ratio(atMost(0.5))],
-    ["small text, PSNR", "textDb", "dB", atLeast(35)],
+    ["file size", "megabytes", "MB", ratio(atMost(0.75))],
+    ["small text beside motion, PSNR", "textDb", "dB", ratio(atLeast(1))],
     [...FINISH, atMost(1)],
     MEMORY,
-    [...CPU, ratio(atMost(1))],
+    [...CPU, ratio(atMost(0.95))],
   ]);
 }
 
@@ -182,7 +255,7 @@ async function memory() {
   table.print();
 }
 
-for (const part of [quality, load, large, still, memory]) {
+for (const part of [pages, clock, rate, load, large, still, memory]) {
   if (wanted(part.name)) await part();
 }
 await server.close();

@@ -1,5 +1,5 @@
 // One job for both tools: open `url`, await `expression` while making the video `record`, then
-// take the picture `screenshot`. Each resolves with the figures of `measure`, and with the
+// take the picture `screenshot` of the whole page, or `view` of the window. Each resolves with the figures of `measure`, and with the
 // expression's `result` and the `finishSeconds` from there to the exit.
 import { readFileSync } from "node:fs";
 import path from "node:path";
@@ -17,12 +17,15 @@ async function measureJob(program, args) {
   return { ...figures, result, finishSeconds: figures.seconds - line.seconds };
 }
 
-export function withTabcap({ url, expression, record, screenshot, size = [1280, 720] }) {
+export function withTabcap(job) {
+  const { url, expression, record, fps, screenshot, view, size = [1280, 720] } = job;
+  const takeView = `await (await import("tabcap")).page.screenshot({ out: ${JSON.stringify(view)} });`;
   return measureJob(TABCAP, [
     ...["--browser-path", browserPath(), "--url", url, "--viewport", size.join("x")],
     ...(record ? ["--record", record] : []),
+    ...(fps ? ["--record-fps", fps] : []),
     ...(screenshot ? ["--screenshot", screenshot] : []),
-    `console.log("result", await (${expression}));`,
+    `console.log("result", await (${expression})); ${view ? takeView : ""}`,
   ]);
 }
 

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 
-const { packages, browserPath, url, expression, record, screenshot, size } = JSON.parse(
+const { packages, browserPath, url, expression, record, screenshot, view, size } = JSON.parse(
   process.argv[2],
 );
 const puppeteer = createRequire(path.join(packages, "package.json"))("puppeteer-core");
@@ -30,6 +30,7 @@ try {
   const recorder = record && (await page.record(video));
   console.log(`[log] result ${await page.evaluate(expression)}`);
   if (recorder) await recorder.stop();
+  if (view) await page.screenshot({ path: view });
   if (screenshot) await page.screenshot({ path: screenshot, fullPage: true });
 } finally {
   await browser.close();
