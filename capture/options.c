@@ -95,6 +95,8 @@ static const struct option shared_rows[] = {
      "the most that loading and the script may take", "600"},
     {"network-trace", OPTION_PATH, SHARED(network_trace), "FILE",
      "save the page's requests as a HAR"},
+    {"coverage", OPTION_PATH, SHARED(coverage), "FILE",
+     "save which JavaScript and CSS the page used, from its load on"},
     {"redact", OPTION_FLAG, SHARED(redact), .help = "mask secrets in a bundle or a HAR", "on"},
     {"secret-env", OPTION_LIST, SHARED(secret_env), "NAME",
      "a variable whose value is a secret too; repeatable"},

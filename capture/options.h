@@ -66,6 +66,7 @@ struct run_options {
 struct shared_options {
     int64_t timeout_us;
     char *network_trace;
+    char *coverage;
     bool redact;
     struct string_list secret_env;
     /* The values of those variables, if they are not this process's. Read as captures open. */

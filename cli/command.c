@@ -5,9 +5,10 @@
 #include "util/text.h"
 
 static const struct command *const tables[] = {
-    run_commands,       session_commands, alias_commands,   verb_commands,  video_commands,
-    video_cut_commands, heap_commands,    profile_commands, trace_commands, har_commands,
-    redact_commands,    peek_commands,    doctor_commands,  skill_commands, node_api_commands,
+    run_commands,   session_commands,   alias_commands,    verb_commands,
+    video_commands, video_cut_commands, heap_commands,     profile_commands,
+    trace_commands, har_commands,       coverage_commands, redact_commands,
+    peek_commands,  doctor_commands,    skill_commands,    node_api_commands,
 };
 
 #define JSON_ROW                                                                            \

@@ -71,6 +71,7 @@ extern const struct command heap_commands[];
 extern const struct command profile_commands[];
 extern const struct command trace_commands[];
 extern const struct command har_commands[];
+extern const struct command coverage_commands[];
 extern const struct command redact_commands[];
 extern const struct command peek_commands[];
 extern const struct command doctor_commands[];

@@ -36,6 +36,7 @@ static const struct capture_flag {
     {"performance-trace", "performanceTrace", offsetof(struct options, run.performance_trace),
      &trace_files},
     {"cpu-profile", "cpuProfile", offsetof(struct options, run.cpu_profile), &profile_files},
+    {"coverage", "coverage", offsetof(struct options, shared.coverage), &coverage_files},
     {"network-trace", "networkTrace", offsetof(struct options, shared.network_trace),
      &(const struct run_file_kind){"network", ".har"}},
     {"heap-snapshot", "heapSnapshot", offsetof(struct options, run.heap_snapshot),

@@ -19,7 +19,8 @@ static bool find_script(const struct invocation *call, size_t index, struct user
         return error_set(err, ERROR_USAGE, "--find-leaks needs a script to repeat");
     const struct shared_options *shared = invocation_options(call, &shared_option_group);
     bool captures_page_as_loaded = options->screenshot || options->heap_snapshot ||
-                                   options->capture_load || shared->network_trace;
+                                   options->capture_load || shared->network_trace ||
+                                   shared->coverage;
     return options->duration_us || captures_page_as_loaded ||
            error_set(err, ERROR_USAGE,
                      "give a script (code, a file, or - for standard input) or --duration; see "

@@ -9,6 +9,7 @@
 
 const struct run_file_kind trace_files = {"trace", ".json"};
 const struct run_file_kind profile_files = {"profile", ".cpuprofile"};
+const struct run_file_kind coverage_files = {"coverage", ".json"};
 
 static const char *separator_after(const char *folder)
 {

@@ -9,7 +9,7 @@ struct run_file_kind {
     const char *extension; /* with its dot; "" for a folder */
 };
 
-extern const struct run_file_kind trace_files, profile_files;
+extern const struct run_file_kind trace_files, profile_files, coverage_files;
 
 /* The caller frees it. */
 char *run_file_path(const char *folder, const struct run_file_kind *kind, int number);

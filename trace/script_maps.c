@@ -176,6 +176,12 @@ static struct source_map *map_of(struct script_maps *maps, struct entry *entry, 
     return entry->map;
 }
 
+const struct source_map *script_maps_find(struct script_maps *maps, const char *url)
+{
+    struct entry *entry = choose_entry(maps, &(struct call_frame){.url = url});
+    return entry ? map_of(maps, entry, url) : NULL;
+}
+
 static const char *keep(struct script_maps *maps, const char *text)
 {
     uint32_t number = intern_add(&maps->string_numbers, text, strlen(text));

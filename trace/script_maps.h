@@ -57,6 +57,9 @@ void script_maps_add(struct script_maps *maps, const struct script *script, cons
 /* Whether a map was added for this script. `id` may be NULL. */
 bool script_maps_has(const struct script_maps *maps, const char *url, const char *id);
 
+/* The map of a script that is a whole file, or NULL. It lives as long as the collection. */
+const struct source_map *script_maps_find(struct script_maps *maps, const char *url);
+
 /* For a frame of a stack trace, whose place is a statement. The function keeps V8's name. */
 struct original_frame script_maps_resolve(struct script_maps *maps, const struct call_frame *frame);
 

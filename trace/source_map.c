@@ -1,5 +1,6 @@
 #include "trace/source_map.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "trace/source_name.h"
@@ -219,9 +220,7 @@ void source_map_free(struct source_map *map)
     free(map);
 }
 
-/* The last mapping of the line at or before the column, or else the line's first. Other lines do
- * not count: code that a tool appended would be blamed on the end of the user's file. */
-static const struct mapping *find_mapping(const struct source_map *map, int line, int column)
+static size_t first_mapping_after(const struct source_map *map, int line, int column)
 {
     const struct mapping *all = map->mappings.items;
     size_t low = 0, high = map->mappings.count;
@@ -232,6 +231,22 @@ static const struct mapping *find_mapping(const struct source_map *map, int line
         else
             high = middle;
     }
+    return low;
+}
+
+int source_map_next_column(const struct source_map *map, int line, int column)
+{
+    size_t next = first_mapping_after(map, line, column);
+    bool on_line = next < map->mappings.count && map->mappings.items[next].line == line;
+    return on_line ? map->mappings.items[next].column : INT_MAX;
+}
+
+/* The last mapping of the line at or before the column, or else the line's first. Other lines do
+ * not count: code that a tool appended would be blamed on the end of the user's file. */
+static const struct mapping *find_mapping(const struct source_map *map, int line, int column)
+{
+    const struct mapping *all = map->mappings.items;
+    size_t low = first_mapping_after(map, line, column);
     if (low > 0 && all[low - 1].line == line)
         low--;
     bool found = low < map->mappings.count && all[low].line == line && all[low].source != NONE;

@@ -34,6 +34,9 @@ void source_map_free(struct source_map *map);
 bool source_map_find(const struct source_map *map, int line, int column,
                      struct source_position *found);
 
+/* The column of the line's first mapping after this place, or INT_MAX. */
+int source_map_next_column(const struct source_map *map, int line, int column);
+
 /* The original name of the function that a V8 profile places at `line` and `column` and calls
  * `generated_name`, or NULL if the map knows no better. The caller frees it. */
 char *source_map_function_name(struct source_map *map, int line, int column,

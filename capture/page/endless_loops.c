@@ -148,6 +148,14 @@ bool endless_loops_stop(struct endless_loops *loops, const struct target *window
     return stopped;
 }
 
+bool endless_loops_is_pausing(struct endless_loops *loops)
+{
+    if (pthread_mutex_trylock(&loops->pausing))
+        return true;
+    pthread_mutex_unlock(&loops->pausing);
+    return false;
+}
+
 bool endless_loops_stop_any(const struct cdp_session *window)
 {
     return is_busy(window) &&

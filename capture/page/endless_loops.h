@@ -19,7 +19,11 @@ void endless_loops_watch(struct endless_loops *loops, const struct target *windo
  * whether it did. */
 bool endless_loops_stop(struct endless_loops *loops, const struct target *window, const char *mark);
 
-/* The same for any JavaScript, in a window of ours that is about to close. Needs no watch. */
+/* Whether a pause of the page is the one that the function above asked for, and will end itself. */
+bool endless_loops_is_pausing(struct endless_loops *loops);
+
+/* Like endless_loops_stop, for any JavaScript, in a window of ours that is about to close. Needs no
+ * watch. */
 bool endless_loops_stop_any(const struct cdp_session *window);
 
 /* Accepts NULL. */

@@ -10,7 +10,7 @@
 /* In the order of every step. The screenshot is collected first, to show the page as the script
  * left it, and the recorder starts last, so that the run begins with its first frame. */
 static const struct source_type *const types[] = {
-    &screenshot_source, &network_source, &tracer_source,
+    &screenshot_source, &network_source, &coverage_source, &tracer_source,
     &profiler_source,   &heap_source,    &recorder_source,
 };
 

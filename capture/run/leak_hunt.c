@@ -5,6 +5,7 @@
 #include "capture/run/leak_lengths.h"
 #include "capture/run/leak_names.h"
 #include "capture/sources/heap.h"
+#include "capture/sources/source.h"
 #include "util/json_write.h"
 
 /* Limits on the repetitions that tell a cache from a leak. Snapshots slow down as the heap grows.
@@ -193,7 +194,8 @@ bool leak_hunt(const struct execution *warm_up, const struct run_request *reques
     struct hunt hunt = {warm_up, request->options, wait};
     struct error *err = &result->error;
     int repetitions = request->options->leak_repetitions;
-    bool ok = leases_take(page_leases(warm_up->page), HEAP_LEASE, warm_up->holder, err);
+    bool ok = leases_take(page_leases(warm_up->page), HEAP_LEASE, warm_up->holder, err) &&
+              leases_take(page_leases(warm_up->page), PROFILER_LEASE, warm_up->holder, err);
     for (int i = 0; ok && i < repetitions; i++) {
         ok = progress_step(&request->progress, "looking for leaks", (double)i / repetitions, err) &&
              repeat(&hunt, warm_up->log_queue, &result->thrown, err) && observe_all(&hunt, i, err);

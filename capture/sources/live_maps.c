@@ -66,13 +66,20 @@ void live_maps_add(struct script_maps *maps, const struct target *target,
     free(url);
 }
 
+char *live_maps_base(const struct page *page)
+{
+    struct url root = url_split(page_app(page)->url);
+    char *base = app_compiles(page_app(page)) ? xstrdup(root.path) : NULL;
+    url_free(&root);
+    return base;
+}
+
 struct script_maps *live_maps_new(const struct page *page)
 {
     struct script_maps *maps = script_maps_new();
-    struct url root = url_split(page_app(page)->url);
-    if (app_compiles(page_app(page)))
-        script_maps_set_base(maps, root.path);
-    url_free(&root);
+    char *base = live_maps_base(page);
+    script_maps_set_base(maps, base);
+    free(base);
     return maps;
 }
 

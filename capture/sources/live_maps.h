@@ -14,6 +14,9 @@ bool live_maps_among(void *urls, const struct script *script);
 struct script_maps *live_maps_collect(const struct page *page, const struct target *target,
                                       script_filter *wanted, void *context, struct wait wait);
 
+/* The path that the app is served under, which the caller frees, or NULL. */
+char *live_maps_base(const struct page *page);
+
 /* An empty collection that names files as the page's app does. */
 struct script_maps *live_maps_new(const struct page *page);
 

@@ -110,7 +110,7 @@ static void profiler_free(void *self)
 
 const struct source_type profiler_source = {
     .name = "cpuProfile",
-    .lease = "the CPU profiler",
+    .lease = PROFILER_LEASE,
     .size = sizeof(struct profiler),
     .path = profiler_path,
     .open = profiler_open,

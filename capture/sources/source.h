@@ -62,6 +62,10 @@ struct source_type {
     void (*free)(void *self);
 };
 
+/* Coverage and the leak hunt take it too: they use the same parts of V8. */
+#define PROFILER_LEASE "the CPU profiler"
+
+extern const struct source_type coverage_source;
 extern const struct source_type heap_source;
 extern const struct source_type network_source;
 extern const struct source_type profiler_source;
