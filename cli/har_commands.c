@@ -13,9 +13,10 @@ static void write_requests(struct buffer *json, const struct report *report, con
         json_write_separator(json);
         json_write(json,
                    "{method:%s,url:%s,status:%d,error:%s,type:%s,durationMs:%.3f,transferBytes:%f,"
-                   "contentBytes:%f}",
+                   "contentBytes:%f,unfinished:%i}",
                    request->method, request->url, request->status, request->error, request->type,
-                   request->duration_ms, request->transfer_bytes, request->content_bytes);
+                   request->duration_ms, request->transfer_bytes, request->content_bytes,
+                   request->unfinished);
     }
     json_write(json, "]");
 }
@@ -50,6 +51,7 @@ static void write_summary(struct buffer *json, const struct report *report,
                summary->cached_count, summary->redirect_count, summary->unfinished_count,
                summary->duration_ms, summary->cut_short);
     write_requests(json, report, "failures", &summary->failures);
+    write_requests(json, report, "hung", &summary->hung);
     write_requests(json, report, "slowest", &summary->slowest);
     write_requests(json, report, "largest", &summary->largest);
     write_groups(json, report, "byType", "type", &summary->by_type);
@@ -69,10 +71,12 @@ static void print_requests(const struct report *report, const char *heading,
         table_cells(&table, report_ms(request->duration_ms * 1000).text,
                     text_bytes(request->transfer_bytes).text,
                     text_bytes(request->content_bytes).text, NULL);
-        if (request->status && (!request->error || request->status >= 400))
+        if (request->status && request->unfinished)
+            table_cell(&table, "%d, open", request->status);
+        else if (request->status && (!request->error || request->status >= 400))
             table_cell(&table, "%d", request->status);
         else if (request->unfinished)
-            table_cell(&table, "unfinished");
+            table_cell(&table, "hung");
         else
             table_cell(&table, "%s", request->error ? request->error : "no response");
         table_cell(&table, "%s %s", request->method, request->url);
@@ -111,6 +115,7 @@ static void print_summary(const struct report *report, const struct har_summary 
                summary->cached_count, summary->redirect_count, summary->unfinished_count,
                text_bytes(total->transfer_bytes).text, text_bytes(total->content_bytes).text);
     print_requests(report, "Failures", &summary->failures);
+    print_requests(report, "No response by the end", &summary->hung);
     print_requests(report, "Slowest", &summary->slowest);
     print_requests(report, "Largest", &summary->largest);
     print_groups(report, "By type", &summary->by_type);

@@ -80,6 +80,8 @@ bool har_summarize(struct har_summary *summary, const char *path, const struct p
         end_ms = fmax(end_ms, request->start_ms + request->duration_ms);
         if (request->failed)
             VECTOR_PUSH(&summary->failures, request);
+        if (request->unfinished && !request->status)
+            VECTOR_PUSH(&summary->hung, request);
         /* A WebSocket's time is how long it was in use. */
         if (request->status != 101)
             VECTOR_PUSH(&summary->slowest, request);
@@ -91,6 +93,7 @@ bool har_summarize(struct har_summary *summary, const char *path, const struct p
     VECTOR_SORT(&summary->by_type, compare_groups);
     VECTOR_SORT(&summary->by_host, compare_groups);
     VECTOR_SORT(&summary->slowest, compare_durations);
+    VECTOR_SORT(&summary->hung, compare_durations);
     VECTOR_SORT(&summary->largest, compare_sizes);
     return true;
 }
@@ -115,6 +118,7 @@ void har_summary_free(struct har_summary *summary)
     free_groups(&summary->by_type);
     free_groups(&summary->by_host);
     free(summary->failures.items);
+    free(summary->hung.items);
     free(summary->slowest.items);
     free(summary->largest.items);
     *summary = (struct har_summary){0};

@@ -43,6 +43,7 @@ struct har_summary {
     struct har_group total;
     struct har_groups by_type, by_host;
     struct har_list failures, slowest, largest;
+    struct har_list hung; /* unfinished with no response, the longest wait first */
 };
 
 /* Reads a file, gzipped or not; "-" is standard input. Free the summary either way. */

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "capture/evidence/bundle_seal.h"
+#include "capture/evidence/dom_snapshot.h"
 #include "capture/evidence/manifest.h"
 #include "capture/evidence/repeat_command.h"
 #include "capture/evidence/timeline_import.h"
@@ -23,6 +24,9 @@ struct bundle {
     struct string_list notes;
     struct staged_file *video, *screenshot, *trace;
     struct staged_file *report, *summary, *timeline, *sheet, *script, *facts;
+    struct staged_file *error_dom_file, *end_dom_file;
+    struct dom_watcher *dom_watcher;
+    struct dom_snapshot error_dom, end_dom;
 };
 
 /* Opening */
@@ -126,6 +130,8 @@ bool bundle_open(struct evidence *evidence, struct error *err)
         {&bundle->timeline, TIMELINE_NAME, CONTENT_JSON_LINES},
         {&bundle->sheet, "sheet.png", CONTENT_BINARY},
         {&bundle->script, script_file_name(evidence->capture->script), CONTENT_TEXT},
+        {&bundle->error_dom_file, DOM_AT_ERROR_NAME, CONTENT_TEXT},
+        {&bundle->end_dom_file, DOM_AT_END_NAME, CONTENT_TEXT},
         {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
     };
     note_options(evidence, evidence->capture->page_options);
@@ -145,6 +151,18 @@ void bundle_start(struct evidence *evidence)
     /* A server that compiles the app, as Vite does, puts its source into each module. */
     evidence->bundle->page_has_sources = app_compiles(page_app(page));
     xstrset(&evidence->bundle->browser, browser_version(page_browser(page)));
+    evidence->bundle->dom_watcher =
+        dom_watcher_start(evidence->capture->page, &evidence->capture->run->masks, 0);
+}
+
+void bundle_collect(struct evidence *evidence)
+{
+    struct bundle *bundle = evidence->bundle;
+    if (bundle->dom_watcher)
+        dom_watcher_take(bundle->dom_watcher, 0, &bundle->error_dom, &bundle->end_dom);
+    dom_watcher_free(bundle->dom_watcher);
+    bundle->dom_watcher = NULL;
+    bundle->end_dom.at_us = evidence->capture->end_us;
 }
 
 void bundle_add_note(struct evidence *evidence, const char *text)
@@ -217,7 +235,10 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
     if (outcome->code)
         timeline_add_text(timeline, end_us, "error", ",\"endedRun\":true",
                           outcome_text(capture, outcome), NULL);
-    return timeline_write(timeline, start_time(capture), bundle->timeline->raw_path, err);
+    return dom_snapshot_write(&bundle->error_dom, bundle->error_dom_file->raw_path, timeline,
+                              err) &&
+           dom_snapshot_write(&bundle->end_dom, bundle->end_dom_file->raw_path, timeline, err) &&
+           timeline_write(timeline, start_time(capture), bundle->timeline->raw_path, err);
 }
 
 static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
@@ -294,6 +315,8 @@ void bundle_free(struct bundle *bundle)
     if (!bundle)
         return;
     destination_free(bundle->destination);
+    dom_snapshot_free(&bundle->error_dom);
+    dom_snapshot_free(&bundle->end_dom);
     string_list_free(&bundle->notes);
     repeat_command_free(&bundle->command);
     free(bundle->root);

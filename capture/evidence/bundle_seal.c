@@ -7,18 +7,30 @@
 
 #define TIMELINE_FILE_LIMIT_BYTES (16 * TIMELINE_LIMIT_BYTES)
 
+/* The user may have given it another name. */
+static const struct staged_file *find_har(const struct staging *staging, const cJSON *facts)
+{
+    const struct staged_file *har =
+        staging_named(staging, json_string(facts, "quality.networkTrace.path", NULL));
+    return har && har->is_clean ? har : NULL;
+}
+
 /* These are made of text that is clean already, so that no cut can leave half a secret. */
 static bool write_pages(const struct staging *staging, const cJSON *facts, struct error *err)
 {
     struct buffer rows = {0};
     struct string_list names = {0};
+    struct request_details requests = {0};
+    const struct staged_file *har = find_har(staging, facts);
     manifest_list_files(staging, &names);
     bool ok = files_read(staging_named(staging, TIMELINE_NAME)->clean_path,
                          TIMELINE_FILE_LIMIT_BYTES, &rows, err) &&
-              report_write(facts, &names, buffer_text(&rows),
-                           staging_named(staging, REPORT_NAME)->raw_path, err) &&
-              summary_write(facts, &names, buffer_text(&rows),
-                            staging_named(staging, SUMMARY_NAME)->raw_path, err);
+              (!har || request_details_read(&requests, har->clean_path, err));
+    struct report_input input = {
+        .facts = facts, .files = &names, .rows = buffer_text(&rows), .requests = &requests};
+    ok = ok && report_write(&input, staging_named(staging, REPORT_NAME)->raw_path, err) &&
+         summary_write(&input, staging_named(staging, SUMMARY_NAME)->raw_path, err);
+    request_details_free(&requests);
     string_list_free(&names);
     buffer_free(&rows);
     return ok;

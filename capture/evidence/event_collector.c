@@ -49,6 +49,8 @@ static void on_console(void *context, const struct cdp_event *event)
         text_starts_with(json_string(cJSON_GetArrayItem(arguments, 0), "value", ""), "[vite] "))
         return;
     struct buffer text = {0};
+    if (text_equals(level, "assert"))
+        buffer_puts(&text, "Assertion failed: ");
     const cJSON *argument;
     cJSON_ArrayForEach (argument, arguments) {
         buffer_puts(&text, argument == arguments->child ? "" : " ");
@@ -99,11 +101,11 @@ static void add_navigation_take(struct event_collector *collector, char *url, bo
 static void on_navigation(void *context, const struct cdp_event *event)
 {
     const cJSON *frame = json_get(event->params, "frame");
+    /* The browser's error page has a URL of its own. */
+    const char *url = json_string(frame, "unreachableUrl", json_string(frame, "url", ""));
     if (!json_get(frame, "parentId"))
-        add_navigation_take(
-            context,
-            xasprintf("%s%s", json_string(frame, "url", ""), json_string(frame, "urlFragment", "")),
-            false);
+        add_navigation_take(context, xasprintf("%s%s", url, json_string(frame, "urlFragment", "")),
+                            false);
 }
 
 static void on_route(void *context, const struct cdp_event *event)

@@ -91,6 +91,8 @@ void evidence_collect(struct evidence *evidence)
 {
     const struct capture *capture = evidence->capture;
     event_collector_stop(&evidence->collector);
+    if (evidence->bundle)
+        bundle_collect(evidence);
     if (evidence->collector.cursor)
         cursor_stop(evidence->collector.cursor);
     secret_watcher_stop(evidence->watcher);

@@ -162,6 +162,44 @@ void repeat_command_set_length(struct repeat_command *command, const struct capt
     VECTOR_PUSH(&command->words, xasprintf("%llds", (long long)(length_us / SECOND_US) + 1));
 }
 
+static void append_word(struct buffer *line, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    /* What stands for the home folder is for the shell to expand. */
+    size_t tilde = text_starts_with(text, "~/") ? strlen("~/") : 0;
+    const char *quote = *text && !text[tilde + strspn(text + tilde, plain)] ? "" : "'";
+    buffer_printf(line, "%.*s%s", (int)tilde, text, quote);
+    for (text += tilde; *text; text++) {
+        if (*text == '\'')
+            buffer_puts(line, "'\\''");
+        else if (*text != '\r' || text[1] != '\n')
+            buffer_putc(line, *text);
+    }
+    buffer_puts(line, quote);
+}
+
+static void append_words(struct buffer *line, const cJSON *words)
+{
+    const cJSON *word;
+    cJSON_ArrayForEach (word, words) {
+        buffer_puts(line, word == words->child ? "" : " ");
+        append_word(line, cJSON_IsString(word) ? word->valuestring : "");
+    }
+}
+
+char *repeat_command_for_shell(const cJSON *manifest)
+{
+    struct buffer text = {0};
+    if (cJSON_GetArraySize(json_get(manifest, "variables"))) {
+        buffer_puts(&text, "# First set: ");
+        append_words(&text, json_get(manifest, "variables"));
+        buffer_putc(&text, '\n');
+    }
+    append_words(&text, json_get(manifest, "command"));
+    return buffer_release(&text);
+}
+
 void repeat_command_free(struct repeat_command *command)
 {
     string_list_free(&command->words);

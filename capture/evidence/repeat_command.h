@@ -18,4 +18,7 @@ void repeat_command_make(struct repeat_command *command, const struct capture *c
 void repeat_command_set_length(struct repeat_command *command, const struct capture *capture,
                                int64_t length_us);
 
+/* The command of a manifest, quoted to be pasted into a shell. The caller frees it. */
+char *repeat_command_for_shell(const cJSON *manifest);
+
 void repeat_command_free(struct repeat_command *command);

@@ -1,8 +1,15 @@
-/* report.html: one page, with its style, code and data in it, that shows the files beside it. */
+/* report.html: one page with all that it shows inside it, but for the video and the DOM. */
 #pragma once
 
+#include "capture/evidence/request_details.h"
 #include "util/option.h"
 
-/* `facts` are the manifest's, `files` the bundle's names, and `rows` the text of its timeline. */
-bool report_write(const cJSON *facts, const struct string_list *files, const char *rows,
-                  const char *path, struct error *err);
+/* What a report and a summary are made of. All of it is redacted already. */
+struct report_input {
+    const cJSON *facts; /* the manifest, less its list of files */
+    const struct string_list *files;
+    const char *rows; /* the text of timeline.jsonl */
+    const struct request_details *requests;
+};
+
+bool report_write(const struct report_input *input, const char *path, struct error *err);

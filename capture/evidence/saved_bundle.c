@@ -57,9 +57,9 @@ static enum content content_of(const char *name)
     if (text_has_extension(name, ".mp4") || text_has_extension(name, ".webm") ||
         text_has_extension(name, ".png"))
         return CONTENT_BINARY;
-    return text_equals(name, TIMELINE_NAME)    ? CONTENT_JSON_LINES
-           : text_starts_with(name, "script.") ? CONTENT_TEXT
-                                               : CONTENT_JSON;
+    if (text_starts_with(name, "script.") || text_has_extension(name, ".html"))
+        return CONTENT_TEXT;
+    return text_equals(name, TIMELINE_NAME) ? CONTENT_JSON_LINES : CONTENT_JSON;
 }
 
 static bool copy_from_folder(const char *folder, const char *name, struct outfile *out,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "capture/evidence/repeat_command.h"
 #include "util/json.h"
 #include "util/outfile.h"
 #include "util/text.h"
@@ -9,12 +10,16 @@
 #define LINE_BYTES 160
 #define ERROR_LINES 8
 #define COMMAND_BYTES 20000
+#define BODY_BYTES 300
+/* A request that has waited less may just have begun. */
+#define HUNG_MS 1000
 #define INDENT "    "
 
 enum {
     STEPS,
     ERRORS,
     FAILED_REQUESTS,
+    HUNG_REQUESTS,
     LONG_TASKS,
     SECTION_COUNT
 };
@@ -26,10 +31,13 @@ static const struct {
     [STEPS] = {"Steps", 15},
     [ERRORS] = {"Errors", 5},
     [FAILED_REQUESTS] = {"Failed requests", 5},
+    [HUNG_REQUESTS] = {"Requests that hung", 5},
     [LONG_TASKS] = {"Long tasks", 5},
 };
 
 struct summary {
+    const struct request_details *requests;
+    size_t error_count;
     struct buffer lines[SECTION_COUNT];
     size_t counts[SECTION_COUNT];
     struct buffer first_error;
@@ -55,7 +63,8 @@ static int describe(const cJSON *row, struct buffer *out)
     const char *kind = json_string(row, "kind", "");
     const char *text = json_string(row, "text", json_string(row, "key", ""));
     const char *url = json_string(row, "url", "");
-    if (text_equals(kind, "error") || text_equals(json_string(row, "level", ""), "error")) {
+    const char *level = json_string(row, "level", "");
+    if (text_equals(kind, "error") || text_equals(level, "error") || text_equals(level, "assert")) {
         buffer_puts(out, text);
         return ERRORS;
     }
@@ -64,6 +73,13 @@ static int describe(const cJSON *row, struct buffer *out)
         buffer_printf(out, "%.0f %s %s%s%s", json_number(row, "status", 0),
                       json_string(row, "method", ""), url, *error ? " " : "", error);
         return FAILED_REQUESTS;
+    }
+    if (json_bool(row, "unfinished") && json_number(row, "status", 0) == 0 &&
+        json_number(row, "durationMs", 0) >= HUNG_MS) {
+        buffer_printf(out, "no response after %.1f s: %s %s",
+                      json_number(row, "durationMs", 0) / 1000, json_string(row, "method", ""),
+                      url);
+        return HUNG_REQUESTS;
     }
     if (text_equals(kind, "longTask")) {
         buffer_printf(out, "%.0f ms %s", json_number(row, "durationMs", 0),
@@ -81,11 +97,39 @@ static int describe(const cJSON *row, struct buffer *out)
     return out->size ? STEPS : SECTION_COUNT;
 }
 
+/* The page gave up on the one, and never asked for the other. report_data.js has the same rule. */
+static bool is_harmless_failure(const cJSON *row)
+{
+    bool is_cancelled = json_number(row, "status", 0) == 0 &&
+                        text_equals(json_string(row, "error", ""), "net::ERR_ABORTED");
+    return is_cancelled || text_ends_with(json_string(row, "url", ""), "/favicon.ico");
+}
+
+/* The start of what the server answered, on one line. */
+static void quote_body(struct buffer *out, const struct summary *summary, const cJSON *row)
+{
+    cJSON *entry = request_details_of(summary->requests, row);
+    const char *body = json_get(entry, "response.content.encoding")
+                           ? ""
+                           : json_string(entry, "response.content.text", "");
+    struct buffer line = {0};
+    for (size_t length; *(body += strspn(body, " \t\r\n")) && line.size <= BODY_BYTES;
+         body += length) {
+        length = strcspn(body, " \t\r\n");
+        buffer_printf(&line, "%s%.*s", line.size ? " " : INDENT INDENT INDENT, (int)length, body);
+    }
+    append_block(out, buffer_text(&line), 1, BODY_BYTES);
+    buffer_free(&line);
+    cJSON_Delete(entry);
+}
+
 static void take_row(struct summary *summary, const cJSON *row)
 {
     struct buffer text = {0};
     int section = describe(row, &text);
     double at_ms = json_number(row, "atMs", 0);
+    summary->error_count +=
+        section == ERRORS || (section == FAILED_REQUESTS && !is_harmless_failure(row));
     if (section == ERRORS && summary->counts[ERRORS] == 0 && !json_bool(row, "endedRun")) {
         summary->first_error_ms = at_ms;
         append_block(&summary->first_error, buffer_text(&text), 2, LINE_BYTES);
@@ -95,56 +139,30 @@ static void take_row(struct summary *summary, const cJSON *row)
         char *line = xasprintf("%6.2f s  %s", at_ms / 1000, buffer_text(&text));
         append_block(&summary->lines[section], line, 1, LINE_BYTES);
         free(line);
+        if (section == FAILED_REQUESTS)
+            quote_body(&summary->lines[section], summary, row);
     }
     buffer_free(&text);
 }
 
-static void append_word(struct buffer *line, const char *text)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    /* What stands for the home folder is for the shell to expand. */
-    size_t tilde = text_starts_with(text, "~/") ? strlen("~/") : 0;
-    const char *quote = *text && !text[tilde + strspn(text + tilde, plain)] ? "" : "'";
-    buffer_printf(line, "%s%.*s%s", line->size ? " " : "", (int)tilde, text, quote);
-    for (text += tilde; *text; text++) {
-        if (*text == '\'')
-            buffer_puts(line, "'\\''");
-        else if (*text != '\r' || text[1] != '\n')
-            buffer_putc(line, *text);
-    }
-    buffer_puts(line, quote);
-}
-
-static void append_words(struct buffer *line, const cJSON *words)
-{
-    const cJSON *word;
-    cJSON_ArrayForEach (word, words)
-        append_word(line, cJSON_IsString(word) ? word->valuestring : "");
-}
-
 static void append_command(struct buffer *out, const cJSON *facts)
 {
-    struct buffer line = {0};
-    if (cJSON_GetArraySize(json_get(facts, "variables"))) {
-        buffer_puts(&line, "# First set:");
-        append_words(&line, json_get(facts, "variables"));
-        append_block(out, line.data, 1, COMMAND_BYTES);
-        buffer_truncate(&line, 0);
-    }
-    append_words(&line, json_get(facts, "command"));
-    if (line.size <= COMMAND_BYTES)
-        append_block(out, buffer_text(&line), COMMAND_BYTES, COMMAND_BYTES);
+    char *command = repeat_command_for_shell(facts);
+    if (strlen(command) <= COMMAND_BYTES)
+        append_block(out, command, COMMAND_BYTES, COMMAND_BYTES);
     else
-        buffer_puts(out, "The command is in manifest.json.\n");
-    buffer_free(&line);
+        buffer_puts(out, "The command is in the report.\n");
+    free(command);
 }
 
-static void append_head(struct buffer *out, const cJSON *facts)
+static void append_head(struct buffer *out, const cJSON *facts, size_t error_count)
 {
     const char *error = json_string(facts, "outcome.error", NULL);
-    buffer_printf(out, "## The run %s after %.1f s\n\n", error ? "failed" : "ended",
+    buffer_printf(out, "## The run %s after %.1f s", error ? "failed" : "ended",
                   json_number(facts, "durationMs", 0) / 1000);
+    if (!error && error_count)
+        buffer_printf(out, ", with %zu error%s", error_count, error_count == 1 ? "" : "s");
+    buffer_puts(out, "\n\n");
     if (error) {
         append_block(out, error, ERROR_LINES, LINE_BYTES);
         buffer_puts(out, "\n");
@@ -168,10 +186,10 @@ static void append_foot(struct buffer *out, const cJSON *facts, const struct str
     buffer_free(&setting);
 }
 
-bool summary_write(const cJSON *facts, const struct string_list *files, const char *rows,
-                   const char *path, struct error *err)
+bool summary_write(const struct report_input *input, const char *path, struct error *err)
 {
-    struct summary summary = {0};
+    struct summary summary = {.requests = input->requests};
+    const char *rows = input->rows;
     for (const char *end; (end = strchr(rows, '\n')); rows = end + 1) {
         char *line = xstrndup(rows, end - rows);
         cJSON *row = json_parse(line, end - rows);
@@ -180,7 +198,7 @@ bool summary_write(const cJSON *facts, const struct string_list *files, const ch
         free(line);
     }
     struct buffer out = {0};
-    append_head(&out, facts);
+    append_head(&out, input->facts, summary.error_count);
     if (summary.first_error.size)
         buffer_printf(&out, "### The page's first error, at %.2f s\n\n%s\n",
                       summary.first_error_ms / 1000, summary.first_error.data);
@@ -192,7 +210,7 @@ bool summary_write(const cJSON *facts, const struct string_list *files, const ch
             buffer_printf(&out, "### %s\n\n%s\n", sections[i].title, summary.lines[i].data);
         buffer_free(&summary.lines[i]);
     }
-    append_foot(&out, facts, files);
+    append_foot(&out, input->facts, input->files);
     bool ok = outfile_save(path, out.data, out.size, err);
     buffer_free(&summary.first_error);
     buffer_free(&out);

@@ -1,8 +1,6 @@
-/* summary.md: a run in a few kilobytes, to paste into an issue. */
+/* summary.md: a bundle in a screenful, to paste into an issue or give to a model. */
 #pragma once
 
-#include "util/option.h"
+#include "capture/evidence/report.h"
 
-/* `facts` are the manifest's, `files` the bundle's names, and `rows` the text of its timeline. */
-bool summary_write(const cJSON *facts, const struct string_list *files, const char *rows,
-                   const char *path, struct error *err);
+bool summary_write(const struct report_input *input, const char *path, struct error *err);

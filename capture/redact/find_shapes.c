@@ -236,10 +236,10 @@ void search_at_word(struct search *search, struct span word)
     bool goes_on = size >= SHORTEST_KEY || *word.end == '_' || *word.end == '-' ||
                    *word.end == '.' || *word.end == '/';
     const struct key_prefix *prefix = goes_on ? policy_key_prefix(start) : NULL;
+    if (!prefix && size < 4)
+        return;
     if (prefix)
         take_prefixed_key(search, start, prefix);
-    else if (size < 4)
-        return;
     else if (*start >= '2' && *start <= '6' && is_digit(word.end[-1]) &&
              size <= LONGEST_CARD_DIGITS)
         take_card(search, start);

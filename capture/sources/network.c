@@ -165,6 +165,7 @@ static bool network_collect(void *self, struct error *err)
     const struct page *page = network->capture->page;
     catch_up(page, wait_for(IDLE_US), NULL);
     cdp_unlisten(page_cdp(page), network);
+    network->traffic.end_us = network->capture->end_us;
     network->traffic.deadline_us = clock_now_us() + LAST_BODIES_US;
     queue_close(network->events);
     thread_join(&network->thread);

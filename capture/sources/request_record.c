@@ -195,14 +195,27 @@ static bool is_traffic(const struct hop *hop)
     return (text_starts_with(url, "http") || text_starts_with(url, "ws")) && !app_url_is_ours(url);
 }
 
+static double end_of(const struct request_record *record, int64_t until_us)
+{
+    const struct hop *hop = &record->hops.items[record->hops.count - 1];
+    /* A response that the page never reads never ends, and nobody waits for it. */
+    bool is_unread = hop->response && !record->content_bytes &&
+                     text_equals(json_string(hop->sent, "type", ""), "Fetch");
+    if (record->ended_us || is_unread)
+        return record->last_s;
+    return fmax(record->last_s, json_number(hop->sent, "timestamp", 0)) +
+           fmax((double)(until_us - record->last_us), 0) / SECOND_US;
+}
+
 void request_record_write(const struct request_record *record, const struct cdp_session *window,
-                          struct wait wait, struct har_writer *writer)
+                          int64_t until_us, struct wait wait, struct har_writer *writer)
 {
     int wire_index = 0;
     for (size_t i = 0; i < record->hops.count; i++) {
         const struct hop *hop = &record->hops.items[i];
         struct hop_view view = {hop, i + 1 == record->hops.count};
-        view.end_s = view.is_last ? record->last_s : json_number(hop[1].sent, "timestamp", 0);
+        view.end_s =
+            view.is_last ? end_of(record, until_us) : json_number(hop[1].sent, "timestamp", 0);
         if (hop->on_wire || !hop->response || record->is_web_socket) {
             view.wire_request = cJSON_GetArrayItem(record->wire_requests, wire_index);
             view.wire_response = cJSON_GetArrayItem(record->wire_responses, wire_index++);

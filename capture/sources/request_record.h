@@ -27,6 +27,7 @@ struct request_record {
     int64_t messages_bytes;
     int64_t content_bytes, transfer_bytes;
     double last_s;    /* of its latest event, on the browser's monotonic clock */
+    int64_t last_us;  /* when we learned of that */
     int64_t ended_us; /* when we learned of its end; 0 until then */
     char *error;
     size_t held_bytes;
@@ -36,8 +37,8 @@ struct request_record {
 bool request_record_awaits_headers(const struct request_record *record);
 
 /* Asks the browser for the bodies, and writes an entry for each hop. `window` is asked for what a
- * frame or worker that has gone cannot give. */
+ * frame or worker that has gone cannot give. One that is still open has lasted until `until_us`. */
 void request_record_write(const struct request_record *record, const struct cdp_session *window,
-                          struct wait wait, struct har_writer *writer);
+                          int64_t until_us, struct wait wait, struct har_writer *writer);
 
 void request_record_free(struct request_record *record);

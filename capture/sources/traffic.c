@@ -35,7 +35,8 @@ static void write_out(struct traffic *traffic, struct request_record *record)
 {
     struct cdp_session window = targets_window(traffic->targets).session;
     struct wait wait = wait_within((struct wait){traffic->deadline_us}, BODY_PATIENCE_US);
-    request_record_write(record, &window, wait, traffic->writer);
+    int64_t until_us = traffic->end_us ? traffic->end_us : clock_now_us();
+    request_record_write(record, &window, until_us, wait, traffic->writer);
     drop_from(traffic->open.items, &traffic->open.count, record);
     drop_from(traffic->ended.items, &traffic->ended.count, record);
     traffic->held_bytes -= record->held_bytes;
@@ -82,6 +83,7 @@ static void apply(struct traffic *traffic, const struct request_event *event,
     if (!strstr(event->method, "ExtraInfo"))
         record->session = *session;
     record->last_s = fmax(record->last_s, json_number(params, "timestamp", 0));
+    record->last_us = clock_now_us();
     if (event->is_kept) {
         record->held_bytes += size_bytes;
         traffic->held_bytes += size_bytes;

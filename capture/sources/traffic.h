@@ -11,6 +11,7 @@ struct traffic {
     _Atomic int64_t deadline_us; /* no body is waited for beyond it; any thread may lower it */
 
     /* The rest starts zeroed. */
+    _Atomic int64_t end_us;                /* of the capture; any thread may set it */
     VECTOR(struct request_record *) open;  /* oldest first */
     VECTOR(struct request_record *) ended; /* those that wait for a last event */
     size_t held_bytes;

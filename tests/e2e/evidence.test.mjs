@@ -11,6 +11,7 @@ import { run, runOk, scratch, serve, videoFrames, viteProject } from "./support/
 const MARKUP = `</script><img src=x onerror="window.injected=1"><!-- \`\`\` & "'`;
 const WHOLE = ["manifest.json", "network.har", "report.html", "screenshot.png", "script.js"]
   .concat("sheet.png", "summary.md", "timeline.jsonl", "trace.json.gz", "video.mp4")
+  .concat("dom-end.html", "dom-error.html")
   .sort();
 
 const APP = {
@@ -161,7 +162,7 @@ describe("the zipped bundle of a failed run", () => {
       };
       const video = $("video");
       const selected = () => $("[aria-selected=true] .text")?.textContent;
-      const seen = { firstError: $("h2").textContent, elements: all("*").length };
+      const seen = { cause: $("#cause-text").textContent, firstError: $("#first-error").textContent, elements: all("*").length };
       await until(() => video.readyState >= 2);
       $("#search").focus();
       await keyboard.type("FLASH \\n");
@@ -198,12 +199,13 @@ describe("the zipped bundle of a failed run", () => {
     const count = (kind) => bundle.rows.filter((row) => row.kind === kind).length;
     const others = bundle.rows.length - count("console");
 
-    assert.equal(seen.firstError, `Error: ${MARKUP}`);
+    assert.equal(seen.cause, "Error: gave up");
+    assert.ok(seen.firstError.endsWith(` s: Error: ${MARKUP}`), seen.firstError);
     assert.equal(seen.injected, false);
     assert.ok(seen.elements < 500);
     assert.equal(seen.filtered, 7);
     assert.ok(Math.abs(seen.clickedSeconds * 1000 - bundle.find({ name: "flash 2" }).atMs) < 1);
-    assert.deepEqual([seen.stepped, seen.last], ["flash 3", "Error: gave up"]);
+    assert.deepEqual([seen.stepped, seen.last], ["flash 3", "DOM at the end"]);
     assert.match(seen.withoutConsole, new RegExp(`^${others} of 50,0\\d\\d events$`));
     assert.equal(seen.error, `Error: ${MARKUP}`);
     assert.ok(seen.tasks.some((text) => text.startsWith("grind src/main.ts:4 function grind(")));
@@ -230,7 +232,11 @@ test("a run that hangs gives a whole bundle, which only another bundle replaces"
     "console.log('in'); for (;;);",
   );
   let bundle = readBundle(folder);
-  assert.deepEqual(bundle.names, WHOLE, hung.summary);
+  assert.deepEqual(
+    bundle.names,
+    WHOLE.filter((name) => name !== "dom-error.html"),
+    hung.summary,
+  );
   assert.equal(bundle.manifest.outcome.errorKind, "timeout");
   assert.doesNotMatch(hung.stderr + bundle.text("manifest.json"), /\/raw\/|tabcap-\w+\/video/);
 
