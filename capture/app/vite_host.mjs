@@ -84,11 +84,11 @@ function isolationPlugin(cache) {
       },
     },
     // Loopback is a secure context without a certificate, and with a self-signed one Chromium would
-    // refuse a service worker. Plugins add theirs as late as this.
+    // refuse a service worker. Plugins add theirs as late as this, in hooks that run side by side.
     configResolved: {
       order: "post",
       handler(config) {
-        config.server.https = undefined;
+        Object.defineProperty(config.server, "https", { get: () => undefined, set() {} });
       },
     },
   };
