@@ -110,6 +110,7 @@ $(BUILD)/obj/%.o: %.c $$(wildcard $$(addprefix $$(dir $$*)*.,js mjs css html in)
 
 # What the program shares with the npm package lies there: npm packs no outside file and no link.
 $(BUILD)/obj/capture/page/reader_script.o: $(wildcard capture/npm/readers/*.js)
+$(BUILD)/obj/capture/sources/scroll_capture.o: $(wildcard capture/sources/scroll_capture/*.js)
 $(BUILD)/obj/capture/redact/policy.o: capture/npm/readers/secret_policy.js
 $(BUILD)/obj/capture/app/vite.o: capture/npm/vite_scripts.mjs
 $(BUILD)/obj/capture/cdp/playwright.o: capture/npm/playwright_bridge.mjs

@@ -13,15 +13,19 @@ struct png_stitcher {
     struct png_writer *writer;
     int width;
     int rows_left;
+    struct buffer band;
+    int band_columns; /* filled so far */
 };
 
 /* A PNG that is being read. */
-struct band {
+struct tile {
     png_structp png;
     png_infop info;
     const uint8_t *bytes;
     size_t bytes_left;
     uint8_t *row;
+    int columns;
+    int rows;
     struct error *err;
 };
 
@@ -31,14 +35,14 @@ struct png_stitcher *png_stitcher_new(struct outfile *out, int width, int height
     if (!writer)
         return NULL;
     struct png_stitcher *stitcher = xalloc(sizeof *stitcher);
-    *stitcher = (struct png_stitcher){writer, width, height};
+    *stitcher = (struct png_stitcher){.writer = writer, .width = width, .rows_left = height};
     return stitcher;
 }
 
 static void on_error(png_structp png, const char *message)
 {
-    struct band *band = png_get_error_ptr(png);
-    error_record(band->err, ERROR_BROWSER, 0, "cannot read a part of the screenshot: %s", message);
+    struct tile *tile = png_get_error_ptr(png);
+    error_record(tile->err, ERROR_BROWSER, 0, "cannot read a part of the screenshot: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -50,68 +54,91 @@ static void on_warning(png_structp png, const char *message)
 
 static void on_read(png_structp png, png_bytep bytes, size_t size)
 {
-    struct band *band = png_get_io_ptr(png);
-    if (size > band->bytes_left)
+    struct tile *tile = png_get_io_ptr(png);
+    if (size > tile->bytes_left)
         png_error(png, "it is cut short");
-    memcpy(bytes, band->bytes, size);
-    band->bytes += size;
-    band->bytes_left -= size;
+    memcpy(bytes, tile->bytes, size);
+    tile->bytes += size;
+    tile->bytes_left -= size;
 }
 
-static void read_header(struct band *band)
+static void read_header(struct tile *tile)
 {
-    png_set_read_fn(band->png, band, on_read);
-    png_read_info(band->png, band->info);
-    if (png_get_interlace_type(band->png, band->info) != PNG_INTERLACE_NONE)
-        png_error(band->png, "it is interlaced");
-    png_set_expand(band->png);
-    png_set_strip_16(band->png);
-    png_set_strip_alpha(band->png);
-    png_set_gray_to_rgb(band->png);
-    png_read_update_info(band->png, band->info);
+    png_set_read_fn(tile->png, tile, on_read);
+    png_read_info(tile->png, tile->info);
+    if (png_get_interlace_type(tile->png, tile->info) != PNG_INTERLACE_NONE)
+        png_error(tile->png, "it is interlaced");
+    png_set_expand(tile->png);
+    png_set_strip_16(tile->png);
+    png_set_strip_alpha(tile->png);
+    png_set_gray_to_rgb(tile->png);
+    png_read_update_info(tile->png, tile->info);
 }
 
-static bool copy_rows(struct png_stitcher *stitcher, struct band *band, int rows)
+static void copy_rows(struct png_stitcher *stitcher, struct tile *tile)
 {
-    read_header(band);
-    size_t width = png_get_image_width(band->png, band->info);
-    int height = (int)png_get_image_height(band->png, band->info);
-    uint8_t *row = band->row = xalloc(MAX(width, (size_t)stitcher->width) * PIXEL_BYTES);
-    for (int y = 0; y < rows; y++) {
+    read_header(tile);
+    size_t width = png_get_image_width(tile->png, tile->info);
+    int height = (int)png_get_image_height(tile->png, tile->info);
+    size_t columns = tile->columns;
+    uint8_t *row = tile->row = xalloc(MAX(width, columns) * PIXEL_BYTES);
+    for (int y = 0; y < tile->rows; y++) {
         if (y < height)
-            png_read_row(band->png, row, NULL);
-        for (size_t x = width; x < (size_t)stitcher->width; x++)
+            png_read_row(tile->png, row, NULL);
+        for (size_t x = width; x < columns; x++)
             memcpy(row + x * PIXEL_BYTES, row + (width - 1) * PIXEL_BYTES, PIXEL_BYTES);
-        if (!png_writer_add(stitcher->writer, row, band->err))
+        size_t at = (size_t)y * stitcher->width + stitcher->band_columns;
+        memcpy(stitcher->band.data + at * PIXEL_BYTES, row, columns * PIXEL_BYTES);
+    }
+}
+
+/* libpng's errors jump here. */
+static bool try_copy_rows(struct png_stitcher *stitcher, struct tile *tile)
+{
+    if (setjmp(png_jmpbuf(tile->png)))
+        return false;
+    copy_rows(stitcher, tile);
+    return true;
+}
+
+static bool write_band(struct png_stitcher *stitcher, int rows, struct error *err)
+{
+    size_t row_bytes = (size_t)stitcher->width * PIXEL_BYTES;
+    stitcher->band_columns = 0;
+    stitcher->rows_left -= rows;
+    for (int y = 0; y < rows; y++) {
+        if (!png_writer_add(stitcher->writer, (uint8_t *)stitcher->band.data + y * row_bytes, err))
             return false;
-        stitcher->rows_left--;
     }
     return true;
 }
 
-/* libpng's errors jump here. */
-static bool try_copy_rows(struct png_stitcher *stitcher, struct band *band, int rows)
+bool png_stitcher_add(struct png_stitcher *stitcher, const void *png, size_t size, int columns,
+                      int rows, struct error *err)
 {
-    if (setjmp(png_jmpbuf(band->png)))
-        return false;
-    return copy_rows(stitcher, band, rows);
-}
-
-bool png_stitcher_add(struct png_stitcher *stitcher, const void *png, size_t size, int rows,
-                      struct error *err)
-{
+    size_t band_bytes = (size_t)stitcher->width * rows * PIXEL_BYTES;
     if (rows > stitcher->rows_left)
         return error_set(err, ERROR_BROWSER, "the screenshot has %d rows too many",
                          rows - stitcher->rows_left);
-    struct band band = {.bytes = png, .bytes_left = size, .err = err};
-    band.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &band, on_error, on_warning);
-    band.info = png_create_info_struct(band.png);
-    if (!band.info)
+    if (stitcher->band_columns == 0) {
+        buffer_truncate(&stitcher->band, 0);
+        buffer_reserve(&stitcher->band, band_bytes);
+        buffer_commit(&stitcher->band, band_bytes);
+    }
+    if (columns > stitcher->width - stitcher->band_columns || band_bytes != stitcher->band.size)
+        return error_set(err, ERROR_BROWSER, "a part of the screenshot does not fit its band");
+    struct tile tile = {
+        .bytes = png, .bytes_left = size, .columns = columns, .rows = rows, .err = err};
+    tile.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &tile, on_error, on_warning);
+    tile.info = png_create_info_struct(tile.png);
+    if (!tile.info)
         abort();
-    bool ok = try_copy_rows(stitcher, &band, rows);
-    png_destroy_read_struct(&band.png, &band.info, NULL);
-    free(band.row);
-    return ok;
+    bool ok = try_copy_rows(stitcher, &tile);
+    png_destroy_read_struct(&tile.png, &tile.info, NULL);
+    free(tile.row);
+    if (ok)
+        stitcher->band_columns += columns;
+    return ok && (stitcher->band_columns < stitcher->width || write_band(stitcher, rows, err));
 }
 
 bool png_stitcher_finish(struct png_stitcher *stitcher, struct error *err)
@@ -125,5 +152,6 @@ void png_stitcher_free(struct png_stitcher *stitcher)
     if (!stitcher)
         return;
     png_writer_free(stitcher->writer);
+    buffer_free(&stitcher->band);
     free(stitcher);
 }

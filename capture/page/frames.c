@@ -169,6 +169,34 @@ struct frame *frames_below_top(struct frames *frames, struct target window, size
     return found;
 }
 
+static const char *parent_id_in(const cJSON *tree, const char *id)
+{
+    if (text_equals(json_string(tree, "frame.id", ""), id))
+        return json_string(tree, "frame.parentId", NULL);
+    const char *found = NULL;
+    for (const cJSON *child = cJSON_GetArrayItem(json_get(tree, "childFrames"), 0); child && !found;
+         child = child->next)
+        found = parent_id_in(child, id);
+    return found;
+}
+
+bool frames_owner(struct frames *frames, const struct frame *frame, struct wait wait,
+                  struct frame *parent, double *element_id, struct error *err)
+{
+    cJSON *tree = NULL;
+    cJSON *owner = NULL;
+    bool ok = cdp_call(&frame->session, wait, &tree, err, "Page.getFrameTree", "{}");
+    const char *parent_id = parent_id_in(json_get(tree, "frameTree"), frame->id);
+    ok = ok && (parent_id || error_set(err, ERROR_BROWSER, "the frame has gone")) &&
+         frames_await(frames, parent_id, wait, parent, err) &&
+         cdp_call(&parent->session, wait, &owner, err, "DOM.getFrameOwner", "{frameId:%s}",
+                  frame->id);
+    *element_id = json_number(owner, "backendNodeId", 0);
+    cJSON_Delete(owner);
+    cJSON_Delete(tree);
+    return ok;
+}
+
 static struct point corner_of(const cJSON *quad, int index)
 {
     return (struct point){cJSON_GetNumberValue(cJSON_GetArrayItem(quad, 2 * index)),

@@ -32,6 +32,10 @@ struct frame *frames_below_top(struct frames *frames, struct target window, size
 bool frames_lost(struct frames *frames, const struct frame *frame, const struct error *failure,
                  struct wait wait);
 
+/* The frame that `frame` is in, and the backendNodeId of its element there. */
+bool frames_owner(struct frames *frames, const struct frame *frame, struct wait wait,
+                  struct frame *parent, double *element_id, struct error *err);
+
 /* Turns points in a frame's viewport into points in its window's, through every transform and zoom
  * on the way. Both are in CSS pixels. */
 bool frames_to_window(struct frames *frames, const struct frame *frame, struct wait wait,

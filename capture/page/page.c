@@ -12,6 +12,7 @@
 #include "capture/page/storage_state.h"
 #include "capture/page/tunnel.h"
 #include "capture/redact/redactor.h"
+#include "util/embed.h"
 #include "util/tempdir.h"
 #include "util/text.h"
 
@@ -48,6 +49,8 @@ struct page {
     struct storage_state *storage;
 };
 
+EMBED(scroll_guard_source, "capture/page/scroll_guard.js");
+
 static bool is_remote(const struct page_options *options)
 {
     return options->browser_ws_endpoint || options->external_tab;
@@ -70,8 +73,11 @@ static void on_target(void *context, const struct cdp_event *event)
     const struct page_options *options = ((const struct page *)context)->options;
     const struct cdp_session *session = &event->session;
     const char *type = json_string(event->params, "type", "");
-    if (text_equals(type, "page") || text_equals(type, "iframe"))
+    if (text_equals(type, "page") || text_equals(type, "iframe")) {
         cdp_send(session, "Page.enable", "{}");
+        cdp_send(session, "Page.addScriptToEvaluateOnNewDocument",
+                 "{source:%s,runImmediately:true}", scroll_guard_source);
+    }
     if (!text_equals(type, "page"))
         return;
     cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");

@@ -1,63 +1,78 @@
 /* screenshot. */
-#include <math.h>
+#include <string.h>
 
+#include "capture/page/inspector.h"
 #include "capture/sources/screenshot.h"
 #include "capture/verbs/reader_verbs.h"
+#include "util/mem.h"
+#include "util/text.h"
 
-#define PAINT_PATIENCE_US (500 * MILLISECOND_US)
-/* Keeps a product that should be whole from being rounded up by one. */
-#define ROUNDING_MARGIN 1e-6
+struct node_path {
+    struct framed_node *items;
+    size_t count;
+    size_t capacity;
+};
 
-/* Gives the element's box in the window. A box that it scrolls in must show it first. */
-static bool measure_element(const struct verb_call *call, struct element_query query,
-                            struct area *box, struct error *err)
+static void add_node(struct node_path *path, const struct frame *frame, double backend_node_id)
+{
+    struct framed_node node = {.session = frame->session, .backend_node_id = backend_node_id};
+    memcpy(node.frame_id, frame->id, CDP_ID_SIZE);
+    VECTOR_PUSH(path, node);
+}
+
+/* Lists the element, and then the element of each frame around it. */
+static bool find_path(const struct verb_call *call, const struct element *element,
+                      struct node_path *path, struct error *err)
+{
+    struct frames *frames = page_inspector(call->page)->frames;
+    struct frame frame = element->frame;
+    cJSON *described;
+    bool ok = cdp_call(&frame.session, call->wait, &described, err, "DOM.describeNode",
+                       "{objectId:%s}", element->object_id);
+    add_node(path, &frame, json_number(described, "node.backendNodeId", 0));
+    cJSON_Delete(described);
+    while (ok && !text_equals(frame.id, verb_window(call).id)) {
+        struct frame parent = {0};
+        double owner_id = 0;
+        ok = frames_owner(frames, &frame, call->wait, &parent, &owner_id, err);
+        frame = parent;
+        add_node(path, &frame, owner_id);
+    }
+    return ok;
+}
+
+static bool find_subject(const struct verb_call *call, struct element_query query,
+                         struct node_path *path, struct error *err)
 {
     struct element element = {0};
     struct point bounds[2] = {0};
     bool ok = element_find(call, query, &element, err) &&
               (element.visible || error_set(err, ERROR_SCRIPT, "%s is hidden", element.label)) &&
-              cdp_call(&element.frame.session, call->wait, NULL, err, "DOM.scrollIntoViewIfNeeded",
-                       "{objectId:%s}", element.object_id);
-    if (ok)
-        window_await_paint(verb_window(call).session, PAINT_PATIENCE_US);
-    ok = ok && element_bounds(call, &element, bounds, err);
-    *box = (struct area){bounds[0].x, bounds[0].y, bounds[1].x - bounds[0].x,
-                         bounds[1].y - bounds[0].y};
-    if (ok && (box->width <= 0 || box->height <= 0))
-        ok = error_set(err, ERROR_SCRIPT, "%s has no area", element.label);
+              element_bounds(call, &element, bounds, err) &&
+              ((bounds[1].x > bounds[0].x && bounds[1].y > bounds[0].y) ||
+               error_set(err, ERROR_SCRIPT, "%s has no area", element.label)) &&
+              find_path(call, &element, path, err);
     element_release(&element);
     return ok;
-}
-
-/* Edges are rounded, as the browser paints them. */
-static struct area in_document(struct area box, const struct view *view)
-{
-    double x = view->visible.x + box.x;
-    double y = view->visible.y + box.y;
-    double left = fmax(0, round(x));
-    double top = fmax(0, round(y));
-    return (struct area){left, top, fmax(1, round(x + box.width) - left),
-                         fmax(1, round(y + box.height) - top)};
 }
 
 static bool take(struct verb_call *call, bool of_element, struct outfile *out,
                  struct dimensions *size, struct error *err)
 {
     const struct reader_options *options = call->options;
-    struct cdp_session window = verb_window(call).session;
-    struct area box = {0};
-    struct view view;
-    if ((of_element && !measure_element(call, options->target, &box, err)) ||
-        !screenshot_measure(&window, call->wait, &view, err))
-        return false;
-    struct area area = of_element           ? in_document(box, &view)
-                       : options->full_page ? view.document
-                                            : view.visible;
-    double width = area.width * view.scale;
-    double zoom = options->max_width && width > options->max_width
-                      ? (options->max_width - ROUNDING_MARGIN) / width
-                      : 1;
-    return screenshot_take(&window, &view, area, zoom, out, size, err);
+    struct node_path path = {0};
+    bool ok = !of_element || find_subject(call, options->target, &path, err);
+    struct screenshot_request request = {
+        .window = verb_window(call),
+        .full_page = options->full_page,
+        .element = path.items,
+        .element_depth = path.count,
+        .max_width = options->max_width,
+        .wait = call->wait,
+    };
+    ok = ok && screenshot_take(&request, out, size, err);
+    free(path.items);
+    return ok;
 }
 
 bool read_pixels(struct verb_call *call, struct error *err)

@@ -5,21 +5,28 @@
 #include "encode/png_stitcher.h"
 #include "tests/unit/media.h"
 
-/* Adds a band of noise that is up to two pixels off each way, and notes what should come of it. */
+/* Adds tiles of noise that are up to two pixels off each way, and notes what should come of them.
+ */
 static void add_band(struct png_stitcher *stitcher, int width, int rows, uint64_t *seed,
                      struct buffer *expected)
 {
-    struct size size = {width + media_random(seed, 5) - 2, rows + media_random(seed, 5) - 2};
-    size = (struct size){MAX(size.width, 1), MAX(size.height, 1)};
-    AVFrame *band = media_noise(size, *seed);
-    for (int y = 0; y < rows; y++) {
-        const uint8_t *row = band->data[0] + MIN(y, size.height - 1) * band->linesize[0];
-        for (int x = 0; x < width; x++)
-            buffer_append(expected, row + MIN(x, size.width - 1) * 3, 3);
+    size_t band_bytes = (size_t)width * rows * 3;
+    char *band = buffer_reserve(expected, band_bytes);
+    for (int left = 0, columns; left < width; left += columns) {
+        columns = 1 + media_random(seed, width - left);
+        struct size size = {columns + media_random(seed, 5) - 2, rows + media_random(seed, 5) - 2};
+        size = (struct size){MAX(size.width, 1), MAX(size.height, 1)};
+        AVFrame *tile = media_noise(size, *seed);
+        for (int y = 0; y < rows; y++) {
+            const uint8_t *row = tile->data[0] + MIN(y, size.height - 1) * tile->linesize[0];
+            for (int x = 0; x < columns; x++)
+                memcpy(band + (y * width + left + x) * 3, row + MIN(x, size.width - 1) * 3, 3);
+        }
+        struct buffer png = media_png_take(tile);
+        assert_true(png_stitcher_add(stitcher, png.data, png.size, columns, rows, NULL));
+        buffer_free(&png);
     }
-    struct buffer png = media_png_take(band);
-    assert_true(png_stitcher_add(stitcher, png.data, png.size, rows, NULL));
-    buffer_free(&png);
+    buffer_commit(expected, band_bytes);
 }
 
 static void assert_png(const char *path, int width, const struct buffer *expected)
@@ -69,7 +76,7 @@ static void bands_of_any_pixel_format_are_read(void **state)
             media_run("ffmpeg -nostdin -v error -f lavfi -i color=white:8x2,format=rgb24 "
                       "-frames:v 1 -pix_fmt %s -c:v png -f image2pipe -",
                       formats[i]);
-        assert_true(png_stitcher_add(stitcher, png.data, png.size, 2, NULL));
+        assert_true(png_stitcher_add(stitcher, png.data, png.size, 8, 2, NULL));
         buffer_free(&png);
     }
     assert_true(png_stitcher_finish(stitcher, NULL) && outfile_finish(out, NULL));
@@ -89,9 +96,9 @@ static void wrong_bands_are_errors(void **state)
     struct outfile *out = outfile_open("page.png", OUTFILE_PLAIN, NULL);
     struct png_stitcher *stitcher = png_stitcher_new(out, 20, 30, NULL);
     assert_false(png_stitcher_finish(stitcher, &errors[0]));
-    assert_false(png_stitcher_add(stitcher, png.data, png.size, 31, &errors[1]));
-    assert_false(png_stitcher_add(stitcher, "this is not a PNG", 17, 20, &errors[2]));
-    assert_false(png_stitcher_add(stitcher, png.data, png.size / 2, 20, &errors[3]));
+    assert_false(png_stitcher_add(stitcher, png.data, png.size, 20, 31, &errors[1]));
+    assert_false(png_stitcher_add(stitcher, "this is not a PNG", 17, 20, 20, &errors[2]));
+    assert_false(png_stitcher_add(stitcher, png.data, png.size / 2, 20, 20, &errors[3]));
     assert_non_null(strstr(errors[0].message, "lacks 30 rows"));
     assert_non_null(strstr(errors[1].message, "1 rows too many"));
     assert_non_null(strstr(errors[2].message, "Not a PNG"));
