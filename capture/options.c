@@ -1,8 +1,8 @@
 #include "capture/options.h"
 
+#include "capture/condition_rows.h"
 #include "heap/leaks.h"
 
-#define PAGE(field) offsetof(struct page_options, field)
 #define RUN(field) offsetof(struct run_options, field)
 #define SHARED(field) offsetof(struct shared_options, field)
 
@@ -12,11 +12,11 @@ static const struct option page_rows[] = {
     {"config", OPTION_PATH, PAGE(config), "FILE", "the Vite config to use"},
     {"url", OPTION_TEXT, PAGE(url), "URL", "a running site, instead of --root", .rival = "root"},
     {"path", OPTION_TEXT, PAGE(path), "PATH", "the route to open, such as /scene"},
-    {"viewport", OPTION_DIMENSIONS, PAGE(viewport), "WxH", "the page's size in CSS pixels",
-     "1280x720", .min = 16, .max = 8192},
-    {"device-scale-factor", OPTION_NUMBER, PAGE(device_scale_factor), "N",
-     "device pixels to a CSS pixel", "1", .min = 0.25, .max = 8},
-    {"touch", OPTION_FLAG, PAGE(touch), .help = "give the page a touch screen"},
+    CONDITION_ROWS,
+    {"routes", OPTION_PATH, PAGE(routes), "FILE",
+     "mock requests from the first one on: a JSON list of what \"tabcap route\" takes"},
+    {"init-script", OPTION_LIST, PAGE(init_scripts), "FILE",
+     "JavaScript to run before the page's own, in every frame and worker; repeatable"},
     {"headed", OPTION_FLAG, PAGE(headed), .help = "show the browser's window"},
     {"gpu", OPTION_FLAG, PAGE(gpu), .help = "use the GPU, if there is one", "on"},
     {"browser-path", OPTION_PATH, PAGE(browser_path), "FILE",
@@ -44,6 +44,8 @@ static const struct option page_rows[] = {
     {0},
 };
 
+static const struct option condition_rows[] = {CONDITION_ROWS, {0}};
+
 static const struct option run_rows[] = {
     {"duration", OPTION_SECONDS, RUN(duration_us), "SECONDS",
      "last at least this long; the script is then optional"},
@@ -54,8 +56,9 @@ static const struct option run_rows[] = {
     {"record", OPTION_PATH, RUN(record), "FILE", "record a video with the tab's sound"},
     {"record-fps", OPTION_INTEGER, RUN(record_fps), "N", "the video's frame rate", "60", .min = 1,
      .max = 240},
-    {"record-scale", OPTION_NUMBER, RUN(record_scale), "N", "the video's pixels to a CSS pixel",
-     "1", .min = 0.25, .max = 4},
+    {"record-scale", OPTION_NUMBER, RUN(record_scale), "N",
+     "the video's pixels to a CSS pixel; with --device, that device's, up to 2", "1", .min = 0.25,
+     .max = 4, .given_offset = RUN(record_scale_given)},
     {"record-audio", OPTION_FLAG, RUN(record_audio),
      .help = "include the sound; in a browser that tabcap did not start, only if this is given",
      "on", .given_offset = RUN(record_audio_given)},
@@ -105,6 +108,8 @@ static const struct option shared_rows[] = {
 
 const struct option_group page_option_group = {"Page", page_rows, sizeof(struct page_options),
                                                true};
+const struct option_group condition_option_group = {"Conditions", condition_rows,
+                                                    sizeof(struct page_options)};
 const struct option_group run_option_group = {"Run", run_rows, sizeof(struct run_options), true};
 const struct option_group shared_option_group = {"Run", shared_rows, sizeof(struct shared_options),
                                                  true};

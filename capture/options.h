@@ -13,14 +13,57 @@ struct external_tab {
     struct cdp *owner; /* otherwise, it has scripts compiled by the tab's own server */
 };
 
+enum device_name {
+    DEVICE_NONE,
+    DEVICE_PHONE,
+    DEVICE_TABLET,
+    DEVICE_DESKTOP,
+    DEVICE_IPHONE_SE,
+    DEVICE_IPHONE_15,
+    DEVICE_IPAD,
+    DEVICE_PIXEL_7,
+    DEVICE_GALAXY_S24,
+    DEVICE_MOTO_G_POWER,
+};
+
+enum network_profile {
+    NETWORK_ONLINE,
+    NETWORK_OFFLINE,
+    NETWORK_3G,
+    NETWORK_SLOW_4G,
+    NETWORK_FAST_4G,
+};
+
+enum color_scheme {
+    COLOR_SCHEME_SYSTEM,
+    COLOR_SCHEME_LIGHT,
+    COLOR_SCHEME_DARK,
+};
+
 struct page_options {
     char *root;
     char *config;
     char *url;
     char *path;
+
+    /* The conditions, which "tabcap emulate" changes while the page is open. */
+    enum device_name device;
     struct dimensions viewport;
     double device_scale_factor;
     bool touch;
+    bool viewport_given, device_scale_factor_given, touch_given; /* or else a device sets them */
+    double cpu_throttle;
+    enum network_profile network;
+    enum color_scheme color_scheme;
+    bool reduced_motion;
+    char *locale;
+    char *timezone;
+    char *geolocation;
+    struct string_list grants;
+    struct string_list headers; /* may hold secrets */
+
+    char *routes;
+    struct string_list init_scripts;
     bool headed;
     bool gpu;
     char *browser_path;
@@ -42,6 +85,7 @@ struct run_options {
     char *record;
     int record_fps;
     double record_scale;
+    bool record_scale_given;
     bool record_audio;
     bool record_audio_given;
     enum video_quality record_quality;
@@ -74,5 +118,7 @@ struct shared_options {
 };
 
 extern const struct option_group page_option_group;
+/* The rows of the page's group that are conditions, for the same struct. */
+extern const struct option_group condition_option_group;
 extern const struct option_group run_option_group;
 extern const struct option_group shared_option_group;

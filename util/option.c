@@ -222,7 +222,7 @@ bool option_set_json(struct option_values *values, const struct option *row, con
     }
     if (cJSON_IsString(value))
         return option_set(values, row, value->valuestring, label, err);
-    if (!cJSON_IsNumber(value) && !cJSON_IsBool(value))
+    if (!cJSON_IsNumber(value) && !cJSON_IsBool(value) && !row->takes_json)
         return error_set(err, ERROR_USAGE, "%s must be a string, a number or a boolean", label);
     struct buffer text = {0};
     json_write_tree(&text, value);

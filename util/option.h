@@ -41,6 +41,7 @@ struct option {
     char letter;                /* 'o' for -o */
     bool value_optional;        /* for OPTION_TEXT: no value or "true" gives "", "false" NULL */
     bool takes_zero;            /* for a time, which is otherwise positive */
+    bool takes_json;            /* for OPTION_TEXT: in JSON, an object or array is its own text */
     size_t given_offset;        /* unless 0, of a bool that tells whether the option was given */
     const char *rival; /* an option whose flag makes this one's variable count for nothing */
 };

@@ -28,8 +28,8 @@ static bool changes_tab(const struct page_options *options)
                    options->viewport.height != usual->viewport.height ||
                    options->device_scale_factor != usual->device_scale_factor;
     option_values_free(&values);
-    return resizes || options->touch || options->url || options->root || options->config ||
-           options->path || options->storage_state;
+    return resizes || options->device || options->touch || options->url || options->root ||
+           options->config || options->path || options->storage_state;
 }
 
 bool remote_check_options(const struct page_options *options, struct error *err)
@@ -48,7 +48,7 @@ bool remote_check_options(const struct page_options *options, struct error *err)
     return !options->attach || !changes_tab(options) ||
            error_set(err, ERROR_USAGE,
                      "--attach takes a tab as it is, so it goes with none of --url, --root, "
-                     "--config, --path, --viewport, --device-scale-factor, --touch and "
+                     "--config, --path, --device, --viewport, --device-scale-factor, --touch and "
                      "--storage-state");
 }
 

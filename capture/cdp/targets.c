@@ -11,10 +11,10 @@
 #define OF_BROWSER \
     "[{\"type\":\"page\"},{\"type\":\"service_worker\"},{\"type\":\"shared_worker\"}]"
 /* Chromium pauses every kind of worker and worklet for us, also those that the filter leaves out,
- * which then never start. So this names only the two that the browser itself reports. */
-#define OF_TARGET                                      \
-    "[{\"type\":\"service_worker\",\"exclude\":true}," \
-    "{\"type\":\"shared_worker\",\"exclude\":true},{}]"
+ * which then never start. So this names only one that the browser itself reports. It reports
+ * service workers too, but their script is fetched at once unless their frame's session holds it
+ * back. */
+#define OF_TARGET "[{\"type\":\"shared_worker\",\"exclude\":true},{}]"
 
 struct targets {
     struct cdp *cdp;
@@ -25,7 +25,6 @@ struct targets {
     pthread_cond_t changed;
     VECTOR(struct target) all;
     struct target window;
-    struct target_gate gate;
 };
 
 static bool is_window(const struct target *target)
@@ -58,24 +57,22 @@ static bool is_in_scope(struct targets *targets, const struct target *target, co
            text_equals(json_string(info, "browserContextId", ""), scope->context_id);
 }
 
-void targets_resume(const struct target *target)
+static void resume(const struct target *target)
 {
     cdp_send(&target->session, "Runtime.runIfWaitingForDebugger", "{}");
 }
 
-static void admit(struct targets *targets, const struct target *target, const char *url)
+static void admit(struct targets *targets, const struct target *target, const char *url,
+                  bool is_new)
 {
     cdp_send(&target->session, "Target.setAutoAttach", AUTO_ATTACH, OF_TARGET);
-    cdp_emit(&target->session, TARGET_ATTACHED, "{type:%s,targetId:%s,url:%s}", target->type,
-             target->id, url);
+    cdp_emit(&target->session, TARGET_ATTACHED, "{type:%s,targetId:%s,url:%s,isNew:%i}",
+             target->type, target->id, url, is_new);
     pthread_mutex_lock(&targets->lock);
     VECTOR_PUSH(&targets->all, *target);
     if (!targets->window.session.cdp && is_window(target))
         targets->window = *target;
-    if (targets->gate.hold)
-        targets->gate.hold(targets->gate.context, target);
-    else
-        targets_resume(target);
+    resume(target);
     pthread_cond_broadcast(&targets->changed);
     pthread_mutex_unlock(&targets->lock);
 }
@@ -103,15 +100,16 @@ static void on_attached(void *context, const struct cdp_event *event)
     bool wanted = !known && (*event->session.id ? is_part_of_page(&target, url)
                                                 : is_in_scope(targets, &target, info));
     pthread_mutex_unlock(&targets->lock);
+    bool waiting = json_bool(event->params, "waitingForDebugger");
     if (wanted) {
-        admit(targets, &target, url);
+        admit(targets, &target, url, waiting);
         return;
     }
     /* A session that was asked for, as sound needs, belongs to whoever asked. */
-    bool waiting = json_bool(event->params, "waitingForDebugger");
+    bool is_duplicate = *event->session.id && text_equals(target.type, "service_worker");
     if (waiting)
-        targets_resume(&target);
-    if (waiting || (!atomic_load(&targets->started) && !known))
+        resume(&target);
+    if (waiting || is_duplicate || (!atomic_load(&targets->started) && !known))
         cdp_send(&event->session, "Target.detachFromTarget", "{sessionId:%s}", target.session.id);
 }
 
@@ -155,13 +153,6 @@ struct targets *targets_new(struct cdp *cdp, const struct target_scope *scope)
                                 .changed = PTHREAD_COND_INITIALIZER};
     cdp_listen(cdp, NULL, handlers, targets);
     return targets;
-}
-
-void targets_set_gate(struct targets *targets, struct target_gate gate)
-{
-    pthread_mutex_lock(&targets->lock);
-    targets->gate = gate;
-    pthread_mutex_unlock(&targets->lock);
 }
 
 bool targets_start(struct targets *targets, struct wait wait, struct error *err)

@@ -2,7 +2,8 @@
  * list of them. Any thread may ask. Targets outside its scope are let go at once.
  *
  * A new target waits until the listeners have had TARGET_ATTACHED, on its own session and with its
- * `type`, `targetId` and `url`. What they send then takes effect before it runs any code. */
+ * `type`, `targetId` and `url`. If it `isNew`, what they send takes effect before it runs any code.
+ */
 #pragma once
 
 #include "capture/cdp/cdp.h"
@@ -25,16 +26,6 @@ struct target_scope {
 struct targets;
 
 struct targets *targets_new(struct cdp *cdp, const struct target_scope *scope);
-
-/* Gets each new target after the listeners, as a handler would, and owes it a targets_resume. */
-struct target_gate {
-    void (*hold)(void *context, const struct target *target);
-    void *context;
-};
-
-/* Once this returns, the gate before it is no longer called. {0} is no gate. */
-void targets_set_gate(struct targets *targets, struct target_gate gate);
-void targets_resume(const struct target *target);
 
 /* Starts attaching, and waits for the first window. */
 bool targets_start(struct targets *targets, struct wait wait, struct error *err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "util/intern.h"
+#include "util/json_write.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/url.h"
@@ -60,6 +61,22 @@ static void on_challenge(void *context, const struct cdp_event *event)
                  "{requestId:%s,authChallengeResponse:{response:'ProvideCredentials',"
                  "username:%.*s,password:%s}}",
                  id, (int)strcspn(user, ":"), user, strchr(user, ':') + 1);
+}
+
+void http_auth_watch(struct interceptor *interceptor, enum auth_watch what)
+{
+    static const char *const all_but_scripts[] = {"Document", "Stylesheet", "Image", "Media",
+                                                  "Font",     "XHR",        "Fetch", "Other"};
+    struct buffer patterns = {0};
+    if (what == AUTH_WATCH_ALL)
+        json_write(&patterns, "{}");
+    if (what == AUTH_WATCH_MOST) {
+        for (size_t i = 0; i < COUNT_OF(all_but_scripts); i++)
+            json_write(&patterns, "{resourceType:%s},", all_but_scripts[i]);
+        json_write(&patterns, "{urlPattern:%s},{urlPattern:%s}", "https://*", "http://localhost*");
+    }
+    interceptor_set_patterns(interceptor, RULE_HTTP_AUTH, buffer_text(&patterns));
+    buffer_free(&patterns);
 }
 
 struct http_auth *http_auth_new(struct cdp *cdp, const char *credentials,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "util/base64.h"
+#include "capture/page/interceptor.h"
 #include "util/embed.h"
 #include "util/mem.h"
 
@@ -40,13 +40,12 @@ static void on_request(void *context, const struct cdp_event *event)
     (void)context;
     /* Without an icon of its own, the browser would ask the server for one. */
     static const char blank[] = "<link rel=icon href=data:,>";
-    struct buffer body = {0};
-    base64_encode(&body, blank, strlen(blank));
-    cdp_send(&event->session, "Fetch.fulfillRequest",
-             "{requestId:%s,responseCode:200,body:%s,responseHeaders:["
-             "{name:'Content-Type',value:'text/html'}]}",
-             json_string(event->params, "requestId", ""), body.data);
-    buffer_free(&body);
+    struct request_handle request = request_handle_of(event);
+    request_fulfil(&request, (struct request_answer){
+                                 .status = 200,
+                                 .headers = "{\"name\":\"Content-Type\",\"value\":\"text/html\"}",
+                                 .body = blank,
+                                 .body_size = strlen(blank)});
 }
 
 static bool open_tab(struct storage_tab *tab, struct wait wait, struct error *err)
@@ -65,7 +64,7 @@ static bool open_tab(struct storage_tab *tab, struct wait wait, struct error *er
     /* Otherwise a service worker would answer with the app. */
     cdp_send(&tab->session, "Network.enable", "{}");
     cdp_send(&tab->session, "Network.setBypassServiceWorker", "{bypass:true}");
-    return cdp_call(&tab->session, wait, NULL, err, "Fetch.enable", "{}");
+    return interceptor_pause_all(&tab->session, wait, err);
 }
 
 bool storage_tab_visit(struct storage_tab *tab, const char *origin, struct wait wait,

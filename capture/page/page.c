@@ -5,10 +5,16 @@
 
 #include "capture/cdp/remote.h"
 #include "capture/page/certificates.h"
+#include "capture/page/condition_options.h"
+#include "capture/page/conditions.h"
+#include "capture/page/devices.h"
 #include "capture/page/download_folder.h"
+#include "capture/page/extra_headers.h"
 #include "capture/page/http_auth.h"
+#include "capture/page/init_scripts.h"
 #include "capture/page/inspector.h"
 #include "capture/page/navigation.h"
+#include "capture/page/routes.h"
 #include "capture/page/storage_state.h"
 #include "capture/page/tunnel.h"
 #include "capture/redact/redactor.h"
@@ -33,6 +39,10 @@ struct page {
     struct dialogs *dialogs;
     struct downloads *downloads;
     struct interceptor *interceptor;
+    struct routes *routes;
+    struct extra_headers *headers;
+    struct conditions *conditions;
+    struct init_scripts *init_scripts;
     struct http_auth *auth;
     struct certificates *certificates;
     struct endless_loops *loops;
@@ -81,28 +91,17 @@ static void on_target(void *context, const struct cdp_event *event)
     if (!text_equals(type, "page"))
         return;
     cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");
-    if (options->attach)
-        return;
-    int width = options->viewport.width;
-    int height = options->viewport.height;
-    cdp_send(
-        session, "Emulation.setDeviceMetricsOverride",
-        "{width:%d,height:%d,screenWidth:%d,screenHeight:%d,deviceScaleFactor:%f,mobile:false}",
-        width, height, width, height, options->device_scale_factor);
-    if (options->browser_ws_endpoint && !options->headed)
+    if (options->browser_ws_endpoint && !options->attach && !options->headed)
         cdp_send(session, "Emulation.setScrollbarsHidden", "{hidden:true}");
-    if (options->touch)
-        cdp_send(session, "Emulation.setTouchEmulationEnabled", "{enabled:true,maxTouchPoints:5}");
 }
 
-/* In a tab that is not ours, a password prompt is its user's. */
-static enum interception what_to_intercept(const struct page_options *options)
+static enum auth_watch where_to_expect_passwords(const struct page_options *options)
 {
     if (options->http_credentials)
-        return INTERCEPT_ALL;
+        return AUTH_WATCH_ALL;
     if (is_loaded(options))
-        return INTERCEPT_OURS;
-    return options->url ? INTERCEPT_ALL : INTERCEPT_MOST;
+        return AUTH_WATCH_NONE;
+    return options->url ? AUTH_WATCH_ALL : AUTH_WATCH_MOST;
 }
 
 static void assemble(struct page *page)
@@ -117,11 +116,17 @@ static void assemble(struct page *page)
         dialogs_set_attended(page->dialogs, true);
     page->downloads =
         downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
-    page->interceptor = interceptor_new(page->cdp, what_to_intercept(page->options));
+    page->interceptor = interceptor_new(page->cdp);
+    routes_start(page->routes, page->interceptor, page->targets);
+    page->headers = extra_headers_new(page->interceptor);
+    extra_headers_set(page->headers, &page->options->headers);
+    http_auth_watch(page->interceptor, where_to_expect_passwords(page->options));
     page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->log_queue);
     page->certificates = certificates_new(page->cdp, page->options, page->log_queue);
     page->loops = endless_loops_new(page->cdp);
     page->modules = plain_modules_new(page->interceptor, page->app, page->requests);
+    page->conditions = conditions_new(page->browser, page->targets, &page->scope, &page->in_effect);
+    init_scripts_start(page->init_scripts, page->cdp);
     page->input = input_new();
     page->inspector = inspector_new(page->cdp, page->targets, &page->leases);
 }
@@ -191,7 +196,7 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
         return false;
     assemble(page);
     if (options->browser_expose_network) {
-        page->tunnel = tunnel_new(page->cdp, page->targets, &page->exposed, page->app,
+        page->tunnel = tunnel_new(page->cdp, page->interceptor, &page->exposed, page->app,
                                   options->ignore_https_errors, page->log_queue, err);
         if (!page->tunnel)
             return false;
@@ -201,7 +206,7 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
         return false;
     struct cdp_session window = page_session(page);
     return browser_clock_measure(&page->clock, &window, wait, err) &&
-           (!page->tunnel || tunnel_await(page->tunnel, wait, err));
+           interceptor_await(page->interceptor, wait, err);
 }
 
 static bool start(struct page *page, struct wait wait, struct error *err)
@@ -211,19 +216,22 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     if (options->url && options->root)
         return error_set(err, ERROR_USAGE, "give --url or --root, not both");
     if (!remote_check_options(options, err) || !http_auth_check(options->http_credentials, err) ||
-        !download_folder_check(options->download_dir, err) ||
+        !download_folder_check(options->download_dir, err) || !conditions_check(options, err) ||
         (rules && !host_rules_parse(&page->exposed, rules, err)))
         return false;
     if (is_loaded(options) && !options->url)
         page->in_effect.url = "about:blank";
-    page->storage = storage_state_open(options, page->log_queue, err);
+    device_fill_options(&page->in_effect);
+    page->routes = routes_open(options->routes, err);
+    page->init_scripts = page->routes ? init_scripts_open(&options->init_scripts, err) : NULL;
+    page->storage = page->init_scripts ? storage_state_open(options, page->log_queue, err) : NULL;
     if (!page->storage || !tempdir_create(&page->folder, err))
         return false;
     /* The server only begins here, and starts up side by side with the browser. */
     struct app *app = page->app =
         app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
     return app && (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
-           app_await(app, wait, err) &&
+           conditions_start(page->conditions, wait, err) && app_await(app, wait, err) &&
            storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
                                  err);
 }
@@ -267,23 +275,28 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
     return ok;
 }
 
+/* The origin of `url` gets --http-credentials and --header. */
+static bool trust(struct page *page, const char *url, struct wait wait, struct error *err)
+{
+    http_auth_trust(page->auth, url);
+    extra_headers_trust(page->headers, url);
+    return !page->options->headers.count || interceptor_await(page->interceptor, wait, err);
+}
+
 static bool trust_attached_tab(struct page *page, struct wait wait, struct error *err)
 {
     struct cdp_session session = page_session(page);
     cJSON *result;
     bool ok = cdp_call(&session, wait, &result, err, "Target.getTargetInfo", "{}");
-    http_auth_trust(page->auth, json_string(result, "targetInfo.url", ""));
+    ok = ok && trust(page, json_string(result, "targetInfo.url", ""), wait, err);
     cJSON_Delete(result);
     return ok;
 }
 
-bool page_load(struct page *page, struct wait wait, struct error *err)
+static bool load(struct page *page, struct wait wait, struct error *err)
 {
-    if (is_loaded(page->options))
-        return !page->options->http_credentials || trust_attached_tab(page, wait, err);
     char *url = app_route_url(page->app, page->options->path);
-    http_auth_trust(page->auth, url);
-    bool ok = true;
+    bool ok = trust(page, url, wait, err);
     bool outdated = true;
     for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
         ok = load_once(page, url, loads > 0, wait, &outdated, err);
@@ -300,6 +313,14 @@ bool page_load(struct page *page, struct wait wait, struct error *err)
     }
     free(url);
     return ok;
+}
+
+bool page_load(struct page *page, struct wait wait, struct error *err)
+{
+    if (!(is_loaded(page->options) ? trust_attached_tab : load)(page, wait, err))
+        return false;
+    conditions_page_loaded(page->conditions, wait);
+    return true;
 }
 
 const struct page_options *page_options(const struct page *page)
@@ -355,6 +376,21 @@ struct downloads *page_downloads(const struct page *page)
 struct interceptor *page_interceptor(const struct page *page)
 {
     return page->interceptor;
+}
+
+struct routes *page_routes(const struct page *page)
+{
+    return page->routes;
+}
+
+struct extra_headers *page_headers(const struct page *page)
+{
+    return page->headers;
+}
+
+struct conditions *page_conditions(const struct page *page)
+{
+    return page->conditions;
 }
 
 struct endless_loops *page_loops(const struct page *page)
@@ -475,11 +511,15 @@ void page_close(struct page *page)
     cdp_unlisten(page->cdp, page);
     inspector_free(page->inspector);
     input_free(page->input);
-    tunnel_free(page->tunnel);
+    init_scripts_free(page->init_scripts);
+    conditions_free(page->conditions);
     endless_loops_free(page->loops);
     certificates_free(page->certificates);
     http_auth_free(page->auth);
     interceptor_free(page->interceptor);
+    routes_close(page->routes);
+    extra_headers_free(page->headers);
+    tunnel_free(page->tunnel);
     plain_modules_free(page->modules);
     dialogs_free(page->dialogs);
     requests_free(page->requests);

@@ -3,13 +3,15 @@
 #include <string.h>
 
 #include "capture/app/module_text.h"
-#include "util/base64.h"
 #include "util/files.h"
+#include "util/json_write.h"
 #include "util/text.h"
 
 #define API_SOURCE                                                    \
     "export const { gamepad, keyboard, mark, mouse, page, touch } = " \
     "globalThis[Symbol.for('tabcap')].api;"
+
+#define PATTERN "{\"urlPattern\":\"*" APP_RESERVED_PATH "*\",\"resourceType\":\"Script\"}"
 
 struct module {
     char *run_id;
@@ -19,7 +21,7 @@ struct module {
 };
 
 struct plain_modules {
-    const struct interceptor *interceptor;
+    struct interceptor *interceptor;
     const struct app *app;
     struct requests *requests;
     pthread_mutex_t lock;
@@ -118,28 +120,27 @@ static char *resolve(void *context, const char *specifier)
     return loaded;
 }
 
-static bool answer_request(void *context, const struct cdp_event *event)
+static bool take_request(void *context, struct paused_request *request)
 {
     struct plain_modules *modules = context;
-    const char *id = json_string(event->params, "requestId", "");
-    const char *path = strstr(json_string(event->params, "request.url", ""), APP_RESERVED_PATH);
-    if (!path || !text_equals(json_string(event->params, "resourceType", ""), "Script"))
+    const char *path = strstr(request->url, APP_RESERVED_PATH);
+    if (!path || !text_equals(request->type, "Script"))
         return false;
-    struct buffer body = {0};
+    struct buffer headers = {0};
+    json_write(&headers, "{name:'Content-Type',value:%s}",
+               text_ends_with(path, ".json") ? "application/json"
+                                             : "text/javascript; charset=utf-8");
     pthread_mutex_lock(&modules->lock);
     struct module *module = find(modules, NULL, path);
     const char *code = module ? module->code : text_equals(path, APP_API_PATH) ? API_SOURCE : NULL;
     if (module)
         module->served = true;
-    if (code)
-        base64_encode(&body, code, strlen(code));
+    request_fulfil(&request->handle, (struct request_answer){.status = code ? 200 : 404,
+                                                             .headers = headers.data,
+                                                             .body = code,
+                                                             .body_size = code ? strlen(code) : 0});
     pthread_mutex_unlock(&modules->lock);
-    cdp_send(
-        &event->session, "Fetch.fulfillRequest",
-        "{requestId:%s,responseCode:%d,body:%s,responseHeaders:[{name:'Content-Type',value:%s}]}",
-        id, code ? 200 : 404, buffer_text(&body),
-        text_ends_with(path, ".json") ? "application/json" : "text/javascript; charset=utf-8");
-    buffer_free(&body);
+    buffer_free(&headers);
     return true;
 }
 
@@ -148,13 +149,14 @@ struct plain_modules *plain_modules_new(struct interceptor *interceptor, const s
 {
     struct plain_modules *modules = xalloc(sizeof *modules);
     *modules = (struct plain_modules){interceptor, app, requests, PTHREAD_MUTEX_INITIALIZER};
-    interceptor_add_rule(interceptor, (struct interception_rule){answer_request, modules});
+    interceptor_add_rule(interceptor, RULE_OWN_MODULES,
+                         (struct interception_rule){take_request, modules});
     return modules;
 }
 
-bool plain_modules_publish(struct plain_modules *modules, const struct cdp_session *window,
-                           const char *origin, const char *run_id, const struct user_script *script,
-                           struct wait wait, struct plain_script *published, struct error *err)
+bool plain_modules_publish(struct plain_modules *modules, const char *origin, const char *run_id,
+                           const struct user_script *script, struct wait wait,
+                           struct plain_script *published, struct error *err)
 {
     struct importer importer = {modules, origin, run_id, script->folder};
     char *path = xasprintf(APP_RESERVED_PATH "code/" SCRIPT_URL_MARK "%s.js", run_id);
@@ -167,7 +169,8 @@ bool plain_modules_publish(struct plain_modules *modules, const struct cdp_sessi
     buffer_printf(&function, "\n//# sourceURL=%s", published->url);
     published->as_function = buffer_release(&function);
     free(path);
-    return interceptor_enable(modules->interceptor, window, wait, err);
+    interceptor_set_patterns(modules->interceptor, RULE_OWN_MODULES, PATTERN);
+    return interceptor_await(modules->interceptor, wait, err);
 }
 
 bool plain_modules_was_served(struct plain_modules *modules, const char *run_id)

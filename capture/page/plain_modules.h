@@ -21,9 +21,9 @@ struct plain_script {
 };
 
 /* `origin` is the page's, or "" if it has none. Lasts until plain_modules_withdraw. */
-bool plain_modules_publish(struct plain_modules *modules, const struct cdp_session *window,
-                           const char *origin, const char *run_id, const struct user_script *script,
-                           struct wait wait, struct plain_script *published, struct error *err);
+bool plain_modules_publish(struct plain_modules *modules, const char *origin, const char *run_id,
+                           const struct user_script *script, struct wait wait,
+                           struct plain_script *published, struct error *err);
 
 /* Whether the page has asked for this run's script. If not, its policy or a service worker stood in
  * the way. */

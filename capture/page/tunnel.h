@@ -6,17 +6,15 @@
 #include "capture/app/app.h"
 #include "capture/cdp/targets.h"
 #include "capture/net/host_rules.h"
+#include "capture/page/interceptor.h"
 #include "capture/page/log_queue.h"
 
 struct tunnel;
 
 /* Before targets_start. The arguments outlive the tunnel. */
-struct tunnel *tunnel_new(struct cdp *cdp, struct targets *targets, const struct host_rules *rules,
-                          const struct app *app, bool any_certificate, struct log_queue *log_queue,
-                          struct error *err);
+struct tunnel *tunnel_new(struct cdp *cdp, struct interceptor *interceptor,
+                          const struct host_rules *rules, const struct app *app,
+                          bool any_certificate, struct log_queue *log_queue, struct error *err);
 
-/* Waits until it carries the requests of the targets that there are so far. */
-bool tunnel_await(struct tunnel *tunnel, struct wait wait, struct error *err);
-
-/* Accepts NULL. */
+/* After the interceptor. Accepts NULL. */
 void tunnel_free(struct tunnel *tunnel);

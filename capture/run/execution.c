@@ -8,8 +8,8 @@
 #include "capture/page/stack.h"
 #include "capture/run/calls.h"
 #include "capture/run/captures.h"
-#include "capture/run/page_api.h"
 #include "capture/run/flow_run.h"
+#include "capture/run/page_api.h"
 #include "capture/sources/live_maps.h"
 #include "util/embed.h"
 #include "util/text.h"
@@ -155,8 +155,8 @@ static bool execute_plain(struct execution *execution, const struct document *do
 {
     struct plain_modules *modules = page_modules(execution->page);
     struct plain_script script = {0};
-    bool ok = plain_modules_publish(modules, &document->window.session, document->origin,
-                                    execution->id, execution->script, wait, &script, err) &&
+    bool ok = plain_modules_publish(modules, document->origin, execution->id, execution->script,
+                                    wait, &script, err) &&
               execute(execution, document, script.url, NULL, wait, result, err);
     /* A script that the page never fetched has not run, so this is no second time. */
     if (ok && !plain_modules_was_served(modules, execution->id)) {

@@ -10,6 +10,7 @@
 struct verb_call {
     struct page *page;
     const void *options; /* the struct of the verb's group, checked; NULL if it has none */
+    const struct option_values *given; /* the same, with which of them were given */
     struct {
         const char *const *items;
         size_t count;
@@ -46,3 +47,5 @@ extern const struct verb clipboard_verbs[];
 extern const struct verb chain_verbs[];
 extern const struct verb window_verbs[];
 extern const struct verb dialog_verbs[];
+extern const struct verb route_verbs[];
+extern const struct verb condition_verbs[];

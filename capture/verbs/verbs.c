@@ -8,9 +8,9 @@
 #include "capture/verbs/windows.h"
 #include "util/text.h"
 
-static const struct verb *const tables[] = {reader_verbs,    action_verbs, waiting_verbs,
-                                            raw_input_verbs, mark_verbs,   clipboard_verbs,
-                                            chain_verbs,     window_verbs, dialog_verbs};
+static const struct verb *const tables[] = {
+    reader_verbs, action_verbs, waiting_verbs, raw_input_verbs, mark_verbs,     clipboard_verbs,
+    chain_verbs,  window_verbs, dialog_verbs,  route_verbs,     condition_verbs};
 
 struct common {
     char *tab;
@@ -73,6 +73,7 @@ bool verb_run(const struct verb *verb, struct option_values *own,
     if (given->sel && selector && !option_set(own, selector, given->sel, "--sel", err))
         return false;
     call->options = own ? own->fields : NULL;
+    call->given = own;
     return (!given->tab || windows_find(call->page, given->tab, call->wait, &call->tab, err)) &&
            verb->run(call, err);
 }

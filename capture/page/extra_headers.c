@@ -1,0 +1,84 @@
+#include "capture/page/extra_headers.h"
+
+#include <string.h>
+
+#include "capture/net/http_header.h"
+#include "util/json_write.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/url.h"
+
+struct extra_headers {
+    struct interceptor *interceptor;
+    pthread_mutex_t lock;
+    char *origin;
+    struct string_list lines;
+};
+
+static bool add_headers(void *context, struct paused_request *request)
+{
+    struct extra_headers *headers = context;
+    pthread_mutex_lock(&headers->lock);
+    char *origin = headers->lines.count ? url_origin(request->url) : NULL;
+    bool is_own = text_equals(origin, headers->origin);
+    for (size_t i = 0; is_own && i < headers->lines.count; i++) {
+        const char *line = headers->lines.items[i];
+        char *name = xstrndup(line, strcspn(line, ":"));
+        request_set_header(request, name, http_header_value(line));
+        free(name);
+    }
+    free(origin);
+    pthread_mutex_unlock(&headers->lock);
+    return false;
+}
+
+struct extra_headers *extra_headers_new(struct interceptor *interceptor)
+{
+    struct extra_headers *headers = xalloc(sizeof *headers);
+    *headers = (struct extra_headers){interceptor, PTHREAD_MUTEX_INITIALIZER};
+    interceptor_add_rule(interceptor, RULE_EXTRA_HEADERS,
+                         (struct interception_rule){add_headers, headers});
+    return headers;
+}
+
+/* Needs the lock. */
+static void set_patterns(const struct extra_headers *headers)
+{
+    struct buffer patterns = {0};
+    if (headers->origin && headers->lines.count) {
+        char *pattern = xasprintf("%s/*", headers->origin);
+        json_write(&patterns, "{urlPattern:%s}", pattern);
+        free(pattern);
+    }
+    interceptor_set_patterns(headers->interceptor, RULE_EXTRA_HEADERS, buffer_text(&patterns));
+    buffer_free(&patterns);
+}
+
+void extra_headers_trust(struct extra_headers *headers, const char *url)
+{
+    pthread_mutex_lock(&headers->lock);
+    free(headers->origin);
+    headers->origin = url_origin(url);
+    set_patterns(headers);
+    pthread_mutex_unlock(&headers->lock);
+}
+
+void extra_headers_set(struct extra_headers *headers, const struct string_list *lines)
+{
+    pthread_mutex_lock(&headers->lock);
+    string_list_free(&headers->lines);
+    headers->lines = (struct string_list){0};
+    for (size_t i = 0; i < lines->count; i++)
+        VECTOR_PUSH(&headers->lines, xstrdup(lines->items[i]));
+    set_patterns(headers);
+    pthread_mutex_unlock(&headers->lock);
+}
+
+void extra_headers_free(struct extra_headers *headers)
+{
+    if (!headers)
+        return;
+    string_list_free(&headers->lines);
+    free(headers->origin);
+    free(headers);
+}
