@@ -1,6 +1,7 @@
 # make          builds build/tabcap and libtabcap
 # make install  installs them and the manual under PREFIX, by default /usr/local; also uninstall
 # make dist     a source tarball; make deb, a Debian package; make test-install tries them
+# make portable  the program with all its libraries, for x86-64 Linux; make npm, a package of it
 # make demo     records the sample game
 # make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
 # make test-all  also the slow tests, and each test in the builds that make test spares it
@@ -44,8 +45,8 @@ CLI_SOURCES     := $(call files,cli,%.c)
 UNIT_SOURCES    := $(call files,tests/unit,%.c)
 UNIT_SUPPORT    := $(filter-out %_test.c,$(UNIT_SOURCES))
 
-TASKS := demo test test-all test-apps lint format bench soak fuzz dist deb test-install test-fresh \
-         clean
+TASKS := demo test test-all test-apps lint format bench soak fuzz dist deb portable npm \
+         test-install test-fresh clean
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory

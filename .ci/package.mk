@@ -8,6 +8,7 @@ ZSHDIR  ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 
 TARBALL := $(BUILD)/tabcap-$(VERSION).tar.gz
+PORTABLE := $(BUILD)/tabcap-$(VERSION)-linux-x64
 DOCDIR   = $(DATADIR)/doc/tabcap
 
 absolute = $(if $(filter /%,$(firstword $1)),$1,$(CURDIR)/$1)
@@ -60,9 +61,29 @@ deb:
 	@$(MAKE) all
 	@+BUILD=$(BUILD) VERSION=$(VERSION) FFMPEG="$(FFMPEG)" .ci/deb/build
 
+# With the older kind of search path, lib/ also serves the libraries that those in it need.
+$(BUILD)/portable/tabcap: $(call objects,$(CLI_SOURCES)) $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	@echo "  LD  $@"
+	@$(LINK) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' -o $@ $^ $(LIBS)
+
+portable:
+	@.ci/install portable
+	@$(MAKE) $(BUILD)/portable/tabcap
+	@.ci/portable/build-libraries $(BUILD)/portable/libraries
+	@VERSION=$(VERSION) .ci/portable/build $(BUILD)/portable/tabcap $(BUILD)/portable/libraries \
+	    $(PORTABLE)
+	@tar -czf $(PORTABLE).tar.gz --owner=0 --group=0 --sort=name -C $(BUILD) $(notdir $(PORTABLE))
+	@echo "The program is $(PORTABLE)/tabcap, and its folder is packed as $(PORTABLE).tar.gz"
+
+npm: portable
+	@.ci/install npm
+	@.ci/portable/pack $(PORTABLE) $(BUILD)
+
 test-install:
 	@.ci/install root
-	@$(MAKE) dist deb
+	@$(MAKE) dist deb npm
+	tests/install/npm $(BUILD)/bare-npm $(BUILD)/tabcap-$(VERSION).tgz
 	tests/install/installed $(BUILD)/bare $(TARBALL) $(BUILD)/tabcap_$(VERSION)_*.deb
 
 test-fresh:

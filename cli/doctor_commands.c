@@ -1,4 +1,7 @@
 /* "tabcap doctor": prints what capture/doctor finds. */
+#include <stdio.h>
+
+#include "capture/cdp/browser_program.h"
 #include "capture/doctor/doctor.h"
 #include "cli/command.h"
 #include "cli/print.h"
@@ -94,6 +97,17 @@ static bool run_doctor(const struct invocation *call, struct error *err)
     return ok;
 }
 
+static bool print_browser(const struct invocation *call, struct error *err)
+{
+    (void)call;
+    char *program = browser_find_program(NULL, err);
+    bool found = program;
+    if (found)
+        puts(program);
+    free(program);
+    return found;
+}
+
 const struct command doctor_commands[] = {
     {"doctor",
      "",
@@ -102,5 +116,7 @@ const struct command doctor_commands[] = {
      "try the browser, sound, WebGL, the encoders and Node, and say how to mend what is missing",
      run_doctor,
      {&doctor_options, &json_options}},
+    {"which-browser", "", 0, 0, "print the path of the browser that is used by default",
+     print_browser},
     {0},
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/cdp/browser_program.h"
 #include "capture/cdp/playwright.h"
 #include "capture/cdp/remote.h"
 #include "util/files.h"
@@ -15,11 +16,6 @@ struct browser {
     char *log_path;
     char *remote_name;
     char *version;
-};
-
-/* Not chromium-headless-shell: under pointer lock it reports positions as movement. */
-static const char *const program_names[] = {
-    "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
 };
 
 static const char *const fixed_flags[] = {
@@ -78,25 +74,6 @@ bool browser_machine_has_gpu(void)
 {
     return files_is_folder("/dev/dri") || access("/dev/nvidia0", F_OK) == 0 ||
            access("/dev/dxg", F_OK) == 0;
-}
-
-char *browser_find_program(const char *wanted, struct error *err)
-{
-    if (wanted) {
-        char *path = files_is_regular(wanted) ? files_absolute(wanted) : NULL;
-        if (!path)
-            error_set(err, ERROR_BROWSER, "--browser-path: there is no program at %s", wanted);
-        return path;
-    }
-    for (size_t i = 0; i < COUNT_OF(program_names); i++) {
-        char *path = files_find_program(program_names[i]);
-        if (path)
-            return path;
-    }
-    error_set(err, ERROR_BROWSER,
-              "no Chromium or Google Chrome on PATH: install one (apt-get install chromium) or "
-              "give --browser-path");
-    return NULL;
 }
 
 static void add(struct string_list *argv, const char *flag)
@@ -212,7 +189,9 @@ bool browser_await(struct browser *browser, struct wait wait, struct error *err)
     struct buffer last_words = {0};
     if (failure.code != ERROR_CANCELLED && browser->log_path)
         process_append_log(&last_words, browser->log_path);
-    error_set(err, failure.code, "starting the browser: %s%s", failure.message,
+    bool lacks_sandbox = strstr(buffer_text(&last_words), "No usable sandbox");
+    error_set(err, failure.code, "starting the browser: %s%s%s", failure.message,
+              lacks_sandbox ? " (\"tabcap doctor\" says how to give it a sandbox)" : "",
               buffer_text(&last_words));
     buffer_free(&last_words);
     return false;

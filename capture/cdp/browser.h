@@ -8,9 +8,6 @@
 
 struct browser;
 
-/* The full path of `wanted`, or for NULL of a browser on PATH. The caller frees it. */
-char *browser_find_program(const char *wanted, struct error *err);
-
 bool browser_machine_has_gpu(void);
 
 /* Returns at once: the browser starts while the caller does other things. Its profile and log go

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/cdp/browser.h"
+#include "capture/cdp/browser_program.h"
 #include "capture/run/run.h"
 #include "encode/png_writer.h"
 #include "encode/video_info.h"

@@ -30,7 +30,7 @@ export interface OpenBrowserOptions extends CommonOptions {
   /** By default true. With false the browser is mute, and so are its recordings. */
   audio?: boolean;
   browserArgs?: string[];
-  /** By default the Chromium or Chrome on PATH, or else Playwright's. */
+  /** By default the Chromium or Chrome on PATH, or else Playwright's or Puppeteer's. */
   browserPath?: string;
   /** A Playwright server to use instead. */
   browserWsEndpoint?: string;

@@ -1,7 +1,7 @@
 // The Node API. cli.d.mts describes it.
+import { spawnSync } from "node:child_process";
 import { EventEmitter, on } from "node:events";
 import fs from "node:fs";
-import path from "node:path";
 import { findBinary } from "./binary.mjs";
 import { checkOptions, readViewport, timeoutOf, toFlags, translate } from "./cli_options.mjs";
 import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
@@ -14,7 +14,6 @@ import { closeOnSignals } from "./signals.mjs";
 /** @typedef {typeof import("./cli.mjs")} Api */
 
 const SCRIPT_LIMIT_BYTES = 16 << 20;
-const BROWSER_NAMES = "chromium chromium-browser google-chrome google-chrome-stable chrome";
 
 /** @type {WeakMap<Page, ReturnType<typeof lend>>} */
 const loans = new WeakMap();
@@ -24,20 +23,16 @@ const networkTraces = new WeakMap();
 const ownBrowsers = new WeakSet();
 
 /**
- * The browser that the command would use, or else the one that Playwright has downloaded.
+ * The browser that the command would use, or else one that Playwright keeps in a place of its own.
  * @param {import("playwright-core").BrowserType} chromium
  */
 function findBrowser(chromium) {
-  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(Boolean);
-  const found = BROWSER_NAMES.split(" ")
-    .flatMap((name) => folders.map((folder) => path.join(folder, name)))
-    .concat(chromium.executablePath())
-    .find((file) => fs.existsSync(file));
-  if (found) return found;
-  throw new Error(
-    "no Chromium or Google Chrome on PATH: install one (apt-get install chromium, or " +
-      "npx playwright-core install chromium) or give browserPath",
-  );
+  const { status, stdout, stderr } = spawnSync(findBinary(), ["which-browser"], {
+    encoding: "utf8",
+  });
+  if (status === 0) return stdout.trimEnd();
+  if (fs.existsSync(chromium.executablePath())) return chromium.executablePath();
+  throw new Error(stderr.replace("--browser-path", "browserPath").trim());
 }
 
 /** @type {Api["openBrowser"]} */

@@ -1,7 +1,7 @@
 // tabcap doctor, on a machine that has everything and on ones that lack something.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { run, runOk, scratch } from "./support/index.mjs";
@@ -16,6 +16,15 @@ function programs(scripts) {
   for (const [name] of entries) chmodSync(path.join(folder, name), 0o755);
   return folder;
 }
+
+/** An environment in which no browser can be found outside `HOME`. */
+const homeOnly = (HOME) => ({
+  HOME,
+  PATH: HOME,
+  XDG_CACHE_HOME: "",
+  PLAYWRIGHT_BROWSERS_PATH: "",
+  PUPPETEER_CACHE_DIR: "",
+});
 
 test("all is well here, whatever page the variables name", async () => {
   const { json } = await runOk(["doctor", "--json"], { env: { TABCAP_URL: "not a URL" } });
@@ -36,11 +45,38 @@ test("no WebGL, no sound and an old Node are warnings", async () => {
 });
 
 test("without a browser or Node, it says what to install", async () => {
-  const { json } = await run(["doctor", "--json"], { env: { PATH: scratch() }, status: 1 });
+  const { json } = await run(["doctor", "--json"], { env: homeOnly(scratch()), status: 1 });
   assert.equal(json.error, "failed checks: browser");
   assert.match(check(json, "browser").remedy, /apt-get install chromium\)/);
   const { webgl, sound, node } = statuses(json);
   assert.deepEqual([webgl, sound, node], ["skipped", "skipped", "warning"]);
+});
+
+test("the browser is the one on PATH, else Playwright's newest, else Puppeteer's", async () => {
+  const inOrder = [
+    "google-chrome",
+    ".cache/ms-playwright/chromium-1200/chrome-linux64/chrome",
+    ".cache/ms-playwright/chromium-999/chrome-linux/chrome",
+    ".cache/puppeteer/chrome/linux-140.0.1.2/chrome-linux64/chrome",
+    ".cache/puppeteer/chrome/linux-99.0.1.2/chrome-linux64/chrome",
+  ];
+  const unfit = [
+    ".cache/ms-playwright/chromium-1300/half-downloaded",
+    ".cache/ms-playwright/chromium_headless_shell-1300/chrome-linux/chrome",
+  ];
+  const home = programs(Object.fromEntries([...inOrder, ...unfit].map((name) => [name, ""])));
+  const which = async (env) => (await runOk(["which-browser"], { env })).stdout.trimEnd();
+  const elsewhere = { ...homeOnly(scratch()), PUPPETEER_CACHE_DIR: `${home}/.cache/puppeteer` };
+  assert.equal(await which(elsewhere), path.join(home, inOrder[3]));
+  elsewhere.PLAYWRIGHT_BROWSERS_PATH = `${home}/.cache/ms-playwright`;
+  assert.equal(await which(elsewhere), path.join(home, inOrder[1]));
+
+  for (const file of inOrder.map((name) => path.join(home, name))) {
+    assert.equal(await which(homeOnly(home)), file);
+    rmSync(file);
+  }
+  const { stderr } = await run(["which-browser"], { env: homeOnly(home), status: 3 });
+  assert.match(stderr, /apt-get install chromium.*npx playwright-core install chromium/);
 });
 
 test("a browser, an FFmpeg and a Node that are there but do not work", async () => {

@@ -1,12 +1,13 @@
 // The npm package from its tarball: installing it, its types, and script pages.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { after, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runVite, startVite } from "./support/dev-server.mjs";
 import {
   ROOT,
+  run,
   runOk,
   scratch,
   serve,
@@ -43,6 +44,51 @@ test("npm installs it under three names, each with its imports and its command",
   assert.match((await runOk(["--help"], command("aipeek"))).stdout, /tabcap peek/);
   const licence = (folder) => readFileSync(path.join(folder, "LICENSE"), "utf8");
   assert.equal(licence(path.join(cwd, "node_modules/tabcap")), licence(ROOT));
+});
+
+test("installed from git, it has the same entries and dependencies", () => {
+  const read = (folder) => readFileSync(path.join(ROOT, folder, "package.json"), "utf8");
+  const fromGit = JSON.parse(read(".").replaceAll("capture/npm/", ""));
+  const packed = JSON.parse(read("capture/npm"));
+  const shared =
+    "name version types exports bin dependencies peerDependencies peerDependenciesMeta";
+  for (const field of shared.split(" ")) assert.deepEqual(fromGit[field], packed[field], field);
+});
+
+test("the command runs the package's own program where it can, and else says what it needs", async () => {
+  const cwd = installPackage(scratch());
+  const own = path.join(cwd, "node_modules/tabcap/linux-x64/tabcap");
+  const version = async ({ pretend = {}, PATH = cwd, status = 0 }) => {
+    const setUp = `for (const [name, value] of Object.entries(${JSON.stringify(pretend)}))
+      Object.defineProperty(process, name, { value });`;
+    const args = ["--import", `data:text/javascript,${encodeURIComponent(setUp)}`];
+    args.push("node_modules/.bin/tabcap", "--version");
+    const result = await run(args, { cwd, program: process.execPath, env: { PATH }, status });
+    return result.stdout + result.stderr;
+  };
+  const install = (code) => {
+    writeFiles(path.dirname(own), { tabcap: `#!/bin/sh\n${code}\n` });
+    chmodSync(own, 0o755);
+  };
+  const x64 = { arch: "x64" };
+  const PATH = path.dirname(TABCAP);
+
+  install("echo own");
+  assert.equal(await version({ pretend: x64, PATH }), "own\n");
+  assert.match(await version({ pretend: { arch: "arm64" }, PATH }), /^tabcap \d/);
+  assert.match(
+    await version({ pretend: { arch: "arm64" }, status: 127 }),
+    /not arm64.*make install/,
+  );
+  assert.match(
+    await version({ pretend: { platform: "darwin" }, status: 127 }),
+    /needs Linux, not darwin/,
+  );
+  install("echo 'GLIBC_2.35 not found' >&2; exit 1");
+  assert.match(
+    await version({ pretend: x64, status: 127 }),
+    /glibc 2.35 or later \(GLIBC_2.35 not/,
+  );
 });
 
 test("its types accept a config and a script, and reject their mistakes", async () => {
