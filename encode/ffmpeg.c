@@ -1,64 +1,39 @@
 #include "encode/ffmpeg.h"
 
-#include <dlfcn.h>
 #include <libavutil/avstring.h>
-#include <pthread.h>
 #include <stdarg.h>
 
 #include "util/mem.h"
+#include "util/shared_library.h"
 
 /* The major versions that we were compiled against are the ones with the same structure layouts. */
 #define LIBRARY(name, major) "lib" name ".so." AV_STRINGIFY(major)
 
-static const char *const LIBRARIES[] = {
-    LIBRARY("avutil", LIBAVUTIL_VERSION_MAJOR),
-    LIBRARY("avcodec", LIBAVCODEC_VERSION_MAJOR),
-    LIBRARY("avformat", LIBAVFORMAT_VERSION_MAJOR),
-    LIBRARY("swresample", LIBSWRESAMPLE_VERSION_MAJOR),
-    LIBRARY("swscale", LIBSWSCALE_VERSION_MAJOR),
-};
-
-/* Written once, under `load_once`. */
-static pthread_once_t load_once = PTHREAD_ONCE_INIT;
 static struct ffmpeg functions;
-static struct error load_failure;
-
 const struct ffmpeg *const ff = &functions;
 
-static void *find_function(void *const *libraries, const char *name)
+static void bind_functions(struct shared_library *library)
 {
-    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
-        void *function = dlsym(libraries[i], name);
-        if (function)
-            return function;
-    }
-    error_record(&load_failure, ERROR_SYSTEM, 0, "the installed FFmpeg lacks %s", name);
-    return NULL;
-}
-
-static void load(void)
-{
-    void *libraries[COUNT_OF(LIBRARIES)];
-    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
-        libraries[i] = dlopen(LIBRARIES[i], RTLD_LAZY | RTLD_LOCAL);
-        if (!libraries[i]) {
-            error_record(&load_failure, ERROR_SYSTEM, 0,
-                         "video needs FFmpeg's libraries (install the ffmpeg package): %s",
-                         dlerror());
-            return;
-        }
-    }
-#define FIND(name) functions.name = find_function(libraries, #name);
+#define FIND(name) functions.name = shared_library_find(library, #name);
     FFMPEG_FUNCTIONS(FIND)
 #undef FIND
-    if (!load_failure.code)
+    if (!library->failure.code)
         ff->av_log_set_level(AV_LOG_QUIET);
 }
 
+static struct shared_library libraries = {
+    .files = {LIBRARY("avutil", LIBAVUTIL_VERSION_MAJOR),
+              LIBRARY("avcodec", LIBAVCODEC_VERSION_MAJOR),
+              LIBRARY("avformat", LIBAVFORMAT_VERSION_MAJOR),
+              LIBRARY("swresample", LIBSWRESAMPLE_VERSION_MAJOR),
+              LIBRARY("swscale", LIBSWSCALE_VERSION_MAJOR)},
+    .need = "video needs FFmpeg's libraries (install the ffmpeg package)",
+    .bind = bind_functions,
+};
+
 bool ffmpeg_load(struct error *err)
 {
-    pthread_once(&load_once, load);
-    return error_forward(err, &load_failure);
+    return shared_library_load(&libraries, err);
 }
 
 void *ffmpeg_allocated(void *memory)

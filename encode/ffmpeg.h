@@ -8,7 +8,7 @@
 #include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 
-#include "util/error.h"
+#include "util/shared_library.h"
 
 #define FFMPEG_FUNCTIONS(X)            \
     X(av_channel_layout_default)       \
@@ -80,9 +80,7 @@
     X(sws_setColorspaceDetails)
 
 struct ffmpeg {
-#define FFMPEG_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
-    FFMPEG_FUNCTIONS(FFMPEG_MEMBER)
-#undef FFMPEG_MEMBER
+    FFMPEG_FUNCTIONS(SHARED_FUNCTION)
 };
 
 extern const struct ffmpeg *const ff;

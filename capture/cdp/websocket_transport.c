@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "capture/net/web_client.h"
+#include "capture/net/websocket_client.h"
 #include "util/wait.h"
 
 struct outgoing {
@@ -74,7 +74,7 @@ static int read_piece(struct websocket *socket, const void *bytes, size_t size)
         return 0;
     socket->receive(socket->receiver, inbox->data, inbox->size);
     buffer_truncate(inbox, 0);
-    if (inbox->capacity > 32 * WEB_CLIENT_CHUNK_BYTES)
+    if (inbox->capacity > 32 * WEBSOCKET_CLIENT_CHUNK_BYTES)
         buffer_free(inbox);
     return 0;
 }
@@ -88,7 +88,7 @@ static void fail_to_connect(struct websocket *socket, unsigned status, const cha
                   status);
         return;
     }
-    web_client_explain(reason, &socket->end);
+    websocket_client_explain(reason, &socket->end);
     error_context(&socket->end, "cannot be reached");
 }
 
@@ -101,7 +101,7 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
         return 0;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        return web_client_append_headers(&socket->endpoint, in, size);
+        return websocket_client_append_headers(&socket->endpoint, in, size);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         socket->connection = connection;
         lws_callback_on_writable(connection);
@@ -135,7 +135,7 @@ static void websocket_run(struct transport *self, transport_receiver *receive, v
     struct websocket *socket = (struct websocket *)self;
     socket->receive = receive;
     socket->receiver = context;
-    if (!web_client_connect(socket->context, &socket->endpoint, NULL, NULL))
+    if (!websocket_client_connect(socket->context, &socket->endpoint))
         fail_to_connect(socket, 0, NULL);
     while (!socket->end.code && !atomic_load(&socket->stopping) &&
            lws_service(socket->context, 0) >= 0)
@@ -172,13 +172,13 @@ struct transport *websocket_transport_new_take(struct endpoint *endpoint, struct
     static const struct transport_ops ops = {websocket_run, websocket_send, websocket_stop,
                                              websocket_free};
     static const struct lws_protocols protocols[] = {
-        {WEB_CLIENT_PROTOCOL, on_event, .rx_buffer_size = WEB_CLIENT_CHUNK_BYTES},
+        {WEBSOCKET_CLIENT_PROTOCOL, on_event, .rx_buffer_size = WEBSOCKET_CLIENT_CHUNK_BYTES},
         {0},
     };
     struct websocket *socket = xalloc(sizeof *socket);
     *socket = (struct websocket){{&ops}, *endpoint, .lock = PTHREAD_MUTEX_INITIALIZER};
     *endpoint = (struct endpoint){0};
-    socket->context = web_client_new(protocols, socket->endpoint.secure, socket, err);
+    socket->context = websocket_client_new(protocols, socket->endpoint.secure, socket, err);
     if (socket->context)
         return &socket->base;
     websocket_free(&socket->base);

@@ -1,11 +1,10 @@
 #include "capture/evidence/zip.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
 #include <zip.h>
 
 #include "util/mem.h"
+#include "util/shared_library.h"
 #include "util/text.h"
 
 #define PIECE_BYTES (64 * 1024)
@@ -16,43 +15,33 @@
     X(zip_open)                                                                                   \
     X(zip_close)                                                                                  \
     X(zip_discard)                                                                                \
-    X(zip_strerror) X(zip_error_init_with_code) X(zip_error_strerror) X(zip_error_fini)           \
-        X(zip_source_file) X(zip_source_free) X(zip_file_add) X(zip_set_file_compression)         \
+    X(zip_strerror)                                                                               \
+    X(zip_error_init_with_code) X(zip_error_strerror) X(zip_error_fini) X(zip_source_file)        \
+        X(zip_source_free) X(zip_file_add) X(zip_set_file_compression)                            \
             X(zip_file_set_external_attributes) X(zip_set_archive_comment) X(zip_get_num_entries) \
                 X(zip_get_name) X(zip_fopen) X(zip_fread) X(zip_fclose) X(zip_file_strerror)
 
-/* Written once, under `load_once`. */
-static pthread_once_t load_once = PTHREAD_ONCE_INIT;
-static struct error load_failure;
 static struct {
-#define DECLARE(name)                                                           \
-    __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator \
-                             */
-    ZIP_FUNCTIONS(DECLARE)
-#undef DECLARE
+    ZIP_FUNCTIONS(SHARED_FUNCTION)
 } lib;
 
-static void *find_function(void *library, const char *name)
+static void bind_functions(struct shared_library *library)
 {
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function && !load_failure.code)
-        error_record(&load_failure, ERROR_SYSTEM, 0, "a zip file needs libzip: %s", dlerror());
-    return function;
-}
-
-static void load(void)
-{
-    /* The Makefile takes the name from the library that we were compiled against. */
-    void *library = dlopen(LIBZIP_SONAME, RTLD_LAZY | RTLD_LOCAL);
-#define FIND(name) lib.name = find_function(library, #name);
+#define FIND(name) lib.name = shared_library_find(library, #name);
     ZIP_FUNCTIONS(FIND)
 #undef FIND
 }
 
+static struct shared_library libzip = {
+    /* The Makefile takes the name from the library that we were compiled against. */
+    .files = {LIBZIP_SONAME},
+    .need = "a zip file needs libzip",
+    .bind = bind_functions,
+};
+
 bool zip_load_library(struct error *err)
 {
-    pthread_once(&load_once, load);
-    return error_forward(err, &load_failure);
+    return shared_library_load(&libzip, err);
 }
 
 static zip_t *open_archive(const char *path, int flags, enum error_code kind, struct error *err)

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "capture/net/web_client.h"
 #include "util/base64.h"
 #include "util/text.h"
 #include "util/url.h"
@@ -119,10 +118,10 @@ bool endpoint_of_browser(struct endpoint *endpoint, const char *url,
 {
     if (!endpoint_parse(endpoint, url, err))
         return error_context(err, "--browser-ws-endpoint");
-    if (strlen(endpoint->path) > WEB_CLIENT_PATH_BYTES)
+    if (strlen(endpoint->path) > ENDPOINT_WEBSOCKET_PATH_BYTES)
         return error_set(err, ERROR_USAGE,
                          "--browser-ws-endpoint: the path and query can be up to %d bytes",
-                         WEB_CLIENT_PATH_BYTES);
+                         ENDPOINT_WEBSOCKET_PATH_BYTES);
     if (text_starts_with(endpoint->path, "/devtools/page/"))
         return error_set(err, ERROR_USAGE,
                          "--browser-ws-endpoint names one tab: give http://%s and --attach",

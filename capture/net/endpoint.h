@@ -4,6 +4,12 @@
 
 #include "util/option.h"
 
+#define ENDPOINT_TLS_FAILURE \
+    "TLS failed: its certificate is not trusted or is for another name, or the port has no TLS"
+
+/* libwebsockets cuts a longer request line short, and sends it anyway. */
+#define ENDPOINT_WEBSOCKET_PATH_BYTES 2000
+
 struct endpoint {
     bool secure;
     bool websocket; /* ws or wss, rather than http or https */

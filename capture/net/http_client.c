@@ -1,271 +1,298 @@
 #include "capture/net/http_client.h"
 
-#include <netdb.h>
+#define CURL_DISABLE_TYPECHECK /* its macros call the functions by their own names */
+#include <curl/curl.h>
 #include <string.h>
 #include <sys/queue.h>
 
-#include "capture/net/https_reader.h"
+#include "util/queue.h"
+#include "util/shared_library.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include "util/wait_group.h"
 
-#define MAX_CONNECTIONS 32
-#define ANSWER_SECONDS 120
+#define MAX_TRANSFERS 32
+#define CONNECT_SECONDS 30L
+#define ANSWER_SECONDS 120L
 
-struct exchange {
-    TAILQ_ENTRY(exchange) link;
-    char *method;
-    struct endpoint place;
-    struct string_list addresses; /* those not yet tried, the next one last */
-    bool connected;
-    struct buffer unsent; /* after LWS_PRE bytes of room */
+/* clang-format off */
+#define CURL_FUNCTIONS(X)                                                              \
+    X(curl_global_init) X(curl_slist_append) X(curl_slist_free_all)                    \
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_strerror) X(curl_easy_cleanup)   \
+    X(curl_multi_init) X(curl_multi_add_handle) X(curl_multi_remove_handle)            \
+    X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_wakeup)                      \
+    X(curl_multi_info_read) X(curl_multi_cleanup)
+/* clang-format on */
+
+static struct {
+    CURL_FUNCTIONS(SHARED_FUNCTION)
+} lib;
+
+static void bind_functions(struct shared_library *library)
+{
+#define FIND(name) lib.name = shared_library_find(library, #name);
+    CURL_FUNCTIONS(FIND)
+#undef FIND
+    if (!library->failure.code)
+        lib.curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+static struct shared_library libcurl = {
+    .files = {"libcurl.so.4"},
+    .need = "HTTP needs libcurl (install the libcurl4 package)",
+    .bind = bind_functions,
+};
+
+struct transfer {
+    TAILQ_ENTRY(transfer) link;
+    CURL *handle;
+    struct curl_slist *headers;
+    struct buffer body;
     struct http_response response;
     struct error failure;
-    bool closed; /* libwebsockets is done with it */
     http_receiver *receive;
     void *context;
 };
 
-TAILQ_HEAD(exchanges, exchange);
-
 struct http_client {
-    struct lws_context *context;
+    CURLM *multi;
     struct thread thread;
     atomic_bool stopping;
-    pthread_mutex_t lock;
-    struct exchanges waiting;
-    struct exchanges active; /* the thread's */
+    struct queue *waiting;
+    TAILQ_HEAD(, transfer) active; /* the thread's */
     int active_count;
 };
 
-void http_client_send_take(struct http_client *client, struct http_request *request)
+void http_response_free(struct http_response *response)
 {
-    struct exchange *exchange = xalloc(sizeof *exchange);
-    *exchange = (struct exchange){.method = xstrdup(request->method),
-                                  .place = request->endpoint,
-                                  .response.to_head = text_equals(request->method, "HEAD"),
+    for (size_t i = 0; i < response->headers.count; i++) {
+        free(response->headers.items[i].name);
+        free(response->headers.items[i].value);
+    }
+    free(response->headers.items);
+    free(response->phrase);
+    buffer_free(&response->body);
+    *response = (struct http_response){0};
+}
+
+/* One transfer */
+
+static size_t on_head_line(char *bytes, size_t one, size_t size, void *context)
+{
+    struct http_response *response = &((struct transfer *)context)->response;
+    char *line = xstrndup(bytes, one * size);
+    line[strcspn(line, "\r\n")] = '\0';
+    char *rest = line + strcspn(line, " :");
+    if (*rest == ' ' && text_starts_with(line, "HTTP/")) {
+        http_response_free(response); /* of an interim answer, such as 103 */
+        response->status = (int)strtol(rest, &rest, 10);
+        response->phrase = xstrdup(rest + strspn(rest, " "));
+    } else if (*rest == ':') {
+        VECTOR_PUSH(&response->headers,
+                    (struct http_header){.name = xstrndup(line, rest - line),
+                                         .value = xstrdup(rest + 1 + strspn(rest + 1, " \t"))});
+    }
+    free(line);
+    return size;
+}
+
+static size_t on_body(char *bytes, size_t one, size_t size, void *context)
+{
+    struct transfer *transfer = context;
+    if (transfer->response.body.size + one * size > HTTP_BODY_LIMIT_BYTES) {
+        error_set(&transfer->failure, ERROR_BROWSER, "the answer is larger than %zu MiB",
+                  HTTP_BODY_LIMIT_BYTES >> 20);
+        return 0;
+    }
+    buffer_append(&transfer->response.body, bytes, size);
+    return size;
+}
+
+static void add_header(struct transfer *transfer, const char *line)
+{
+    transfer->headers = lib.curl_slist_append(transfer->headers, line);
+    if (!transfer->headers)
+        abort();
+}
+
+/* To libcurl, "Name:" means to leave out a header of its own, and "Name;" is an empty one. */
+static void set_headers(struct transfer *transfer, const struct endpoint *to)
+{
+    char *lines = xasprintf("Host: %s\r\n%s", to->host_header, buffer_text(&to->headers));
+    char *rest;
+    for (char *line = strtok_r(lines, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        char *colon = strchr(line, ':');
+        if (text_equals(colon, ": "))
+            memcpy(colon, ";", 2);
+        add_header(transfer, line);
+    }
+    free(lines);
+    add_header(transfer, "Content-Type:");
+    add_header(transfer, "Expect:");
+    lib.curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
+}
+
+static void set_destination(CURL *handle, const struct endpoint *to)
+{
+    char *url = xasprintf(strchr(to->host, ':') ? "%s://[%s]:%d/" : "%s://%s:%d/",
+                          to->secure ? "https" : "http", to->host, to->port);
+    lib.curl_easy_setopt(handle, CURLOPT_URL, url);
+    free(url);
+    lib.curl_easy_setopt(handle, CURLOPT_REQUEST_TARGET, to->path);
+    lib.curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    lib.curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    lib.curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, to->any_certificate ? 0L : 1L);
+    lib.curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, to->any_certificate ? 0L : 2L);
+    /* OpenSSL heeds this for the WebSocket that may follow. */
+    const char *authorities = getenv("SSL_CERT_FILE");
+    if (authorities && *authorities)
+        lib.curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
+}
+
+static void set_method(struct transfer *transfer, const char *method)
+{
+    CURL *handle = transfer->handle;
+    lib.curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, method);
+    if (text_equals(method, "HEAD")) {
+        lib.curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
+    } else if (transfer->body.size || !text_equals(method, "GET")) {
+        lib.curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->body.size);
+        lib.curl_easy_setopt(handle, CURLOPT_POSTFIELDS, buffer_text(&transfer->body));
+    }
+}
+
+static struct transfer *transfer_new_take(struct http_request *request)
+{
+    CURL *handle = lib.curl_easy_init();
+    if (!handle)
+        abort();
+    struct transfer *transfer = xalloc(sizeof *transfer);
+    *transfer = (struct transfer){.handle = handle,
+                                  .body = request->body,
                                   .receive = request->receive,
                                   .context = request->context};
-    struct endpoint *to = &exchange->place;
-    if (request->body.size || !(exchange->response.to_head || text_equals(request->method, "GET")))
-        buffer_printf(&to->headers, "Content-Length: %zu\r\n", request->body.size);
-    buffer_printf(&exchange->unsent, "%*s", (int)LWS_PRE, "");
-    if (!to->secure)
-        buffer_printf(&exchange->unsent,
-                      "%s %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n%s\r\n", request->method,
-                      to->path, to->host_header, buffer_text(&to->headers));
-    buffer_append(&exchange->unsent, buffer_text(&request->body), request->body.size);
-    buffer_free(&request->body);
-    request->endpoint = (struct endpoint){0};
-
-    pthread_mutex_lock(&client->lock);
-    TAILQ_INSERT_TAIL(&client->waiting, exchange, link);
-    pthread_mutex_unlock(&client->lock);
-    lws_cancel_service(client->context);
+    request->body = (struct buffer){0};
+    set_destination(handle, &request->endpoint);
+    set_method(transfer, request->method);
+    set_headers(transfer, &request->endpoint);
+    endpoint_free(&request->endpoint);
+    lib.curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+    lib.curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    lib.curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+    lib.curl_easy_setopt(handle, CURLOPT_TIMEOUT, ANSWER_SECONDS);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Or an interrupted transfer would wait for the name server. */
+    lib.curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    lib.curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_head_line);
+    lib.curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+    lib.curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+    lib.curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    return transfer;
 }
 
-static void conclude(struct exchange *exchange)
+static const char *explain(CURLcode result)
 {
-    bool ok = !exchange->failure.code && http_response_end(&exchange->response, &exchange->failure);
-    exchange->receive(exchange->context, ok ? &exchange->response : NULL, &exchange->failure);
-    http_response_free(&exchange->response);
-    buffer_free(&exchange->unsent);
-    endpoint_free(&exchange->place);
-    while (exchange->addresses.count)
-        free(exchange->addresses.items[--exchange->addresses.count]);
-    free(exchange->addresses.items);
-    free(exchange->method);
-    free(exchange);
-}
-
-static bool write_request(struct lws *connection, struct exchange *exchange)
-{
-    struct buffer *unsent = &exchange->unsent;
-    bool secure = exchange->place.secure;
-    if (secure)
-        lws_client_http_body_pending(connection, 0);
-    bool ok = unsent->size <= LWS_PRE ||
-              lws_write(connection, (unsigned char *)unsent->data + LWS_PRE, unsent->size - LWS_PRE,
-                        secure ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_RAW) >= 0;
-    buffer_free(unsent);
-    lws_set_timeout(connection, PENDING_TIMEOUT_USER_OK, ANSWER_SECONDS);
-    return ok;
-}
-
-static bool write_secure_head(struct lws *connection, struct exchange *exchange, char **cursor,
-                              size_t room)
-{
-    if (exchange->unsent.size > LWS_PRE) {
-        lws_client_http_body_pending(connection, 1);
-        lws_callback_on_writable(connection);
-    }
-    return web_client_append_headers(&exchange->place, cursor, room) == 0;
-}
-
-static bool pull_secure_body(struct lws *connection)
-{
-    char room[LWS_PRE + WEB_CLIENT_HEAD_BYTES];
-    return lws_http_client_read(connection, &(char *){room + LWS_PRE},
-                                &(int){WEB_CLIENT_HEAD_BYTES}) >= 0;
-}
-
-/* Says whether the exchange can go on. */
-static bool advance(struct exchange *exchange, struct lws *connection,
-                    enum lws_callback_reasons reason, void *in, size_t size)
-{
-    struct http_response *response = &exchange->response;
-    switch (reason) {
-    case LWS_CALLBACK_RAW_CONNECTED:
-        exchange->connected = true;
-        return lws_callback_on_writable(connection) >= 0;
-    case LWS_CALLBACK_RAW_WRITEABLE:
-    case LWS_CALLBACK_CLIENT_HTTP_WRITEABLE:
-        return write_request(connection, exchange);
-    case LWS_CALLBACK_RAW_RX:
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
-        return http_response_feed(response, in, size, &exchange->failure);
-    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        exchange->connected = true;
-        return write_secure_head(connection, exchange, in, size);
-    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        lws_set_timeout(connection, PENDING_TIMEOUT_USER_OK, ANSWER_SECONDS);
-        return https_read_head(connection, response, &exchange->failure);
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
-        return pull_secure_body(connection);
-    case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        web_client_explain(in, &exchange->failure);
-        return false;
-    case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
-    case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
-    case LWS_CALLBACK_RAW_CLOSE:
-    case LWS_CALLBACK_WSI_DESTROY:
-        return false;
+    switch (result) {
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CONNECT_ERROR:
+        return ENDPOINT_TLS_FAILURE;
+    case CURLE_PARTIAL_FILE:
+    case CURLE_GOT_NOTHING:
+    case CURLE_RECV_ERROR:
+        return "the connection closed before the answer was whole";
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY:
+        return "the answer is not HTTP";
     default:
-        return true;
+        return lib.curl_easy_strerror(result);
     }
 }
 
-static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user, void *in,
-                    size_t size)
+/* Tells the receiver, and frees the transfer. */
+static void conclude(struct transfer *transfer)
 {
-    (void)user;
-    struct exchange *exchange = connection ? lws_get_opaque_user_data(connection) : NULL;
-    if (!exchange ||
-        (advance(exchange, connection, reason, in, size) && !exchange->response.complete))
-        return 0;
-    exchange->closed = true;
-    lws_set_opaque_user_data(connection, NULL);
-    lws_cancel_service(lws_get_context(connection));
-    return -1;
+    const struct error *failure = &transfer->failure;
+    transfer->receive(transfer->context, failure->code ? NULL : &transfer->response, failure);
+    lib.curl_easy_cleanup(transfer->handle);
+    lib.curl_slist_free_all(transfer->headers);
+    http_response_free(&transfer->response);
+    buffer_free(&transfer->body);
+    free(transfer);
 }
 
-static struct exchange *next_waiting(struct http_client *client)
+static void interrupt(void *item)
 {
-    pthread_mutex_lock(&client->lock);
-    struct exchange *exchange = TAILQ_FIRST(&client->waiting);
-    if (exchange)
-        TAILQ_REMOVE(&client->waiting, exchange, link);
-    pthread_mutex_unlock(&client->lock);
-    return exchange;
+    struct transfer *transfer = item;
+    error_set(&transfer->failure, ERROR_CANCELLED, "interrupted");
+    conclude(transfer);
 }
 
-/* For a plain stream, libwebsockets would give up after a host's first address. */
-static void resolve(struct exchange *exchange)
+/* The client */
+
+static void deactivate(struct http_client *client, struct transfer *transfer)
 {
-    const struct endpoint *place = &exchange->place;
-    struct string_list *addresses = &exchange->addresses;
-    if (place->secure) {
-        VECTOR_PUSH(addresses, xstrdup(place->host));
-        return;
-    }
-    if (text_equals(place->host, "localhost")) {
-        VECTOR_PUSH(addresses, xstrdup("::1"));
-        VECTOR_PUSH(addresses, xstrdup("127.0.0.1"));
-        return;
-    }
-    struct addrinfo *all = NULL;
-    int status =
-        getaddrinfo(place->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &all);
-    if (status != 0) {
-        error_set(&exchange->failure, ERROR_BROWSER, "%s", gai_strerror(status));
-        return;
-    }
-    for (const struct addrinfo *one = all; one; one = one->ai_next) {
-        char text[NI_MAXHOST];
-        if (getnameinfo(one->ai_addr, one->ai_addrlen, text, sizeof text, NULL, 0,
-                        NI_NUMERICHOST) == 0)
-            VECTOR_PUSH(addresses, xstrdup(text));
-    }
-    freeaddrinfo(all);
+    lib.curl_multi_remove_handle(client->multi, transfer->handle);
+    TAILQ_REMOVE(&client->active, transfer, link);
+    client->active_count--;
 }
 
-/* Tries the addresses that are left, and concludes the exchange if there are none. */
-static void connect_next(struct http_client *client, struct exchange *exchange)
+static void conclude_finished(struct http_client *client)
 {
-    while (!exchange->connected && exchange->addresses.count) {
-        free(exchange->place.host);
-        exchange->place.host = exchange->addresses.items[--exchange->addresses.count];
-        exchange->failure = (struct error){0};
-        exchange->closed = false;
-        if (web_client_connect(client->context, &exchange->place, exchange->method, exchange)) {
-            TAILQ_INSERT_TAIL(&client->active, exchange, link);
-            client->active_count++;
-            return;
-        }
-        web_client_explain(NULL, &exchange->failure);
-    }
-    conclude(exchange);
-}
-
-static void connect_waiting(struct http_client *client)
-{
-    struct exchange *exchange;
-    while (client->active_count < MAX_CONNECTIONS && (exchange = next_waiting(client))) {
-        if (exchange->place.secure && strlen(exchange->place.path) > WEB_CLIENT_PATH_BYTES)
-            error_set(&exchange->failure, ERROR_BROWSER,
-                      "an https path and query can be up to %d bytes", WEB_CLIENT_PATH_BYTES);
-        else
-            resolve(exchange);
-        connect_next(client, exchange);
+    int left;
+    for (const CURLMsg *done; (done = lib.curl_multi_info_read(client->multi, &left));) {
+        struct transfer *transfer = TAILQ_FIRST(&client->active);
+        while (transfer->handle != done->easy_handle)
+            transfer = TAILQ_NEXT(transfer, link);
+        if (done->data.result != CURLE_OK)
+            error_set(&transfer->failure, ERROR_BROWSER, "%s", explain(done->data.result));
+        deactivate(client, transfer);
+        conclude(transfer);
     }
 }
 
-static void follow_up_closed(struct http_client *client)
+static void activate_waiting(struct http_client *client)
 {
-    for (struct exchange *exchange = TAILQ_FIRST(&client->active), *next; exchange;
-         exchange = next) {
-        next = TAILQ_NEXT(exchange, link);
-        if (exchange->closed) {
-            TAILQ_REMOVE(&client->active, exchange, link);
-            client->active_count--;
-            connect_next(client, exchange);
-        }
+    struct transfer *transfer;
+    while (client->active_count < MAX_TRANSFERS &&
+           (transfer = queue_pop(client->waiting, wait_for(0)))) {
+        lib.curl_multi_add_handle(client->multi, transfer->handle);
+        TAILQ_INSERT_TAIL(&client->active, transfer, link);
+        client->active_count++;
     }
 }
 
 static void serve(void *context)
 {
     struct http_client *client = context;
-    while (!atomic_load(&client->stopping) && lws_service(client->context, 0) >= 0) {
-        follow_up_closed(client);
-        connect_waiting(client);
+    for (int running; !atomic_load(&client->stopping);) {
+        lib.curl_multi_perform(client->multi, &running);
+        conclude_finished(client);
+        activate_waiting(client);
+        lib.curl_multi_poll(client->multi, NULL, 0, INT_MAX, NULL);
     }
 }
 
-struct http_client *http_client_new(bool secure, struct error *err)
+struct http_client *http_client_new(struct error *err)
 {
-    static const struct lws_protocols protocols[] = {
-        {WEB_CLIENT_PROTOCOL, on_event, .tx_packet_size = WEB_CLIENT_CHUNK_BYTES},
-        {0},
-    };
-    struct lws_context *context = web_client_new(protocols, secure, NULL, err);
-    if (!context)
+    if (!shared_library_load(&libcurl, err))
         return NULL;
+    CURLM *multi = lib.curl_multi_init();
+    if (!multi) {
+        error_set(err, ERROR_SYSTEM, "cannot set up a network client");
+        return NULL;
+    }
     struct http_client *client = xalloc(sizeof *client);
-    *client = (struct http_client){context, .lock = PTHREAD_MUTEX_INITIALIZER};
-    TAILQ_INIT(&client->waiting);
+    *client = (struct http_client){.multi = multi, .waiting = queue_new(SIZE_MAX, interrupt)};
     TAILQ_INIT(&client->active);
     thread_start(&client->thread, "tabcap-fetch", serve, client);
     return client;
+}
+
+void http_client_send_take(struct http_client *client, struct http_request *request)
+{
+    queue_push_take(client->waiting, transfer_new_take(request), 0);
+    lib.curl_multi_wakeup(client->multi);
 }
 
 void http_client_free(struct http_client *client)
@@ -273,21 +300,23 @@ void http_client_free(struct http_client *client)
     if (!client)
         return;
     atomic_store(&client->stopping, true);
-    lws_cancel_service(client->context);
+    lib.curl_multi_wakeup(client->multi);
     thread_join(&client->thread);
-    lws_context_destroy(client->context);
-    TAILQ_CONCAT(&client->waiting, &client->active, link);
-    for (struct exchange *exchange; (exchange = next_waiting(client));) {
-        error_set(&exchange->failure, ERROR_CANCELLED, "interrupted");
-        conclude(exchange);
+    for (struct transfer *transfer; (transfer = TAILQ_FIRST(&client->active));) {
+        deactivate(client, transfer);
+        interrupt(transfer);
     }
+    queue_free(client->waiting);
+    lib.curl_multi_cleanup(client->multi);
     free(client);
 }
+
+/* One request */
 
 struct awaited {
     struct http_response *response;
     struct error failure;
-    atomic_bool done;
+    struct wait_group answer;
 };
 
 static void on_awaited(void *context, struct http_response *response, const struct error *failure)
@@ -298,22 +327,22 @@ static void on_awaited(void *context, struct http_response *response, const stru
         *awaited->response = *response;
         *response = (struct http_response){0};
     }
-    atomic_store(&awaited->done, true);
+    wait_group_done(&awaited->answer);
 }
 
 bool http_get(const struct endpoint *endpoint, struct wait wait, struct http_response *response,
               struct error *err)
 {
-    struct http_client *client = http_client_new(endpoint->secure, err);
+    struct http_client *client = http_client_new(err);
     if (!client)
         return false;
-    struct awaited awaited = {response};
-    http_client_send_take(client,
-                          &(struct http_request){"GET", endpoint_copy(endpoint),
-                                                 .receive = on_awaited, .context = &awaited});
-    bool ok = true;
-    while (ok && !atomic_load(&awaited.done))
-        ok = wait_sleep(wait, MILLISECOND_US, err);
+    struct awaited awaited = {.response = response, .answer = WAIT_GROUP_INITIALIZER};
+    wait_group_add(&awaited.answer);
+    http_client_send_take(client, &(struct http_request){.method = "GET",
+                                                         .endpoint = endpoint_copy(endpoint),
+                                                         .receive = on_awaited,
+                                                         .context = &awaited});
+    bool ok = wait_group_await(&awaited.answer, wait, err);
     http_client_free(client);
     return ok && error_forward(err, &awaited.failure);
 }

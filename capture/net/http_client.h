@@ -1,9 +1,27 @@
-/* Makes HTTP requests, many at once, on a thread of its own. */
+/* Makes HTTP requests with libcurl, many at once, on a thread of its own. It uses no proxy, follows
+ * no redirect and keeps no cookies. */
 #pragma once
 
 #include "capture/net/endpoint.h"
-#include "capture/net/http_response.h"
 #include "util/wait.h"
+
+/* As base64, this still fits into one message to Chromium. */
+#define HTTP_BODY_LIMIT_BYTES ((size_t)64 << 20)
+
+struct http_header {
+    char *name;
+    char *value;
+};
+
+/* Start one as {0}. */
+struct http_response {
+    int status;
+    char *phrase;
+    VECTOR(struct http_header) headers;
+    struct buffer body; /* unpacked, whatever the headers say */
+};
+
+void http_response_free(struct http_response *response);
 
 /* Called once for each request, on the client's thread or that of http_client_free. `response` may
  * be moved from, and is NULL if `failure` holds an error. */
@@ -20,8 +38,7 @@ struct http_request {
 
 struct http_client;
 
-/* Without `secure` it starts sooner, and https fails. */
-struct http_client *http_client_new(bool secure, struct error *err);
+struct http_client *http_client_new(struct error *err);
 
 /* Any thread. Never blocks, and leaves the endpoint and the body empty. An answer gets two minutes.
  */

@@ -76,8 +76,7 @@ static bool copy_headers(const struct paused_request *request, struct endpoint *
     const cJSON *header;
     cJSON_ArrayForEach (header, headers)
         ok = ok && copy_header(to, header->string, cJSON_GetStringValue(header), err);
-    /* The browser does not unpack a body that we hand it. */
-    return ok && endpoint_add_header(to, "Accept-Encoding", "identity", err);
+    return ok;
 }
 
 static void carry(struct tunnel *tunnel, const struct paused_request *request,
@@ -145,7 +144,7 @@ struct tunnel *tunnel_new(struct cdp *cdp, struct interceptor *interceptor,
                           bool any_certificate, struct log_queue *log_queue, struct error *err)
 {
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
-    struct http_client *client = http_client_new(true, err);
+    struct http_client *client = http_client_new(err);
     if (!client)
         return NULL;
     struct tunnel *tunnel = xalloc(sizeof *tunnel);

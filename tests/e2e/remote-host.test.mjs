@@ -5,7 +5,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import https from "node:https";
 import path from "node:path";
+import { Readable } from "node:stream";
 import { after, before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { assertColour, PAGES, readPng, run, runOk, scoreVideo } from "./support/index.mjs";
 import { serve, viteProject, VITE_VERSIONS } from "./support/index.mjs";
 import { certificate, noOtherHost, relay, startBrowser } from "./support/remote.mjs";
@@ -47,6 +49,9 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
 
   test("has its requests carried whole, from frames and workers too", async () => {
     const big = randomBytes(3 << 20);
+    function* forever(piece) {
+      for (;;) yield piece;
+    }
     const tell = (who) => `fetch("/who?${who}").then((r) => r.text())`;
     const site = await serve({
       "/": { headers: { "set-cookie": ["a=1", "b=2; HttpOnly"] }, body: "<body>" },
@@ -54,6 +59,11 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
       "/echo": ({ body }) => ({ status: 299, headers: { "x-odd": "kept" }, body }),
       "/big": (_, response) => void (response.write(big), response.end()),
       "/cut": (_, response) => void response.write("half", () => response.destroy()),
+      "/packed": {
+        headers: { "content-encoding": "gzip" },
+        body: gzipSync("unpacked ".repeat(99)),
+      },
+      "/endless": (_, response) => void Readable.from(forever(big)).pipe(response),
       "/who": ({ url }) => url.split("?")[1],
       "/frame": `<script>${tell("frame")}.then((text) => parent.postMessage(text, "*"))</script>`,
       "/worker.js": `${tell("worker")}.then(postMessage)`,
@@ -74,7 +84,9 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
       (await navigator.serviceWorker.ready).active.postMessage("");
       console.log(await heard(navigator.serviceWorker));
       await new Promise((done) => (new EventSource("/events").onerror = (e) => done(e.target.close())));
-      console.log(await fetch("/cut").then(() => "passed", () => "failed"));`;
+      console.log((await (await fetch("/packed")).text()).length);
+      for (const path of ["/cut", "/endless"])
+        console.log(await fetch(path).then(() => "passed", () => "failed"));`;
     const result = await runOk([...remote, ...LOOPBACK, "--url", site.url, "--timeout=30", script]);
     assert.deepEqual(
       logs(result).filter((line) => line.startsWith("[log]")),
@@ -85,32 +97,34 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
         "true",
         "frame worker",
         "service",
+        "891",
+        "failed",
         "failed",
       ].map((line) => `[log] ${line}`),
     );
     assert.equal(site.requests.find(({ method }) => method === "PUT").headers.cookie, "a=1; b=2");
     assert.match(result.stderr, /an event stream cannot be carried/);
     assert.match(result.stderr, /closed before the answer was whole/);
+    assert.match(result.stderr, /larger than 64 MiB/);
   });
 
   test("reaches an https server through us", async () => {
     const ours = certificate();
     const server = https.createServer(ours, (request, response) => {
-      const headers = { "set-cookie": ["a=1", "b=2"], "x-frame-options": "DENY" };
-      if (request.url === "/cut")
-        response.writeHead(200, { "content-length": 8 }).write("half", () => response.destroy());
+      const headers = { "set-cookie": ["a=1", "b=2"], "x-odd": "kept" };
+      if (request.url === "/cut") response.write("half", () => response.destroy());
       else if (request.url === "/moved") response.writeHead(302, { location: "/" }).end();
       else request.pipe(response.writeHead(200, { ...headers, "content-type": "text/html" }));
     });
     await once(server.listen(0, "127.0.0.1").unref(), "listening");
     const script = `const body = "0123456789".repeat(50_000);
-      const echo = await fetch("/", { method: "POST", body });
-      console.log((await echo.text()) === body, echo.headers.get("x-frame-options"), document.cookie,
+      const echo = await fetch("/?" + "q".repeat(8000), { method: "POST", body });
+      console.log((await echo.text()) === body, echo.headers.get("x-odd"), document.cookie,
         (await fetch("/moved")).redirected, await fetch("/cut").then(() => "passed", () => "failed"));`;
     const page = ["--url", `https://localhost:${server.address().port}`, "--timeout=15"];
     const env = { SSL_CERT_FILE: ours.file };
     const result = await runOk([...remote, ...LOOPBACK, ...page, script], { env });
-    assert.ok(logs(result).includes("[log] true DENY a=1; b=2 true failed"), result.summary);
+    assert.ok(logs(result).includes("[log] true kept a=1; b=2 true failed"), result.summary);
   });
 
   test("reaches nothing beyond the rules, and its other tabs nothing at all", async () => {

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "capture/net/web_client.h"
+#include "capture/net/websocket_client.h"
 #include "tests/unit/cdp_peer.h"
 #include "util/text.h"
 
@@ -284,7 +284,7 @@ TEST(a_closing_malformed_or_oversized_frame_ends_the_connection)
         {FRAME_TEXT | FRAME_FINAL, TRANSPORT_MESSAGE_LIMIT + 1,
          "the peer sent a message of more than 1 GiB"},
     };
-    const size_t sent = WEB_CLIENT_CHUNK_BYTES + 1;
+    const size_t sent = WEBSOCKET_CLIENT_CHUNK_BYTES + 1;
     char *payload = repeated('x', sent);
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         struct peer peer = peer_open(PEER_WEBSOCKET);

@@ -1,11 +1,8 @@
-/* The parts of using a running browser that need none: endpoints, rules and HTTP answers. */
+/* The parts of using a running browser that need none: endpoints and rules. */
 #include "tests/unit/unit.h"
-
-#include <sys/param.h>
 
 #include "capture/net/endpoint.h"
 #include "capture/net/host_rules.h"
-#include "capture/net/http_response.h"
 
 TEST(endpoints_come_apart)
 {
@@ -84,99 +81,12 @@ TEST(rules_allow_only_what_they_name)
     }
 }
 
-static bool read_in_pieces(struct http_response *response, const char *text, size_t size,
-                           size_t piece)
-{
-    bool ok = true;
-    for (size_t at = 0; ok && at < size; at += piece)
-        ok = http_response_feed(response, text + at, MIN(piece, size - at), NULL);
-    return ok && http_response_end(response, NULL);
-}
-
-static const char *const framed_answers[] = {
-    "HTTP/1.1 201 Made\r\nA: b\r\nContent-Length: 7\r\n\r\nab\r\n\r\nc",
-    ("HTTP/1.1 103 \r\nLink: x\r\n\r\nHTTP/1.1 201 Made\r\nA:b\r\ntransfer-encoding: "
-     "chunked\r\n\r\n"
-     "2;x=y\r\nab\r\n5\r\n\r\n\r\nc\r\n0\r\n"),
-};
-
-TEST(answers_read_alike_in_pieces_of_any_size)
-{
-    const char *const answers[] = {framed_answers[0], framed_answers[1],
-                                   "HTTP/1.0 201 Made\r\nA: b\r\n\r\nab\r\n\r\nc"};
-    for (size_t i = 0; i < COUNT_OF(answers); i++) {
-        for (size_t piece = 1; piece <= strlen(answers[i]); piece++) {
-            struct http_response response = {0};
-            assert_true(read_in_pieces(&response, answers[i], strlen(answers[i]), piece));
-            assert_int_equal(response.status, 201);
-            assert_string_equal(response.phrase, "Made");
-            assert_string_equal(response.headers.items[0].name, "A");
-            assert_string_equal(response.headers.items[0].value, "b");
-            assert_string_equal(response.body.data, "ab\r\n\r\nc");
-            http_response_free(&response);
-        }
-    }
-}
-
-TEST(cut_and_malformed_answers_fail)
-{
-    for (size_t i = 0; i < COUNT_OF(framed_answers); i++) {
-        for (size_t size = 0; size < strlen(framed_answers[i]); size++) {
-            struct http_response response = {0};
-            assert_false(read_in_pieces(&response, framed_answers[i], size, 3));
-            http_response_free(&response);
-        }
-    }
-    static const char *const bad[] = {
-        "\r\n\r\n",
-        "SSH-2.0\r\n\r\n",
-        "HTTP/1.1 200\r\nContent-Length: -1\r\n\r\n",
-        "HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\nffffffffffffffff\r\n",
-        "HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
-    };
-    for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        struct http_response response = {0};
-        assert_false(http_response_feed(&response, bad[i], strlen(bad[i]), NULL));
-        http_response_free(&response);
-    }
-}
-
-TEST(an_endless_answer_is_refused_at_its_limit)
-{
-    enum {
-        PIECE = 1 << 16
-    };
-    static const struct {
-        const char *start, *message;
-        size_t most_bytes;
-    } cases[] = {
-        {"HTTP/1.1 200\r\nA: ", "not HTTP", 1 << 20},
-        {"HTTP/1.1 200\r\nContent-Length: 67108865\r\n\r\n", "larger than 64 MiB", 0},
-        {"HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\n4000001\r\n", "larger than 64 MiB", 0},
-        {"HTTP/1.1 200\r\n\r\n", "larger than 64 MiB", HTTP_BODY_LIMIT_BYTES + PIECE},
-    };
-    char *piece = memset(xalloc(PIECE), 'x', PIECE);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct http_response response = {0};
-        struct error err = {0};
-        bool ok = http_response_feed(&response, cases[i].start, strlen(cases[i].start), &err);
-        for (size_t fed = 0; ok && fed < cases[i].most_bytes; fed += PIECE)
-            ok = http_response_feed(&response, piece, PIECE, &err);
-        assert_non_null(strstr(err.message, cases[i].message));
-        http_response_free(&response);
-    }
-    free(piece);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(endpoints_come_apart),
         cmocka_unit_test(bad_endpoints_are_refused),
         cmocka_unit_test(rules_allow_only_what_they_name),
-        cmocka_unit_test(answers_read_alike_in_pieces_of_any_size),
-        cmocka_unit_test(cut_and_malformed_answers_fail),
-        cmocka_unit_test(an_endless_answer_is_refused_at_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

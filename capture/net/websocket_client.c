@@ -1,13 +1,14 @@
-#include "capture/net/web_client.h"
+#include "capture/net/websocket_client.h"
 
 #include <string.h>
 
 /* A fleet may start the browser before it answers the handshake. */
 #define CONNECT_SECONDS 30
+#define HEAD_BYTES 16384
 #define MAX_DESCRIPTORS 256
 
-struct lws_context *web_client_new(const struct lws_protocols *protocols, bool secure, void *user,
-                                   struct error *err)
+struct lws_context *websocket_client_new(const struct lws_protocols *protocols, bool secure,
+                                         void *user, struct error *err)
 {
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN,
@@ -20,8 +21,8 @@ struct lws_context *web_client_new(const struct lws_protocols *protocols, bool s
         .uid = -1,
         .timeout_secs = CONNECT_SECONDS,
         .fd_limit_per_thread = MAX_DESCRIPTORS,
-        .pt_serv_buf_size = WEB_CLIENT_CHUNK_BYTES,
-        .max_http_header_data = WEB_CLIENT_HEAD_BYTES,
+        .pt_serv_buf_size = WEBSOCKET_CLIENT_CHUNK_BYTES,
+        .max_http_header_data = HEAD_BYTES,
     };
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
@@ -30,33 +31,25 @@ struct lws_context *web_client_new(const struct lws_protocols *protocols, bool s
     return context;
 }
 
-struct lws *web_client_connect(struct lws_context *context, const struct endpoint *endpoint,
-                               const char *method, void *user)
+struct lws *websocket_client_connect(struct lws_context *context, const struct endpoint *endpoint)
 {
     /* A link can die without a word. */
     static const lws_retry_bo_t pings = {.secs_since_valid_ping = 5, .secs_since_valid_hangup = 30};
-    bool plain = !endpoint->websocket && !endpoint->secure;
-    int tls = endpoint->secure ? LCCSCF_USE_SSL : 0;
-    if (tls && endpoint->any_certificate)
-        tls |= LCCSCF_ALLOW_INSECURE | LCCSCF_ALLOW_SELFSIGNED | LCCSCF_ALLOW_EXPIRED |
-               LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK;
     struct lws_client_connect_info info = {
         .context = context,
         .address = endpoint->host,
         .port = endpoint->port,
         .host = endpoint->host_header,
-        .path = plain ? "/" : endpoint->path,
-        .method = plain ? "RAW" : method,
-        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | tls,
+        .path = endpoint->path,
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (endpoint->secure ? LCCSCF_USE_SSL : 0),
         .alpn = "http/1.1",
-        .local_protocol_name = WEB_CLIENT_PROTOCOL,
-        .retry_and_idle_policy = endpoint->websocket ? &pings : NULL,
-        .opaque_user_data = user,
+        .local_protocol_name = WEBSOCKET_CLIENT_PROTOCOL,
+        .retry_and_idle_policy = &pings,
     };
     return lws_client_connect_via_info(&info);
 }
 
-int web_client_append_headers(const struct endpoint *endpoint, char **cursor, size_t room)
+int websocket_client_append_headers(const struct endpoint *endpoint, char **cursor, size_t room)
 {
     if (endpoint->headers.size >= room)
         return -1;
@@ -64,10 +57,9 @@ int web_client_append_headers(const struct endpoint *endpoint, char **cursor, si
     return 0;
 }
 
-void web_client_explain(const char *reason, struct error *err)
+void websocket_client_explain(const char *reason, struct error *err)
 {
     if (reason && (strcasestr(reason, "SSL") || strstr(reason, "cert")))
-        reason = "TLS failed: its certificate is not trusted or is for another name, or the port "
-                 "has no TLS";
+        reason = ENDPOINT_TLS_FAILURE;
     error_set(err, ERROR_BROWSER, "%s", reason ? reason : "no connection");
 }
