@@ -82,10 +82,11 @@ static bool offer(struct cdp_event *event, bool to_claims, char *text, size_t si
     return taken;
 }
 
-static void dispatch(const struct cdp_session *session, const char *method, char *text, size_t size)
+/* Takes `message`, which is NULL if it is yet to be parsed from `text`. */
+static void dispatch(const struct cdp_session *session, const char *method, cJSON *message,
+                     char *text, size_t size)
 {
     struct cdp_event event = {.session = *session, .method = method};
-    cJSON *message = NULL;
     pthread_mutex_lock(&session->cdp->dispatch_lock);
     if (!offer(&event, true, text, size, &message))
         offer(&event, false, text, size, &message);
@@ -144,8 +145,15 @@ void cdp_emit(const struct cdp_session *session, const char *method, const char 
     json_write_list(&message, params, arguments);
     json_write(&message, "}");
     va_end(arguments);
-    dispatch(session, method, message.data, message.size);
+    dispatch(session, method, NULL, message.data, message.size);
     buffer_free(&message);
+}
+
+void cdp_emit_tree(const struct cdp_session *session, const char *method, const cJSON *params)
+{
+    cJSON *message = cJSON_CreateObject();
+    cJSON_AddItemToObject(message, "params", cJSON_CreateObjectReference(params->child));
+    dispatch(session, method, message, NULL, 0);
 }
 
 /* Requests */
@@ -365,7 +373,7 @@ static void on_message(void *context, char *message, size_t size)
         return;
     if (!envelope.id) {
         struct cdp_session session = cdp_session(cdp, envelope.session_id);
-        dispatch(&session, envelope.method, message, size);
+        dispatch(&session, envelope.method, NULL, message, size);
         if (text_equals(envelope.method, "Target.detachedFromTarget"))
             fail_detached(cdp, message, size);
         return;

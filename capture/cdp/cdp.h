@@ -95,3 +95,4 @@ void cdp_unlisten(struct cdp *cdp, const void *context);
  * lock held that a handler takes. */
 void cdp_emit(const struct cdp_session *session, const char *method, const char *params, ...)
     PRINTF_LIKE(3, 4);
+void cdp_emit_tree(const struct cdp_session *session, const char *method, const cJSON *params);

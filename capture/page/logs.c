@@ -1,11 +1,18 @@
 #include "capture/page/logs.h"
 
+#include <string.h>
+
 #include "capture/cdp/targets.h"
 #include "capture/page/remote_value.h"
+#include "capture/page/requests.h"
+#include "capture/redact/redactor.h"
+#include "trace/har_summary.h"
 #include "util/embed.h"
 #include "util/json_write.h"
 #include "util/mem.h"
 #include "util/text.h"
+
+#define MAX_URL_BYTES 2000
 
 EMBED(console_source, "capture/page/console.js");
 
@@ -66,12 +73,43 @@ static void on_target(void *context, const struct cdp_event *event)
     cdp_send(&event->session, "Runtime.evaluate", "{expression:%s}", console_source);
 }
 
+static void add_request_line(struct logs *logs, const struct cdp_event *event, const char *type,
+                             const char *reason)
+{
+    char *url = redact_url(json_string(event->params, "url", ""), REDACTED);
+    char *text = xasprintf("%.*s%s%s", (int)text_cut(url, strlen(url), MAX_URL_BYTES), url,
+                           reason ? " " : "", reason ? reason : "");
+    logs_add(logs, &event->session, type, text, NULL);
+    free(text);
+    free(url);
+}
+
+static void on_answered(void *logs, const struct cdp_event *event)
+{
+    double status = json_number(event->params, "status", 0);
+    if (status < 400)
+        return;
+    char *type = xasprintf("http %.0f", status);
+    add_request_line(logs, event, type, NULL);
+    free(type);
+}
+
+static void on_ended(void *logs, const struct cdp_event *event)
+{
+    double status = json_number(event->params, "status", 0);
+    const char *failure = json_string(event->params, "failure", NULL);
+    if (status < 400 && har_broke_off(status, failure))
+        add_request_line(logs, event, "request failed", failure);
+}
+
 struct logs *logs_new(struct cdp *cdp, struct log_queue *owner)
 {
     static const struct cdp_handler handlers[] = {
         {TARGET_ATTACHED, on_target},
         {"Runtime.consoleAPICalled", on_console},
         {"Runtime.exceptionThrown", on_exception},
+        {REQUEST_ANSWERED, on_answered},
+        {REQUEST_ENDED, on_ended},
         {0},
     };
     struct logs *logs = xalloc(sizeof *logs);

@@ -1,5 +1,5 @@
-/* Turns a page's console calls and errors into lines in vitexec's format, and hands them to its
- * log_router. Other parts add their lines here too, such as those on failed requests and dialogs.
+/* Turns a page's console calls, errors and failed requests into lines in vitexec's format, and
+ * hands them to its log_router. Other parts add their lines here too, such as those on dialogs.
  *
  * Listeners also get every line as LOG_LINE, with its `type` ("log", "page error", "http 404"...),
  * `text` and the protocol's `stackTrace`. */

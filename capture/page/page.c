@@ -14,6 +14,7 @@
 #include "capture/page/init_scripts.h"
 #include "capture/page/inspector.h"
 #include "capture/page/navigation.h"
+#include "capture/page/requests.h"
 #include "capture/page/routes.h"
 #include "capture/page/storage_state.h"
 #include "capture/page/tunnel.h"
@@ -110,7 +111,7 @@ static void assemble(struct page *page)
     cdp_listen(page->cdp, NULL, handlers, page);
     page->targets = targets_new(page->cdp, &page->scope);
     page->logs = logs_new(page->cdp, page->log_queue);
-    page->requests = requests_new(page->cdp, page->logs);
+    page->requests = requests_new(page->cdp);
     page->dialogs = dialogs_new(page->cdp, page->logs);
     if (page->options->external_tab)
         dialogs_set_attended(page->dialogs, true);
@@ -124,7 +125,7 @@ static void assemble(struct page *page)
     page->auth = http_auth_new(page->cdp, page->options->http_credentials, page->log_queue);
     page->certificates = certificates_new(page->cdp, page->options, page->log_queue);
     page->loops = endless_loops_new(page->cdp);
-    page->modules = plain_modules_new(page->interceptor, page->app, page->requests);
+    page->modules = plain_modules_new(page->cdp, page->interceptor, page->app);
     page->conditions = conditions_new(page->browser, page->targets, &page->scope, &page->in_effect);
     init_scripts_start(page->init_scripts, page->cdp);
     page->input = input_new();
@@ -356,11 +357,6 @@ struct targets *page_targets(const struct page *page)
 struct logs *page_logs(const struct page *page)
 {
     return page->logs;
-}
-
-struct requests *page_requests(const struct page *page)
-{
-    return page->requests;
 }
 
 struct dialogs *page_dialogs(const struct page *page)

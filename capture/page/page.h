@@ -38,7 +38,6 @@ struct browser *page_browser(const struct page *page);
 struct cdp *page_cdp(const struct page *page);
 struct targets *page_targets(const struct page *page);
 struct logs *page_logs(const struct page *page);
-struct requests *page_requests(const struct page *page);
 struct dialogs *page_dialogs(const struct page *page);
 struct downloads *page_downloads(const struct page *page);
 struct interceptor *page_interceptor(const struct page *page);

@@ -4,11 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/app/app.h"
 #include "capture/page/logs.h"
 #include "capture/page/remote_value.h"
+#include "capture/page/requests.h"
 #include "capture/redact/redactor.h"
 #include "trace/har_summary.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 #define MAX_TEXT 8000
@@ -135,56 +136,33 @@ static void add_url(cJSON *record, const char *url)
     free(masked);
 }
 
-static void update_request(struct page_history *history, const struct cdp_event *event,
-                           const char *status_path, bool ended)
+static void on_request_began(void *history, const struct cdp_event *event)
 {
-    const cJSON *params = event->params;
+    const cJSON *request = event->params;
+    cJSON *record = json_make("{method:%s}", json_string(request, "method", ""));
+    add_url(record, json_string(request, "url", ""));
+    json_set(&record, "resource:%s", json_string(request, "resource", ""));
+    add_take(history, PAGE_HISTORY_REQUESTS, json_string(request, "requestId", ""), record);
+}
+
+static void on_request_changed(void *context, const struct cdp_event *event)
+{
+    static const char *const outcome[] = {"status", "mocked", "failure", "sizeBytes"};
+    struct page_history *history = context;
+    const cJSON *request = event->params;
     pthread_mutex_lock(&history->lock);
-    struct slot *slot = find(history, PAGE_HISTORY_REQUESTS, json_string(params, "requestId", ""));
-    if (slot) {
-        cJSON *record = slot->record;
-        const char *failure = json_string(params, "errorText", NULL);
-        if (status_path && !json_get(record, "status"))
-            cJSON_AddNumberToObject(record, "status", json_number(params, status_path, 0));
-        if (failure)
-            cJSON_AddStringToObject(record, "failure", *failure ? failure : "blocked");
-        if (json_get(params, "encodedDataLength"))
-            cJSON_AddNumberToObject(record, "sizeBytes",
-                                    json_number(params, "encodedDataLength", 0));
-        if (ended) {
-            cJSON_AddNumberToObject(record, "durationMs",
-                                    page_history_now_ms(history) -
-                                        json_number(record, "timeMs", 0));
-            xstrset(&slot->key, NULL);
-        }
+    struct slot *slot = find(history, PAGE_HISTORY_REQUESTS, json_string(request, "requestId", ""));
+    for (size_t i = 0; slot && i < COUNT_OF(outcome); i++) {
+        if (json_get(request, outcome[i]))
+            json_set_take(&slot->record, outcome[i],
+                          cJSON_Duplicate(json_get(request, outcome[i]), false));
+    }
+    if (slot && text_equals(event->method, REQUEST_ENDED)) {
+        json_set(&slot->record, "durationMs:%f",
+                 page_history_now_ms(history) - json_number(slot->record, "timeMs", 0));
+        xstrset(&slot->key, NULL);
     }
     pthread_mutex_unlock(&history->lock);
-}
-
-static void on_request(void *context, const struct cdp_event *event)
-{
-    const cJSON *params = event->params;
-    const char *url = json_string(params, "request.url", "");
-    if (json_get(params, "redirectResponse"))
-        update_request(context, event, "redirectResponse.status", true);
-    if (text_starts_with(url, "data:") || text_ends_with(url, "/favicon.ico") ||
-        app_url_is_ours(url))
-        return;
-    cJSON *record = cJSON_CreateObject();
-    cJSON_AddStringToObject(record, "method", json_string(params, "request.method", "GET"));
-    add_url(record, url);
-    cJSON_AddStringToObject(record, "resource", json_string(params, "type", "Other"));
-    add_take(context, PAGE_HISTORY_REQUESTS, json_string(params, "requestId", ""), record);
-}
-
-static void on_response(void *context, const struct cdp_event *event)
-{
-    update_request(context, event, "response.status", false);
-}
-
-static void on_end(void *context, const struct cdp_event *event)
-{
-    update_request(context, event, NULL, true);
 }
 
 bool page_history_request_failed(const cJSON *request)
@@ -236,10 +214,9 @@ struct page_history *page_history_new(struct cdp *cdp)
 {
     static const struct cdp_handler handlers[] = {
         {LOG_LINE, on_line},
-        {"Network.requestWillBeSent", on_request},
-        {"Network.responseReceived", on_response},
-        {"Network.loadingFinished", on_end},
-        {"Network.loadingFailed", on_end},
+        {REQUEST_BEGAN, on_request_began},
+        {REQUEST_ANSWERED, on_request_changed},
+        {REQUEST_ENDED, on_request_changed},
         {0},
     };
     struct page_history *history = xalloc(sizeof *history);

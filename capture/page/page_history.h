@@ -9,9 +9,8 @@
 enum page_history_kind {
     PAGE_HISTORY_CONSOLE,  /* type, text */
     PAGE_HISTORY_ERRORS,   /* type, text, stack: uncaught ones, and console.error */
-    PAGE_HISTORY_REQUESTS, /* method, url, resource, and in time status, failure, durationMs,
-                            * sizeBytes
-                            */
+    PAGE_HISTORY_REQUESTS, /* method, url, resource, and in time status, mocked, failure,
+                            * durationMs, sizeBytes */
     PAGE_HISTORY_ACTIONS,  /* by, action, and in time effects */
     PAGE_HISTORY_KINDS,
 };

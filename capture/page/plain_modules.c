@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/app/module_text.h"
+#include "capture/page/requests.h"
 #include "util/files.h"
 #include "util/json_write.h"
 #include "util/text.h"
@@ -11,6 +12,7 @@
     "export const { gamepad, keyboard, mark, mouse, page, touch } = " \
     "globalThis[Symbol.for('tabcap')].api;"
 
+#define MAX_EDITED_URLS 4096
 #define PATTERN "{\"urlPattern\":\"*" APP_RESERVED_PATH "*\",\"resourceType\":\"Script\"}"
 
 struct module {
@@ -23,9 +25,10 @@ struct module {
 struct plain_modules {
     struct interceptor *interceptor;
     const struct app *app;
-    struct requests *requests;
+    struct cdp *cdp;
     pthread_mutex_t lock;
     VECTOR(struct module) all;
+    struct string_list edited_urls; /* of the app's modules that a dev server has given a ?t= */
 };
 
 /* The module whose imports are being resolved. */
@@ -104,6 +107,38 @@ static char *resolve_file(const struct importer *importer, const char *specifier
     return path;
 }
 
+static void forget_edited_urls(struct plain_modules *modules)
+{
+    while (modules->edited_urls.count)
+        free(modules->edited_urls.items[--modules->edited_urls.count]);
+}
+
+static void on_request(void *context, const struct cdp_event *event)
+{
+    struct plain_modules *modules = context;
+    const char *url = json_string(event->params, "url", "");
+    if (!text_equals(json_string(event->params, "resource", ""), "Script") || !strstr(url, "?t="))
+        return;
+    pthread_mutex_lock(&modules->lock);
+    if (modules->edited_urls.count == MAX_EDITED_URLS)
+        forget_edited_urls(modules);
+    VECTOR_PUSH(&modules->edited_urls, xstrdup(url));
+    pthread_mutex_unlock(&modules->lock);
+}
+
+/* Needs the lock. The URL under which the page has a module since an edit, or NULL. */
+static char *find_edited_url(const struct plain_modules *modules, const char *url)
+{
+    char *prefix = xasprintf("%s?t=", url);
+    char *found = NULL;
+    for (size_t i = modules->edited_urls.count; !found && i-- > 0;) {
+        if (text_starts_with(modules->edited_urls.items[i], prefix))
+            found = xstrdup(modules->edited_urls.items[i]);
+    }
+    free(prefix);
+    return found;
+}
+
 static char *resolve(void *context, const char *specifier)
 {
     const struct importer *importer = context;
@@ -112,7 +147,7 @@ static char *resolve(void *context, const char *specifier)
                  : specifier[0] == '/' && specifier[1] != '/' ? xstrdup(specifier)
                                                               : NULL;
     char *url = path ? xasprintf("%s%s", importer->origin, path) : NULL;
-    char *loaded = url ? requests_module_url(importer->modules->requests, url) : NULL;
+    char *loaded = url ? find_edited_url(importer->modules, url) : NULL;
     free(path);
     if (!loaded)
         return url;
@@ -144,11 +179,14 @@ static bool take_request(void *context, struct paused_request *request)
     return true;
 }
 
-struct plain_modules *plain_modules_new(struct interceptor *interceptor, const struct app *app,
-                                        struct requests *requests)
+struct plain_modules *plain_modules_new(struct cdp *cdp, struct interceptor *interceptor,
+                                        const struct app *app)
 {
+    static const struct cdp_handler handlers[] = {{REQUEST_BEGAN, on_request}, {0}};
     struct plain_modules *modules = xalloc(sizeof *modules);
-    *modules = (struct plain_modules){interceptor, app, requests, PTHREAD_MUTEX_INITIALIZER};
+    *modules = (struct plain_modules){
+        .interceptor = interceptor, .app = app, .cdp = cdp, .lock = PTHREAD_MUTEX_INITIALIZER};
+    cdp_listen(cdp, NULL, handlers, modules);
     interceptor_add_rule(interceptor, RULE_OWN_MODULES,
                          (struct interception_rule){take_request, modules});
     return modules;
@@ -202,6 +240,9 @@ void plain_modules_free(struct plain_modules *modules)
 {
     if (!modules)
         return;
+    cdp_unlisten(modules->cdp, modules);
+    forget_edited_urls(modules);
+    free(modules->edited_urls.items);
     free(modules->all.items);
     free(modules);
 }

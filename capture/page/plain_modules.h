@@ -5,15 +5,14 @@
 
 #include "capture/app/app.h"
 #include "capture/page/interceptor.h"
-#include "capture/page/requests.h"
 
 /* Followed by the absolute path of a file that a script imports. */
 #define PLAIN_FILES_PATH APP_RESERVED_PATH "files"
 
 struct plain_modules;
 
-struct plain_modules *plain_modules_new(struct interceptor *interceptor, const struct app *app,
-                                        struct requests *requests);
+struct plain_modules *plain_modules_new(struct cdp *cdp, struct interceptor *interceptor,
+                                        const struct app *app);
 
 struct plain_script {
     char *url;

@@ -4,109 +4,105 @@
 
 #include "capture/app/app.h"
 #include "capture/cdp/targets.h"
-#include "capture/redact/redactor.h"
-#include "trace/har_summary.h"
+#include "capture/page/interceptor.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 /* Requests of a page that has gone never finish, so the oldest make way. */
 #define MAX_UNFINISHED 4096
-#define MAX_EDITED_MODULES 4096
-#define MAX_URL_LENGTH 2000
+#define MAX_URL_BYTES 8000
 
-struct request {
-    char *id;
-    char *url;
-    double status; /* 0 until the response comes */
-};
-
+/* Only handlers touch it. */
 struct requests {
     struct cdp *cdp;
-    struct logs *logs;
-    VECTOR(struct request) unfinished; /* only handlers touch these */
-    pthread_mutex_t lock;
-    struct string_list edited_modules;
+    VECTOR(cJSON *) unfinished; /* each as its events carry it */
 };
 
-static struct request *find(struct requests *requests, const struct cdp_event *event)
+static cJSON **find(const struct requests *requests, const struct cdp_event *event)
 {
     const char *id = json_string(event->params, "requestId", "");
     for (size_t i = requests->unfinished.count; i-- > 0;) {
-        if (text_equals(requests->unfinished.items[i].id, id))
+        if (text_equals(requests->unfinished.items[i]->child->valuestring, id))
             return &requests->unfinished.items[i];
     }
     return NULL;
 }
 
-static void forget(struct requests *requests, struct request *request)
+static void forget(struct requests *requests, cJSON **request)
 {
-    if (!request)
-        return;
-    free(request->id);
-    free(request->url);
-    const struct request *end = requests->unfinished.items + --requests->unfinished.count;
-    memmove(request, request + 1, (end - request) * sizeof *request);
+    cJSON_Delete(*request);
+    cJSON **end = requests->unfinished.items + --requests->unfinished.count;
+    memmove((void *)request, (void *)(request + 1), (end - request) * sizeof(void *));
 }
 
-static void clear_modules(struct requests *requests)
+static cJSON **add(struct requests *requests, const struct cdp_event *event)
 {
-    while (requests->edited_modules.count)
-        free(requests->edited_modules.items[--requests->edited_modules.count]);
+    if (requests->unfinished.count == MAX_UNFINISHED)
+        forget(requests, requests->unfinished.items);
+    /* `find` counts on the id being first. */
+    VECTOR_PUSH(&requests->unfinished,
+                json_make("{requestId:%s}", json_string(event->params, "requestId", "")));
+    return &requests->unfinished.items[requests->unfinished.count - 1];
+}
+
+static void announce(const struct cdp_event *cause, const char *method, const cJSON *request)
+{
+    if (json_get(request, "url"))
+        cdp_emit_tree(&cause->session, method, request);
 }
 
 static void on_request(void *context, const struct cdp_event *event)
 {
-    struct requests *requests = context;
-    const char *url = json_string(event->params, "request.url", "");
-    forget(requests, find(requests, event));
-    /* The browser asks for an icon by itself, and our modules are no business of the page's. */
-    if (text_ends_with(url, "/favicon.ico") || strstr(url, APP_RESERVED_PATH))
-        return;
-    if (requests->unfinished.count == MAX_UNFINISHED)
-        forget(requests, requests->unfinished.items);
-    VECTOR_PUSH(&requests->unfinished,
-                (struct request){xstrdup(json_string(event->params, "requestId", "")),
-                                 xstrndup(url, MAX_URL_LENGTH)});
-
-    pthread_mutex_lock(&requests->lock);
-    if (text_equals(json_string(event->params, "type", ""), "Script") && strstr(url, "?t=")) {
-        if (requests->edited_modules.count == MAX_EDITED_MODULES)
-            clear_modules(requests);
-        VECTOR_PUSH(&requests->edited_modules, xstrdup(url));
+    const cJSON *params = event->params;
+    cJSON **request = find(context, event);
+    if (request && json_get(params, "redirectResponse")) {
+        json_set(request, "status:%f", json_number(params, "redirectResponse.status", 0));
+        announce(event, REQUEST_ENDED, *request);
+        forget(context, request);
+        request = NULL;
     }
-    pthread_mutex_unlock(&requests->lock);
+    const char *url = json_string(params, "request.url", "");
+    if (text_starts_with(url, "data:") || text_ends_with(url, "/favicon.ico") ||
+        app_url_is_ours(url))
+        return;
+    request = request ? request : add(context, event);
+    char *kept = xstrndup(url, MAX_URL_BYTES);
+    json_set(request, "url:%s,method:%s,resource:%s", kept,
+             json_string(params, "request.method", "GET"), json_string(params, "type", "Other"));
+    free(kept);
+    announce(event, REQUEST_BEGAN, *request);
+}
+
+/* The browser may hold a request up before the renderer has told of it. */
+static void on_mocked(void *context, const struct cdp_event *event)
+{
+    cJSON **request = find(context, event);
+    json_set(request ? request : add(context, event), "mocked:%s",
+             json_string(event->params, "by", ""));
 }
 
 static void on_response(void *context, const struct cdp_event *event)
 {
-    struct requests *requests = context;
-    struct request *request = find(requests, event);
-    double status = json_number(event->params, "response.status", 0);
-    if (request)
-        request->status = status;
-    if (!request || status < 400)
+    cJSON **request = find(context, event);
+    if (!request)
         return;
-    char *type = xasprintf("http %.0f", status);
-    char *url = redact_url(request->url, REDACTED);
-    logs_add(requests->logs, &event->session, type, url, NULL);
-    free(url);
-    free(type);
+    json_set(request, "status:%f", json_number(event->params, "response.status", 0));
+    announce(event, REQUEST_ANSWERED, *request);
 }
 
 static void on_end(void *context, const struct cdp_event *event)
 {
-    struct requests *requests = context;
-    struct request *request = find(requests, event);
-    const char *reason = json_string(event->params, "errorText", NULL);
-    if (request && request->status < 400 && har_broke_off(request->status, reason)) {
-        char *url = redact_url(request->url, REDACTED);
-        char *text =
-            xasprintf("%s %s", url,
-                      *reason ? reason : json_string(event->params, "blockedReason", "blocked"));
-        logs_add(requests->logs, &event->session, "request failed", text, NULL);
-        free(text);
-        free(url);
-    }
-    forget(requests, request);
+    cJSON **request = find(context, event);
+    if (!request)
+        return;
+    const char *failure = json_string(event->params, "errorText", NULL);
+    if (failure)
+        json_set(request, "failure:%s",
+                 *failure ? failure : json_string(event->params, "blockedReason", "blocked"));
+    else
+        json_set(request, "sizeBytes:%f", json_number(event->params, "encodedDataLength", 0));
+    announce(event, REQUEST_ENDED, *request);
+    forget(context, request);
 }
 
 static void on_target(void *context, const struct cdp_event *event)
@@ -116,34 +112,21 @@ static void on_target(void *context, const struct cdp_event *event)
     cdp_send(&event->session, "Network.enable", "{maxTotalBufferSize:0,maxResourceBufferSize:0}");
 }
 
-struct requests *requests_new(struct cdp *cdp, struct logs *logs)
+struct requests *requests_new(struct cdp *cdp)
 {
     static const struct cdp_handler handlers[] = {
         {TARGET_ATTACHED, on_target},
         {"Network.requestWillBeSent", on_request},
+        {REQUEST_MOCKED, on_mocked},
         {"Network.responseReceived", on_response},
         {"Network.loadingFinished", on_end},
         {"Network.loadingFailed", on_end},
         {0},
     };
     struct requests *requests = xalloc(sizeof *requests);
-    *requests = (struct requests){cdp, logs, .lock = PTHREAD_MUTEX_INITIALIZER};
+    requests->cdp = cdp;
     cdp_listen(cdp, NULL, handlers, requests);
     return requests;
-}
-
-char *requests_module_url(struct requests *requests, const char *url)
-{
-    char *prefix = xasprintf("%s?t=", url);
-    char *found = NULL;
-    pthread_mutex_lock(&requests->lock);
-    for (size_t i = requests->edited_modules.count; !found && i-- > 0;) {
-        if (text_starts_with(requests->edited_modules.items[i], prefix))
-            found = xstrdup(requests->edited_modules.items[i]);
-    }
-    pthread_mutex_unlock(&requests->lock);
-    free(prefix);
-    return found;
 }
 
 void requests_free(struct requests *requests)
@@ -151,10 +134,8 @@ void requests_free(struct requests *requests)
     if (!requests)
         return;
     cdp_unlisten(requests->cdp, requests);
-    while (requests->unfinished.count)
-        forget(requests, &requests->unfinished.items[requests->unfinished.count - 1]);
-    clear_modules(requests);
-    free(requests->unfinished.items);
-    free(requests->edited_modules.items);
+    for (size_t i = 0; i < requests->unfinished.count; i++)
+        cJSON_Delete(requests->unfinished.items[i]);
+    free((void *)requests->unfinished.items);
     free(requests);
 }
