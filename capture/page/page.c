@@ -14,12 +14,12 @@
 #include "capture/page/init_scripts.h"
 #include "capture/page/inspector.h"
 #include "capture/page/navigation.h"
+#include "capture/page/page_scripts.h"
 #include "capture/page/requests.h"
 #include "capture/page/routes.h"
 #include "capture/page/storage_state.h"
 #include "capture/page/tunnel.h"
 #include "capture/redact/redactor.h"
-#include "util/embed.h"
 #include "util/tempdir.h"
 #include "util/text.h"
 
@@ -60,8 +60,6 @@ struct page {
     struct storage_state *storage;
 };
 
-EMBED(scroll_guard_source, "capture/page/scroll_guard.js");
-
 static bool is_remote(const struct page_options *options)
 {
     return options->browser_ws_endpoint || options->external_tab;
@@ -84,11 +82,9 @@ static void on_target(void *context, const struct cdp_event *event)
     const struct page_options *options = ((const struct page *)context)->options;
     const struct cdp_session *session = &event->session;
     const char *type = json_string(event->params, "type", "");
-    if (text_equals(type, "page") || text_equals(type, "iframe")) {
+    if (text_equals(type, "page") || text_equals(type, "iframe"))
         cdp_send(session, "Page.enable", "{}");
-        cdp_send(session, "Page.addScriptToEvaluateOnNewDocument",
-                 "{source:%s,runImmediately:true}", scroll_guard_source);
-    }
+    page_scripts_add(session, type, options);
     if (!text_equals(type, "page"))
         return;
     cdp_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");

@@ -80,3 +80,14 @@ test("input has one owner, and a killed client's keys are released", async () =>
     "[log] keydownw,keyupw,keydownx,keyupx",
   ]);
 });
+
+test("a run that times out stops no code of another's", async () => {
+  const idle = session.start([
+    ...["run", "page", "--timeout=1"],
+    "window.waiting = true; await new Promise(() => {})",
+  ]);
+  const logs = await session.logs(`await until(() => window.waiting);
+    for (const end = Date.now() + 2500; Date.now() < end; ); console.log("finished")`);
+  assert.deepEqual(logs, ["[log] finished"]);
+  assert.equal((await idle.finished).status, 124);
+});

@@ -10,6 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { assertColour, frameAt, probe, run, runOk } from "./support/index.mjs";
 import { scratch, serve, start } from "./support/index.mjs";
 import { certificate, eventually, relay, startBrowser } from "./support/remote.mjs";
+import { openSession } from "./support/session.mjs";
 
 const browser = await startBrowser();
 after(() => browser.close());
@@ -118,6 +119,19 @@ describe("--attach", () => {
     command.signal("SIGINT");
     assert.equal(await answer, false);
     assert.equal((await command.finished).status, 130);
+  });
+
+  test("lets the tab's own long task finish when it leaves", async (t) => {
+    const tab = await browser.openTab(`${site.url}/?working`);
+    t.after(tab.close);
+    const session = openSession("tab", { cwd: scratch(), args: [...remote, "--attach=working"] });
+    await session.ready();
+    await session.logs("1");
+    const work = tab.evaluate(`navigator.sendBeacon("/began");
+      for (const end = Date.now() + 2500; Date.now() < end; ); "saved"`);
+    await eventually(() => site.requests.some((request) => request.path === "/began"));
+    await session.close();
+    assert.equal(await work, "saved");
   });
 
   test("lists the tabs when none or several match", async (t) => {

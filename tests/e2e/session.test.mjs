@@ -68,6 +68,13 @@ describe("one session", () => {
     assert.match(lost.stderr, /no session is open in/);
   });
 
+  test("it is found whatever XDG_RUNTIME_DIR names", async () => {
+    for (const XDG_RUNTIME_DIR of ["", "/no/such/folder", scratch()]) {
+      const { json } = await session.runOk(["list", "--json"], { env: { XDG_RUNTIME_DIR } });
+      assert.ok(json.sessions.some(({ pid }) => pid === session.owner.pid));
+    }
+  });
+
   test("files go where the caller says, and are named as it named them", async () => {
     const args = ["run", name, paint("#00f"), "--json", "--heap-snapshot", "out/heap.json"];
     const { json } = await session.runOk(args, { env: { TABCAP_SCREENSHOT: "out/page.png" } });

@@ -70,6 +70,11 @@ test("serves files whole, with their types", async () => {
   assert.equal((await get("/clip.mp4", {}, "POST")).status, 405);
 });
 
+test("leaves any query to the page", async () => {
+  for (const query of ["zoom=100%", "note=one%0Atwo", "a=%00&&=", "id=1&".repeat(1000)])
+    assert.equal((await get(`/scene.html?${query}`)).text, "scene", query);
+});
+
 test("serves ranges", async () => {
   for (const [range, from, to] of [
     ["10-19", 10, 20],

@@ -106,6 +106,20 @@ describe("in a running browser", () => {
     );
   });
 
+  test("a deleted cookie stays deleted, and what is not loaded is named", async () => {
+    const state = {
+      cookies: [cookie({ name: "id", domain: "localhost" }), cookie({ name: "__Secure-a;" })],
+      origins: [{ origin: "http://localhost:5173", localStorage: [], indexedDB: [{ name: "d" }] }],
+    };
+    const cwd = scratch({ "state.json": JSON.stringify(state) });
+    const script = "console.log(document.cookie); document.cookie = 'id=; max-age=0'";
+    const { stdout, stderr } = await runOk([...remote, ...LOAD, ...SAVE, script], { cwd });
+    assert.equal(stdout, "logs:\n[log] id=1\n");
+    assert.deepEqual(readState(cwd).cookies, []);
+    assert.match(stderr, /indexedDB/);
+    assert.match(stderr, /__Secure-a;/);
+  });
+
   test("a run that fails leaves the old file", async () => {
     const cwd = scratch({ "state.json": '{"cookies": []}' });
     await run([...remote, ...SAVE, "document.cookie = 'a=1'; throw 1"], { cwd, status: 1 });

@@ -14,6 +14,7 @@ import {
   viteProject,
   VITE_VERSIONS,
 } from "./support/index.mjs";
+import { certificate } from "./support/remote.mjs";
 
 const APP = {
   "index.html": '<script type="module" src="/src/main.ts"></script>',
@@ -104,6 +105,24 @@ test("the README's example, with JSX in inline code", async () => {
     console.log("moved", app.getSnapshot().object.z < 0, isValidElement(<b />));`;
   const { json } = await runOk(["--json", "--path", "/scene", script], { cwd: reactProject() });
   assert.equal(json.logs.at(-1), "[log] moved true true");
+});
+
+test("an app on HTTPS opens, and so does one that Vite bundles", async () => {
+  const { key, cert } = certificate();
+  const https = JSON.stringify({ key: `${key}`, cert: `${cert}` });
+  for (const config of [
+    `{ server: { https: ${https} } }`,
+    `{ plugins: [{ name: "ssl", async configResolved({ server }) { server.https = ${https} } }] }`,
+    "{ experimental: { bundledDev: true } }",
+  ]) {
+    const cwd = viteProject({
+      "vite.config.js": `export default ${config}`,
+      "index.html": '<script type="module" src="/main.ts"></script>',
+      "main.ts": "document.title = 'shop' as string",
+    });
+    const { stdout } = await runOk(["console.log(document.title, isSecureContext)"], { cwd });
+    assert.match(stdout, /^\[log\] shop true$/m, config);
+  }
 });
 
 test("mistakes in the script or the project are named", async () => {
