@@ -13,6 +13,7 @@
 #include "cli/session_socket.h"
 #include "util/json_write.h"
 #include "util/pipes.h"
+#include "util/platform.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -210,8 +211,8 @@ static void watch(struct session_server *server)
     struct client **clients = server->clients.items;
     struct pollfd *watched = xalloc((count + 1) * sizeof *watched);
     for (size_t i = 0; i < count; i++)
-        watched[i] =
-            (struct pollfd){cancel_requested(&clients[i]->gone) ? -1 : clients[i]->fd, POLLRDHUP};
+        watched[i] = (struct pollfd){cancel_requested(&clients[i]->gone) ? -1 : clients[i]->fd,
+                                     platform_poll_peer_closed};
     watched[count] = (struct pollfd){server->config.listener, POLLIN};
     poll(watched, count + 1, POLL_MS);
     for (size_t i = count; i-- > 0;) {

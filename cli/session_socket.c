@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "util/files.h"
+#include "util/platform.h"
 #include "util/text.h"
 #include "util/wait.h"
 
@@ -83,8 +84,7 @@ char *session_socket_name(const struct session_folder *folder, const char *sessi
 static struct sockaddr_un address_of(int folder_fd, const char *socket_name)
 {
     struct sockaddr_un address = {AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%.64s", folder_fd,
-             socket_name);
+    platform_short_path(address.sun_path, sizeof address.sun_path, folder_fd, socket_name);
     return address;
 }
 
@@ -104,12 +104,11 @@ static int close_keeping_errno(int fd)
 
 pid_t session_socket_peer(int fd)
 {
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+    uid_t user;
+    pid_t process;
+    if (!platform_socket_peer(fd, &user, &process) || user != geteuid())
         return 0;
-    /* A process of another PID namespace has no number here. */
-    return peer.pid ? peer.pid : -1;
+    return process ? process : -1;
 }
 
 static int keep_if_ours(int fd)

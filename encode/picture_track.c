@@ -1,12 +1,12 @@
 #include "encode/picture_track.h"
 
-#include <sched.h>
 #include <sys/param.h>
 
 #include "encode/block_quality.h"
 #include "encode/gif_palette.h"
 #include "encode/h264_repeat.h"
 #include "util/mem.h"
+#include "util/platform.h"
 
 /* What stays for an eighth of a second is at rest. */
 #define RESTS_PER_SECOND 8
@@ -42,10 +42,8 @@ enum AVPixelFormat picture_track_format(const struct video_codec *codec)
 /* Threads cost a little more work in all, so they are for machines with cores to spare. */
 static int thread_count(void)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
-        return 1;
-    return MIN(MAX(CPU_COUNT(&cores) / 2, 1), 4);
+    int cores = platform_core_count();
+    return MIN(MAX(cores / 2, 1), 4);
 }
 
 static void describe_pictures(AVCodecContext *encoder, enum AVPixelFormat pixels)

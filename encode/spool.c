@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "util/mem.h"
+#include "util/platform.h"
 
 /* Small enough that most bytes are given back before the kernel has written them to the disk. */
 #define RECLAIM_BYTES (4 << 20)
@@ -82,8 +83,7 @@ static void reclaim(struct spool *spool, int64_t released)
 {
     while (spool->reclaimed < released) {
         int64_t size = piece_size(spool, spool->reclaimed, released - spool->reclaimed);
-        (void)fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                        spool->reclaimed % spool->capacity, size);
+        platform_punch_hole(spool->fd, spool->reclaimed % spool->capacity, size);
         spool->reclaimed += size;
     }
 }

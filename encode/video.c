@@ -1,7 +1,6 @@
 #include "encode/video.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,6 +12,7 @@
 #include "encode/pacer.h"
 #include "encode/png_writer.h"
 #include "encode/sheet.h"
+#include "util/platform.h"
 #include "util/thread.h"
 
 #define SHEET_MOMENTS 12
@@ -95,7 +95,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
 static void work(void *context)
 {
     struct video *video = context;
-    pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
+    platform_make_thread_idle();
     video->encoder = encoder_new(&video->config, &video->failure);
     bool idle = false;
     while (video->encoder && !video->stopping &&

@@ -1,9 +1,7 @@
 #include "heap/analysis.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "util/json_write.h"
+#include "util/platform.h"
 #include "util/text.h"
 
 enum {
@@ -77,20 +75,13 @@ void heap_free(struct heap *heap)
     free(heap);
 }
 
-/* Page faults would otherwise be a third of the time that a big heap takes. */
-static void prefer_huge_pages(void *memory, size_t size_bytes)
-{
-    size_t lead = (uintptr_t)memory % getpagesize();
-    if (size_bytes >= MIN_HUGE_BYTES)
-        madvise((char *)memory - lead, lead + size_bytes, MADV_HUGEPAGE);
-}
-
 bool heap_alloc(void *items_pointer, size_t count, size_t item_size, struct error *err)
 {
     void *items = calloc(count + 1, item_size);
     memcpy(items_pointer, &items, sizeof items);
-    if (items)
-        prefer_huge_pages(items, count * item_size);
+    /* Page faults would otherwise be a third of the time that a big heap takes. */
+    if (items && count * item_size >= MIN_HUGE_BYTES)
+        platform_prefer_huge_pages(items, count * item_size);
     return items || error_set(err, ERROR_SYSTEM, "out of memory for a heap of this size");
 }
 

@@ -1,6 +1,5 @@
 #include "util/process.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "util/mem.h"
+#include "util/platform.h"
 
 #define LOG_TAIL_BYTES 1500
 #define POLL_US (2 * MILLISECOND_US)
@@ -43,13 +43,13 @@ static void plan_descriptors(posix_spawn_file_actions_t *actions,
     posix_spawn_file_actions_init(actions);
     posix_spawn_file_actions_adddup2(actions, config->channel_fd, 3);
     posix_spawn_file_actions_adddup2(actions, 3, 4);
-    posix_spawn_file_actions_addclosefrom_np(actions, 5);
+    platform_spawn_close_from(actions, 5);
     posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, config->log_path,
                                      O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
     if (config->folder)
-        posix_spawn_file_actions_addchdir_np(actions, config->folder);
+        platform_spawn_in_folder(actions, config->folder);
 }
 
 static void plan_signals(posix_spawnattr_t *attributes)
@@ -91,34 +91,6 @@ static bool has_exited(const struct process *child)
     return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-static bool is_alive(const char *pid)
-{
-    char text[512];
-    snprintf(text, sizeof text, "/proc/%s/stat", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[MAX(size, 0)] = '\0';
-    const char *name_end = strrchr(text, ')');
-    return name_end && name_end[1] && name_end[2] != 'Z';
-}
-
-/* kill(-group, 0) would also count the dead, which a container's first process may never reap. */
-static bool group_runs(pid_t group)
-{
-    DIR *all = opendir("/proc");
-    bool runs = false;
-    for (const struct dirent *entry; all && !runs && (entry = readdir(all));) {
-        pid_t pid = strtol(entry->d_name, NULL, 10);
-        runs = pid > 0 && getpgid(pid) == group && is_alive(entry->d_name);
-    }
-    if (all)
-        closedir(all);
-    return runs;
-}
-
 void process_end(struct process *child, struct wait grace)
 {
     if (child->pid <= 0)
@@ -127,7 +99,8 @@ void process_end(struct process *child, struct wait grace)
         continue;
     kill(-child->pid, SIGKILL);
     struct wait gone = wait_for(5 * SECOND_US);
-    while ((!has_exited(child) || group_runs(child->pid)) && wait_sleep(gone, POLL_US, NULL))
+    while ((!has_exited(child) || platform_group_runs(child->pid)) &&
+           wait_sleep(gone, POLL_US, NULL))
         continue;
     waitpid(child->pid, NULL, WNOHANG);
     child->pid = 0;

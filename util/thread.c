@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "util/platform.h"
+
 static void *enter(void *argument)
 {
     const struct thread *thread = argument;
@@ -20,7 +22,7 @@ void thread_start(struct thread *thread, const char *name, void (*work)(void *),
     if (pthread_create(&thread->id, NULL, enter, thread) != 0)
         abort();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_setname_np(thread->id, name);
+    platform_name_thread(thread->id, name);
 }
 
 void thread_join(struct thread *thread)

@@ -7,6 +7,7 @@
 #include "capture/cdp/playwright.h"
 #include "capture/cdp/remote.h"
 #include "util/files.h"
+#include "util/platform.h"
 #include "util/process.h"
 #include "util/text.h"
 
@@ -70,12 +71,6 @@ static const char disabled_features[] =
 static const char mouse_settings[] =
     "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
-bool browser_machine_has_gpu(void)
-{
-    return files_is_folder("/dev/dri") || access("/dev/nvidia0", F_OK) == 0 ||
-           access("/dev/dxg", F_OK) == 0;
-}
-
 static void add(struct string_list *argv, const char *flag)
 {
     VECTOR_PUSH(argv, xstrdup(flag));
@@ -120,7 +115,7 @@ static void add_flags(struct string_list *argv, const struct page_options *optio
     add(argv, options->gpu ? "--enable-unsafe-webgpu" : "--disable-gpu");
     /* Headless Chromium leaves a GPU alone unless asked, and is slow if asked where there is none.
      */
-    if (options->gpu && browser_machine_has_gpu()) {
+    if (options->gpu && platform_has_gpu()) {
         add(argv, "--enable-gpu");
         add(argv, "--ignore-gpu-blocklist");
     }

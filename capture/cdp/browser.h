@@ -8,8 +8,6 @@
 
 struct browser;
 
-bool browser_machine_has_gpu(void);
-
 /* Returns at once: the browser starts while the caller does other things. Its profile and log go
  * into `folder`. */
 struct browser *browser_launch(const struct page_options *options, const char *folder,

@@ -1,8 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,7 +15,7 @@
 struct pipe_transport {
     struct transport base;
     int fd;
-    int wake_fd;
+    int wake_fds[2]; /* a pipe that ends the wait of the I/O thread */
     pthread_mutex_t lock;
     struct buffer unsent;
     size_t sent; /* bytes at the start of `unsent` that have gone out */
@@ -45,17 +45,17 @@ static void pipe_send(struct transport *self, const char *message, size_t size)
     buffer_append(&pipe->unsent, message, size);
     buffer_putc(&pipe->unsent, '\0');
     if (flush(pipe))
-        eventfd_write(pipe->wake_fd, 1);
+        (void)!write(pipe->wake_fds[1], "", 1);
     pthread_mutex_unlock(&pipe->lock);
 }
 
 static void wait_until_readable(struct pipe_transport *pipe)
 {
-    struct pollfd watched[] = {{.fd = pipe->fd}, {.fd = pipe->wake_fd, .events = POLLIN}};
+    struct pollfd watched[] = {{.fd = pipe->fd}, {.fd = pipe->wake_fds[0], .events = POLLIN}};
     do {
-        eventfd_t ignored;
+        char ignored[256];
         if (watched[1].revents)
-            eventfd_read(pipe->wake_fd, &ignored);
+            (void)!read(pipe->wake_fds[0], ignored, sizeof ignored);
         pthread_mutex_lock(&pipe->lock);
         watched[0].events = POLLIN | (flush(pipe) ? POLLOUT : 0);
         pthread_mutex_unlock(&pipe->lock);
@@ -103,7 +103,8 @@ static void pipe_free(struct transport *self)
 {
     struct pipe_transport *pipe = (struct pipe_transport *)self;
     close(pipe->fd);
-    close(pipe->wake_fd);
+    close(pipe->wake_fds[0]);
+    close(pipe->wake_fds[1]);
     buffer_free(&pipe->unsent);
     free(pipe);
 }
@@ -111,14 +112,15 @@ static void pipe_free(struct transport *self)
 struct transport *pipe_transport_new_take(int fd, struct error *err)
 {
     static const struct transport_ops ops = {pipe_run, pipe_send, pipe_stop, pipe_free};
-    int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (wake_fd < 0) {
+    int wake_fds[2];
+    if (pipe2(wake_fds, O_CLOEXEC | O_NONBLOCK) != 0) {
         error_errno(err, ERROR_SYSTEM, errno, "cannot make a pipe");
         close(fd);
         return NULL;
     }
     struct pipe_transport *pipe = xalloc(sizeof *pipe);
-    *pipe = (struct pipe_transport){{&ops}, fd, wake_fd, PTHREAD_MUTEX_INITIALIZER};
+    *pipe =
+        (struct pipe_transport){{&ops}, fd, {wake_fds[0], wake_fds[1]}, PTHREAD_MUTEX_INITIALIZER};
     return &pipe->base;
 }
 

@@ -5,19 +5,18 @@
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "util/files.h"
 #include "util/mem.h"
+#include "util/platform.h"
 #include "util/text.h"
 
 #define KEPT_SECONDS (7 * 24 * 3600)
 #define MAX_STEM_BYTES 200
 #define MAX_EXTENSION_BYTES 16
-#define COPY_STEP_BYTES ((size_t)1 << 30)
 
 bool download_folder_check(const char *chosen, struct error *err)
 {
@@ -88,12 +87,9 @@ static bool copy_file(const char *file, int out)
     int in = open(file, O_RDONLY | O_CLOEXEC);
     if (in < 0)
         return false;
-    ssize_t size;
-    do
-        size = sendfile(out, in, NULL, COPY_STEP_BYTES);
-    while (size > 0);
+    bool ok = platform_copy_file(in, out);
     close(in);
-    return size == 0;
+    return ok;
 }
 
 char *download_folder_add(struct download_folder *folder, const char *file, const char *name,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "capture/cdp/browser.h"
 #include "util/embed.h"
+#include "util/platform.h"
 #include "util/text.h"
 
 EMBED(scroll_guard_source, "capture/page/scroll_guard.js");
@@ -17,7 +17,7 @@ static bool cannot_show_webgpu(const struct page_options *options)
             return false;
     }
     return options->gpu && !options->browser_ws_endpoint && !options->external_tab &&
-           !browser_machine_has_gpu();
+           !platform_has_gpu();
 }
 
 static void add_to_documents(const struct cdp_session *session, const char *source)

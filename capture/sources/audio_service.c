@@ -2,15 +2,13 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "util/files.h"
 #include "util/mem.h"
+#include "util/platform.h"
 #include "util/text.h"
 
 #define SERVICE_NAME "audio.mojom.AudioService"
-#define PROC_FILE_BYTES 65536
 /* For the signal to reach all its threads. */
 #define SETTLE_US (10 * MILLISECOND_US)
 #define WAKE_US (3 * SECOND_US)
@@ -41,17 +39,6 @@ static pid_t find_process(const cJSON *result, const char *type)
     return 0;
 }
 
-static bool proc_file_has(pid_t process, const char *name, const char *text)
-{
-    char *path = xasprintf("/proc/%d/%s", (int)process, name);
-    struct buffer content = {0};
-    bool has = files_read(path, PROC_FILE_BYTES, &content, NULL) &&
-               memmem(buffer_text(&content), content.size, text, strlen(text));
-    buffer_free(&content);
-    free(path);
-    return has;
-}
-
 struct audio_processes audio_service_find(struct cdp *cdp)
 {
     struct cdp_session root = cdp_session(cdp, "");
@@ -60,20 +47,9 @@ struct audio_processes audio_service_find(struct cdp *cdp)
     struct audio_processes found = {find_process(result, "browser"),
                                     find_process(result, SERVICE_NAME)};
     cJSON_Delete(result);
-    char *parent = xasprintf("\nPPid:\t%d\n", (int)found.browser);
     /* The numbers may be those of another host. */
-    bool is_here = found.service && proc_file_has(found.service, "cmdline", SERVICE_NAME) &&
-                   proc_file_has(found.service, "status", parent);
-    free(parent);
+    bool is_here = platform_is_child_with_argument(found.service, found.browser, SERVICE_NAME);
     return is_here ? found : (struct audio_processes){0};
-}
-
-/* Has Linux send SIGCONT to the process when the pipe's other end closes, as it does when we die.
- */
-static bool continue_on_hang_up(int fd, pid_t process)
-{
-    return fcntl(fd, F_SETOWN, process) == 0 && fcntl(fd, F_SETSIG, SIGCONT) == 0 &&
-           fcntl(fd, F_SETFL, O_ASYNC) == 0;
 }
 
 struct audio_pause audio_service_pause(pid_t service)
@@ -82,8 +58,8 @@ struct audio_pause audio_service_pause(pid_t service)
     if (!service || pipe2(pause.pipe, O_CLOEXEC) != 0)
         return (struct audio_pause){0};
     /* Either end may be closed first. */
-    if (continue_on_hang_up(pause.pipe[0], service) &&
-        continue_on_hang_up(pause.pipe[1], service) && kill(service, SIGSTOP) == 0)
+    if (platform_continue_on_hang_up(pause.pipe[0], service) &&
+        platform_continue_on_hang_up(pause.pipe[1], service) && kill(service, SIGSTOP) == 0)
         wait_sleep(wait_for(SECOND_US), SETTLE_US, NULL);
     else
         audio_service_resume(&pause);

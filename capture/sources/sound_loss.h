@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "util/mem.h"
+#include "util/platform.h"
 #include "util/wait.h"
 
 /* From `from_us` in the track on, the sound belongs `total_us` later. */
@@ -30,7 +31,7 @@ bool sound_loss_update(struct sound_loss *loss, int64_t elapsed_us, int64_t rece
 
 struct sound_counter {
     pid_t browser;
-    VECTOR(long) older_threads; /* those of other recorders */
+    struct thread_ids older_threads; /* those of other recorders */
     long thread;
     int search_count;
 };

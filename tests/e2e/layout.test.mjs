@@ -15,16 +15,19 @@ const MAY_INCLUDE = {
   util: [],
 };
 
+function sources(folder) {
+  return readdirSync(path.join(ROOT, folder), { recursive: true })
+    .filter((name) => /\.[ch]$/.test(name) && !name.includes("node_modules"))
+    .map((name) => path.join(folder, name));
+}
+
 /** Every #include and EMBED of a folder, as `{ file, target, isOurs }`. */
 function includes(folder) {
-  const found = readdirSync(path.join(ROOT, folder), { recursive: true })
-    .filter((name) => /\.[ch]$/.test(name) && !name.includes("node_modules"))
-    .flatMap((name) => {
-      const file = path.join(folder, name);
-      const text = readFileSync(path.join(ROOT, file), "utf8");
-      const matches = text.matchAll(/^\s*(?:#\s*include|EMBED\(\w+,)\s*(["<])([^">]+)/gm);
-      return [...matches].map(([, quote, target]) => ({ file, target, isOurs: quote === '"' }));
-    });
+  const found = sources(folder).flatMap((file) => {
+    const text = readFileSync(path.join(ROOT, file), "utf8");
+    const matches = text.matchAll(/^\s*(?:#\s*include|EMBED\(\w+,)\s*(["<])([^">]+)/gm);
+    return [...matches].map(([, quote, target]) => ({ file, target, isOurs: quote === '"' }));
+  });
   assert.ok(found.length > 0, `no includes were found in ${folder}/`);
   return found;
 }
@@ -90,8 +93,17 @@ test("only encode/ includes FFmpeg and libpng", () => {
   assert.deepEqual(outside, []);
 });
 
-test("the command does not link FFmpeg", () => {
+test("only util/platform_linux.c uses what only Linux has", () => {
+  const LINUX =
+    /"\/proc\/(?!self\/")|\b(\w+_np|eventfd|epoll_\w+|pidfd_\w+|prctl|sendfile|fallocate|sched_getaffinity)\(|\b(SO_PEERCRED|POLLRDHUP|SCHED_IDLE|MADV_HUGEPAGE|F_SETSIG|O_TMPFILE)\b/;
+  const users = Object.keys(MAY_INCLUDE)
+    .flatMap(sources)
+    .filter((file) => LINUX.test(readFileSync(path.join(ROOT, file), "utf8")));
+  assert.deepEqual(users, ["util/platform_linux.c"]);
+});
+
+test("the command does not link FFmpeg, libcurl or libzip", () => {
   const libraries = execFileSync("ldd", [TABCAP], { encoding: "utf8" });
   assert.match(libraries, /libcjson/);
-  assert.doesNotMatch(libraries, /lib(avcodec|avformat|avutil|swresample|swscale|x264)/);
+  assert.doesNotMatch(libraries, /lib(avcodec|avformat|avutil|swresample|swscale|x264|curl|zip)/);
 });
