@@ -5,7 +5,7 @@
 
 #include "capture/page/page.h"
 #include "cli/parse.h"
-#include "cli/session_call.h"
+#include "cli/session_dispatch.h"
 #include "cli/session_protocol.h"
 #include "util/json_write.h"
 #include "util/queue.h"
@@ -64,8 +64,9 @@ static void on_job_line(void *context, enum line_kind kind, const char *text)
 }
 
 /* Between jobs the page is the caller's, who answers its dialogs and may resize it. */
-static void take_over(const struct job *job, struct page *page)
+static void take_over(void *context, struct page *page)
 {
+    const struct job *job = context;
     struct engine *engine = job->engine;
     int width = (int)json_number(job->request, "viewport.width", 0);
     int height = (int)json_number(job->request, "viewport.height", 0);
@@ -77,8 +78,9 @@ static void take_over(const struct job *job, struct page *page)
     pthread_mutex_unlock(&engine->lock);
 }
 
-static void hand_back(const struct job *job, struct page *page)
+static void hand_back(void *context, struct page *page)
 {
+    const struct job *job = context;
     struct engine *engine = job->engine;
     pthread_mutex_lock(&engine->lock);
     engine->working--;
@@ -87,35 +89,21 @@ static void hand_back(const struct job *job, struct page *page)
     pthread_mutex_unlock(&engine->lock);
 }
 
-static void perform(struct job *job, struct session_call *call)
-{
-    struct session *session = job->engine->session;
-    const int64_t *timeout_us = invocation_field(&call->invocation, "timeout");
-    struct wait wait = {clock_now_us() + (timeout_us ? *timeout_us : PAGE_PATIENCE_US),
-                        &job->cancel};
-    struct page_use use;
-    if (!session_enter(session, &use, wait, &call->result->error))
-        return;
-    take_over(job, use.page);
-    session_serve(session, call, wait);
-    hand_back(job, use.page);
-    session_leave(&use, &call->result->error);
-}
-
 static void work(void *context)
 {
     struct job *job = context;
     struct run_result result = {0};
-    struct session_call call = {
-        .request = job->request, .say = on_job_line, .say_context = job, .result = &result};
-    if (protocol_read_invocation(job->request, &call.invocation, &result.error))
-        perform(job, &call);
+    const struct session_caller caller = {.context = job,
+                                          .say = on_job_line,
+                                          .take_over = take_over,
+                                          .hand_back = hand_back,
+                                          .gone = &job->cancel};
+    session_dispatch(job->engine->session, job->request, &caller, &result);
     struct buffer outcome = {0};
     run_result_write(&outcome, &result, NULL);
     cdp_send(&job->engine->caller, "result", "{ticket:%f,outcome:%p}", job->ticket, outcome.data);
     buffer_free(&outcome);
     run_result_free(&result);
-    invocation_free(&call.invocation);
     atomic_store(&job->done, true);
 }
 

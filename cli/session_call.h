@@ -36,6 +36,3 @@ struct session_call {
 
 /* A row's `run`: has the session serve the command, and prints the result. */
 bool session_forward(const struct invocation *call, struct error *err);
-
-/* In the owner: runs the call's handler in the page. The outcome is in its `result`. */
-void session_serve(struct session *session, struct session_call *call, struct wait wait);

@@ -1,18 +1,14 @@
 #include "cli/session_server.h"
 
 #include <errno.h>
-#include <math.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "capture/page/page.h"
-#include "cli/parse.h"
-#include "cli/session_call.h"
+#include "cli/session_dispatch.h"
 #include "cli/session_protocol.h"
 #include "cli/session_socket.h"
 #include "util/json_write.h"
-#include "util/pipes.h"
 #include "util/platform.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -20,7 +16,6 @@
 #define POLL_MS 100
 #define REQUEST_US (30 * SECOND_US)
 #define PROGRESS_PERIOD_US (100 * MILLISECOND_US)
-#define LONGEST_TIMEOUT_MS 1e12
 
 struct client {
     struct session_server *server;
@@ -111,42 +106,19 @@ static const struct run_result *await_close(struct session_server *server)
     return server->outcome;
 }
 
-void session_serve(struct session *session, struct session_call *call, struct wait wait)
-{
-    const struct command *command = call->invocation.command;
-    struct error *err = &call->result->error;
-    if (!session_enter(session, &call->use, wait, err))
-        return;
-    struct error recording = {0};
-    if (!session_check_recording(session, &recording))
-        call->say(call->say_context, LINE_NOTE, recording.message);
-    char *holder = xasprintf("\"tabcap %s\"", command->name);
-    call->holder = holder;
-    call->invocation.progress.cancel = call->use.wait.cancel;
-    pipes_set_timeout(wait.deadline_us - clock_now_us());
-    command->serve(call, err);
-    leases_release_all(page_leases(call->use.page), holder);
-    free(holder);
-    session_leave(&call->use, err);
-}
-
 static void serve_command(struct client *client, const cJSON *request, struct run_result *result)
 {
     const struct session_server_config *config = &client->server->config;
-    struct error *err = &result->error;
-    struct session_call call = {.invocation.progress = {on_progress, client},
-                                .request = request,
-                                .say = on_line,
-                                .say_context = client,
-                                .result = result};
-    double timeout_ms = fmin(fmax(json_number(request, "timeoutMs", 0), 0), LONGEST_TIMEOUT_MS);
-    struct wait wait = {clock_now_us() + (int64_t)(timeout_ms * MILLISECOND_US), &client->gone};
+    const struct session_caller caller = {.context = client,
+                                          .say = on_line,
+                                          .progress = {on_progress, client},
+                                          .gone = &client->gone};
     /* The caller is in a folder of this name, which may have been made anew since we entered it. */
     if (chdir(config->working_directory) != 0)
-        error_errno(err, ERROR_SYSTEM, errno, "cannot enter %s", config->working_directory);
-    else if (protocol_read_invocation(request, &call.invocation, err))
-        session_serve(config->session, &call, wait);
-    invocation_free(&call.invocation);
+        error_errno(&result->error, ERROR_SYSTEM, errno, "cannot enter %s",
+                    config->working_directory);
+    else
+        session_dispatch(config->session, request, &caller, result);
 }
 
 static void answer(struct client *client, const cJSON *request)

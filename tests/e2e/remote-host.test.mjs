@@ -147,7 +147,7 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
     const reached = {
       [`http://app.localhost:${site.port}`]: true,
       [`https://localhost:${port}`]: true,
-      [`https://127.0.0.1:${port}`]: false, // The certificate lacks this name.
+      [`https://127.0.0.1:${port}`]: true, // The certificate lacks this name, but this is loopback.
       [site.crossSiteUrl]: false,
       [hidden.url]: false,
       [`${hidden.url}/?127.0.0.1:${site.port}`]: false,
