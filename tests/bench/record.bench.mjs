@@ -101,17 +101,22 @@ async function recordAndScore(tool, seconds, size = [1280, 720]) {
   };
 }
 
-/** How close a picture, or a part of it, is to a screenshot: the PSNR of its brightness, in dB. */
-function sharpnessDb(frame, reference, part) {
+const brightness = ([r, g, b]) => [0.2126 * r + 0.7152 * g + 0.0722 * b];
+const colours = (pixel) => pixel.slice(0, 3);
+
+/** How close a picture, or a part of it, is to a screenshot: the PSNR of its channels, in dB. */
+function sharpnessDb(frame, reference, part, channels = brightness) {
   const { left = 0, top = 0, right = frame.width, bottom = frame.height } = part ?? {};
-  const luma = ([r, g, b]) => 0.2126 * r + 0.7152 * g + 0.0722 * b;
-  let sum = 0;
+  let [sum, count] = [0, 0];
   for (let y = top; y < bottom; y++) {
     for (let x = left; x < right; x++) {
-      sum += (luma(frame.pixel(x, y)) - luma(reference.pixel(x, y))) ** 2;
+      const wanted = channels(reference.pixel(x, y));
+      for (const [i, value] of channels(frame.pixel(x, y)).entries())
+        sum += (value - wanted[i]) ** 2;
+      count += wanted.length;
     }
   }
-  return 10 * Math.log10((255 ** 2 * (right - left) * (bottom - top)) / sum);
+  return 10 * Math.log10((255 ** 2 * count) / sum);
 }
 
 async function textSharpnessDb(file, reference) {
@@ -154,11 +159,15 @@ async function pages() {
       const [record, view] = ["run.mp4", "view.png"].map((file) => path.join(scratch(), file));
       const figures = await tool({ url: `${server.url}/${route}`, expression, record, view });
       const last = await frameAt(record, (await frameTimes(record)).at(-1) - 0.001);
-      const restDb = sharpnessDb(last, await readPng(view));
-      return { ...figures, restDb, megabytes: statSync(record).size / 1e6 };
+      const shot = await readPng(view);
+      const [restDb, colourDb] = [brightness, colours].map((of) =>
+        sharpnessDb(last, shot, null, of),
+      );
+      return { ...figures, restDb, colourDb, megabytes: statSync(record).size / 1e6 };
     };
     await compare(`Recording the ${name} page`, 3, take, [
-      ["at rest, PSNR", "restDb", "dB", ratio(atLeast(1))],
+      ["at rest, PSNR of brightness", "restDb", "dB", ratio(atLeast(1))],
+      ["at rest, PSNR of colours", "colourDb", "dB"],
       ["file size", "megabytes", "MB", ratio(atMost(size))],
       [...CPU, ratio(atMost(0.95))],
       FINISH,

@@ -1,8 +1,10 @@
 // A long recording and many runs in a row. It fails unless memory is level and nothing goes wrong.
-// MINUTES (30) and RUNS (200) set their lengths, and PARTS=recording or runs picks one.
+// MINUTES (30) and RUNS (200) set their lengths, and PARTS=recording, runs or stops picks one.
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import path from "node:path";
+import { startBrowser } from "../e2e/support/remote.mjs";
+import { openSession } from "../e2e/support/session.mjs";
 import { assertPlays, measure, median, Sandbox, scoreVideo, scratch } from "./support/index.mjs";
 import { serveClock, start, TABCAP, Table, wanted } from "./support/index.mjs";
 
@@ -10,7 +12,13 @@ const SECONDS = 60 * Number(process.env.MINUTES || 30);
 const RUNS = Number(process.env.RUNS || 200);
 const MAX_GROWTH = 1.1;
 
-const server = await serveClock();
+const TONE = `<script>
+  const tone = new OscillatorNode(new AudioContext());
+  tone.connect(tone.context.destination);
+  tone.start();
+</script>`;
+
+const server = await serveClock({ "/tone": TONE });
 
 /** Adds the medians of the second and of the last tenth, and returns their ratio. */
 function addGrowth(table, samplesMb) {
@@ -71,7 +79,31 @@ async function runs() {
   assert.ok(growth <= MAX_GROWTH, "memory grew");
 }
 
-for (const part of [recording, runs]) {
+/** Ends recordings while sound is flowing, in one browser that tabcap did not start. */
+async function stops() {
+  const browser = await startBrowser();
+  const args = ["--browser-ws-endpoint", browser.url, "--url", `${server.url}/tone`];
+  const session = openSession("stops", { cwd: scratch(), args: [...args, "--viewport=64x64"] });
+  let heard = 0;
+  try {
+    await session.ready();
+    for (let stop = 0; stop < RUNS; stop++) {
+      const record = ["--record", "a.mp4", "--record-audio", "--json"];
+      const script = "await new Promise((done) => setTimeout(done, 150))";
+      const { json } = await session.runOk(["run", "stops", ...record, script]);
+      heard += json.artifacts.record.audioPeak > 0.5;
+    }
+    await session.close();
+  } finally {
+    await browser.close();
+  }
+  const table = new Table(`${RUNS} recordings with sound in one browser, which survived`);
+  table.add("with the tone in them", { ours: heard });
+  table.print();
+  assert.equal(heard, RUNS);
+}
+
+for (const part of [recording, runs, stops]) {
   if (wanted(part.name)) await part();
 }
 await server.close();
