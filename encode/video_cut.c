@@ -76,7 +76,9 @@ static bool try_step(struct cutter *cutter, size_t index, bool *fits, struct err
 {
     struct cut_settings settings = settings_at(cutter, index);
     int64_t size_bytes = 0;
-    struct outfile *file = outfile_open(cutter->cut->output_path, OUTFILE_PLAIN, err);
+    struct outfile *file = cutter->best
+                               ? outfile_open_replacement(cutter->best, err)
+                               : outfile_open(cutter->cut->output_path, OUTFILE_PLAIN, err);
     bool ok = file && cut_writer_run(&cutter->source, &settings, file, &size_bytes, err);
     *fits = ok && (!settings.max_bytes || size_bytes <= settings.max_bytes);
     if (*fits) {
