@@ -342,6 +342,8 @@ bool cdp_attach(struct cdp *cdp, const char *target_id, struct wait wait,
         return false;
     *session = cdp_session(cdp, json_string(result, "sessionId", "?"));
     cJSON_Delete(result);
+    /* Only then does a newcomer hear of a crash that has happened already. */
+    cdp_send(session, "Inspector.enable", "{}");
     return true;
 }
 
