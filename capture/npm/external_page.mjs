@@ -8,6 +8,7 @@ import { CALL_FILE, CALL_ROUTE, SCRIPT_FOLDER } from "./vite_scripts.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+const ENABLE = /^\{"id":\d+,"method":"Page\.enable"/;
 const SCREENSHOT = /^\{"id":\d+,"method":"Page\.captureScreenshot"/;
 // The engine's own ids are positive, so it ignores the reply.
 const UNANSWERED_ID = -1;
@@ -108,7 +109,8 @@ function resized(device, { width, height }) {
 /**
  * Chromium takes a screenshot with the emulation of the session that asks, and then restores that
  * one's, which would undo Playwright's. So the engine's session first gets the same. From then on it
- * has to follow Playwright's, over which it would win at each navigation.
+ * has to follow Playwright's, over which it would win at each navigation. Sessions that the engine
+ * opens for a moment get none, since their end would clear it for all.
  * @param {Page} page
  * @param {(message: string) => Promise<unknown>} send
  * @returns {Promise<(message: string) => void>} to be shown all that crosses the bridge
@@ -119,6 +121,8 @@ async function emulationKeeper(page, send) {
   let viewport = page.viewportSize();
   /** @type {Set<string>} */
   const sessions = new Set();
+  /** Those that last as long as their window. @type {Set<string>} */
+  const lasting = new Set();
 
   /** @param {string} sessionId */
   function emulate(sessionId) {
@@ -129,6 +133,7 @@ async function emulationKeeper(page, send) {
   }
 
   return (message) => {
+    if (ENABLE.test(message)) lasting.add(JSON.parse(message).sessionId);
     const current = page.viewportSize();
     if (!current) return;
     if (current.width !== viewport?.width || current.height !== viewport.height) {
@@ -136,7 +141,8 @@ async function emulationKeeper(page, send) {
       device = resized(device, viewport);
       sessions.forEach(emulate);
     }
-    if (SCREENSHOT.test(message)) emulate(JSON.parse(message).sessionId);
+    const asker = SCREENSHOT.test(message) && JSON.parse(message).sessionId;
+    if (lasting.has(asker)) emulate(asker);
   };
 }
 

@@ -281,7 +281,7 @@ describe("a Playwright server", () => {
     const program = `import { openPage, run } from "tabcap/cli";
       const [options, code, recordPath] = JSON.parse(process.argv[1]);
       const onLog = (line) => line === "[log] now" && process.kill(process.pid, "SIGINT");
-      await run(await openPage(options), code, { recordPath, onLog }).catch(() => {});`;
+      await run(await openPage(options), code, { recordPath, recordAudio: true, onLog }).catch(() => {});`;
     const code = `${TONE} console.log("now"); await new Promise(() => {})`;
     const args = [
       "--input-type=module",

@@ -1,6 +1,6 @@
 // The endpoints that act. All waiting is done here, since a page's timers are slow in a background
 // tab and end with its document.
-/** @import { Visit } from "./readings.mjs" */
+/** @import { TabCall } from "./readings.mjs" */
 /** @import { Step } from "./steps.mjs" */
 import { setTimeout as sleep } from "node:timers/promises";
 import { withOriginalStacks } from "./places.mjs";
@@ -20,7 +20,7 @@ const MEANT_AS_SECONDS = 300;
 
 /**
  * Asks until the answer is `done` or the time is up, also across a navigation.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {string} command
  * @param {object} params
  * @param {number} limitMs
@@ -38,17 +38,17 @@ async function poll({ tab, signal }, command, params, limitMs) {
 }
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-async function wait(visit, step) {
+async function wait(call, step) {
   const { timeout = WAIT_MS, gone } = step;
   const target = step.ref ?? step.selector ?? step.text ?? step.role;
   if (target === undefined) {
-    await sleep(timeout, undefined, { signal: visit.signal });
+    await sleep(timeout, undefined, { signal: call.signal });
     return `waited ${timeout} ms\n`;
   }
-  const { done } = await poll(visit, "look", step, timeout);
+  const { done } = await poll(call, "look", step, timeout);
   const name = JSON.stringify(target);
   if (done) return `${name} is ${gone ? "gone" : "there"}\n`;
   const outcome = gone ? "is still there" : "has not appeared";
@@ -59,13 +59,13 @@ async function wait(visit, step) {
 
 /**
  * Resolves with the lines that tell what an action has changed.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {object} mark the page's state before
  * @returns {Promise<string[]>}
  */
-async function settle(visit, mark) {
+async function settle(call, mark) {
   try {
-    return (await poll(visit, "settle", mark, SETTLE_MS)).lines;
+    return (await poll(call, "settle", mark, SETTLE_MS)).lines;
   } catch (error) {
     if (error instanceof Refusal) return [error.message];
     throw error;
@@ -74,14 +74,14 @@ async function settle(visit, mark) {
 
 /**
  * Looks first, so that a tab which wakes up too late finds no order to act.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-async function act(visit, step) {
-  const { server, tab } = visit;
-  const plan = await poll(visit, "prepare", step, step.timeout ?? TARGET_MS);
+async function act(call, step) {
+  const { server, tab } = call;
+  const plan = await poll(call, "prepare", step, step.timeout ?? TARGET_MS);
   if (!plan.done) {
-    const controls = plan.missed ? await read(visit, { type: "controls" }) : "";
+    const controls = plan.missed ? await read(call, { type: "controls" }) : "";
     throw new Refusal(FAILED_IN_PAGE, plan.obstacle + (controls && `; in reach are:\n${controls}`));
   }
   const { action, mark, ref } = plan;
@@ -92,7 +92,7 @@ async function act(visit, step) {
       if (!(error instanceof Departure)) throw error;
     });
   await order("act");
-  const lines = (await settle(visit, mark)).map((line) => withOriginalStacks(server, line));
+  const lines = (await settle(call, mark)).map((line) => withOriginalStacks(server, line));
   tab.note("tabcap", action, lines.join("; "));
   const { refusal, remark } = (step.type !== "press" && (await order("confirm"))) || {};
   const changed = `--- changed ---\n${lines.join("\n") || "(no state change)"}\n`;
@@ -100,7 +100,7 @@ async function act(visit, step) {
   return `${action}\n${remark ? `${remark}\n` : ""}${changed}`;
 }
 
-/** @param {Visit} visit */
+/** @param {TabCall} call */
 function recentActions({ tab }) {
   const lines = tab.deeds.map(({ by, action, effects, atMs }) => {
     const seconds = Math.round((performance.now() - atMs) / 1000);
@@ -113,39 +113,39 @@ function recentActions({ tab }) {
 export const changesPage = ({ type }) => type in ACTIONS && type !== "wait";
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-function runStep(visit, step) {
-  visit.signal.throwIfAborted();
-  if (step.type === "wait") return wait(visit, step);
-  return changesPage(step) ? act(visit, step) : read(visit, step);
+function runStep(call, step) {
+  call.signal.throwIfAborted();
+  if (step.type === "wait") return wait(call, step);
+  return changesPage(step) ? act(call, step) : read(call, step);
 }
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-export async function runAlone(visit, step) {
-  return (await runStep(visit, step)) + (changesPage(step) ? recentActions(visit) : "");
+export async function runAlone(call, step) {
+  return (await runStep(call, step)) + (changesPage(step) ? recentActions(call) : "");
 }
 
 /**
  * Stops at the first failure, whose message begins with what was done before.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step[]} steps
  */
-export async function runChain(visit, steps) {
+export async function runChain(call, steps) {
   let text = "";
   for (const [index, step] of steps.entries()) {
     const place = `[${index + 1}/${steps.length}]`;
     try {
-      text += `${place} ${await runStep(visit, step)}`;
+      text += `${place} ${await runStep(call, step)}`;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const failure = `${place} ${step.type} failed: ${error.message.trimEnd()}\n`;
-      throw new Refusal(error.status, text + failure + recentActions(visit));
+      throw new Refusal(error.status, text + failure + recentActions(call));
     }
   }
-  return text + recentActions(visit);
+  return text + recentActions(call);
 }

@@ -59,10 +59,10 @@ async function answer({ server, tabs, signal }, request, name, query) {
   const steps = chained ? readChain(body) : [readStep(name, members)];
   if (steps.some(changesPage)) checkActor(request);
 
-  const visit = { server, signal, tab: await tabs.pick(id?.toString()) };
-  if (chained) return runChain(visit, steps);
+  const call = { server, signal, tab: await tabs.pick(id?.toString()) };
+  if (chained) return runChain(call, steps);
   const wantsPng = name === "screenshot" && request.headers.accept === "image/png";
-  return (wantsPng ? takeScreenshot : runAlone)(visit, steps[0]);
+  return (wantsPng ? takeScreenshot : runAlone)(call, steps[0]);
 }
 
 /**

@@ -9,7 +9,7 @@ import path from "node:path";
 import { originalPlace, withOriginalStacks } from "./places.mjs";
 import { FAILED_IN_PAGE, Refusal } from "./refusal.mjs";
 
-/** @typedef {{ server: ViteDevServer, tab: Tab, signal: AbortSignal }} Visit */
+/** @typedef {{ server: ViteDevServer, tab: Tab, signal: AbortSignal }} TabCall */
 
 const HISTORIES = ["console", "errors", "network"];
 const MAX_LINES = 400;
@@ -52,7 +52,7 @@ function shortened(text) {
 }
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
 async function readWhole({ server, tab }, step) {
@@ -64,13 +64,13 @@ async function readWhole({ server, tab }, step) {
 }
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-async function summarize(visit, { full }) {
+async function summarize(call, { full }) {
   const whole = [...SUMMARY, { type: "ui" }].map(({ type }) => ({ type, full }));
   const sections = (full ? whole : SUMMARY).map(async (step) => {
-    const text = await read(visit, step).catch((error) => {
+    const text = await read(call, step).catch((error) => {
       if (error.status !== FAILED_IN_PAGE) throw error;
       return `${error.message}\n`;
     });
@@ -81,7 +81,7 @@ async function summarize(visit, { full }) {
 
 /**
  * Resolves with a PNG.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
 export async function takeScreenshot({ tab }, step) {
@@ -97,14 +97,14 @@ async function removeOldScreenshots(folder) {
 
 /**
  * Not in the project, whose files Vite serves to anyone who can reach it.
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  */
-async function saveScreenshot(visit, step) {
-  const png = await takeScreenshot(visit, step);
+async function saveScreenshot(call, step) {
+  const png = await takeScreenshot(call, step);
   const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
   const folder = path.join(cache, "tabcap", "screenshots");
-  const file = path.join(folder, step.out ?? `${Date.now()}-${visit.tab.id}.png`);
+  const file = path.join(folder, step.out ?? `${Date.now()}-${call.tab.id}.png`);
   await fs.mkdir(folder, { recursive: true, mode: 0o700 });
   await fs.writeFile(file, png);
   await removeOldScreenshots(folder);
@@ -112,13 +112,13 @@ async function saveScreenshot(visit, step) {
 }
 
 /**
- * @param {Visit} visit
+ * @param {TabCall} call
  * @param {Step} step
  * @returns {Promise<string>}
  */
-export async function read(visit, step) {
-  if (step.type === "summary") return summarize(visit, step);
-  if (step.type === "screenshot") return saveScreenshot(visit, step);
-  const text = await readWhole(visit, step);
+export async function read(call, step) {
+  if (step.type === "summary") return summarize(call, step);
+  if (step.type === "screenshot") return saveScreenshot(call, step);
+  const text = await readWhole(call, step);
   return step.full ? text : shortened(text);
 }

@@ -1,5 +1,5 @@
 // What recorder.js has noted, as text without secrets.
-/** @import { Exchange, Message, Records } from "./recorder.js" */
+/** @import { RequestRecord, Message, Records } from "./recorder.js" */
 import { isPasswordField, MASK, maskedHeader, secretMasker } from "../../readers/secrets.js";
 import { shortened } from "../../readers/tree.js";
 import { boundedCopy } from "../../readers/values.js";
@@ -84,10 +84,10 @@ function messageText({ level, values }, mask) {
   return `[${level}] ${[filled, ...rest].join(" ")}`;
 }
 
-/** @param {Exchange} exchange */
+/** @param {RequestRecord} record */
 const hasFailed = ({ failure, status = 0 }) => failure !== undefined || status >= 400;
 
-/** @param {Exchange} exchange */
+/** @param {RequestRecord} record */
 function requestText({ method, url, status, failure }) {
   const address = shortened(URL.parse(url, document.baseURI)?.href ?? url, 500);
   const outcome = status ?? (failure === undefined ? "pending" : "failed");
@@ -95,17 +95,17 @@ function requestText({ method, url, status, failure }) {
 }
 
 /**
- * @param {Exchange} exchange
+ * @param {RequestRecord} record
  * @param {boolean} withHeaders
  */
-function exchangeText(exchange, withHeaders) {
-  const { kind, durationMs, sent, received } = exchange;
+function recordText(record, withHeaders) {
+  const { kind, durationMs, sent, received } = record;
   const time = durationMs === undefined ? "" : `, ${Math.round(durationMs)} ms`;
   /** @type {(arrow: string, headers: [string, string][]) => string[]} */
   const told = (arrow, headers) =>
     headers.map(([name, value]) => `${arrow} ${name}: ${maskedHeader(name, value)}`);
   const headers = withHeaders ? [...told(">", sent), ...told("<", received)] : [];
-  return [`${requestText(exchange)} (${kind}${time})`, ...headers].join("\n");
+  return [`${requestText(record)} (${kind}${time})`, ...headers].join("\n");
 }
 
 /**
@@ -125,7 +125,7 @@ export function list(records, { type, level, failed, grep = "", full, clear, ...
   const mask = secretMasker();
   const texts =
     type === "network"
-      ? records.network.filter((r) => !failed || hasFailed(r)).map((r) => exchangeText(r, full))
+      ? records.network.filter((r) => !failed || hasFailed(r)).map((r) => recordText(r, full))
       : records[type]
           .filter((r) => r.level.startsWith(level ?? ""))
           .map((r) => messageText(r, mask));

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{ serial: number, level: string, values: unknown[] }} Message
- * @typedef {object} Exchange
+ * @typedef {object} RequestRecord
  * @property {number} serial
  * @property {string} kind "fetch", "xhr", or the tag of an element that failed to load
  * @property {string} method
@@ -17,7 +17,7 @@
  * @property {number} serial of the latest record of any kind
  * @property {Message[]} console
  * @property {Message[]} errors
- * @property {Exchange[]} network
+ * @property {RequestRecord[]} network
  * @property {(value: unknown) => unknown} freeze makes a value fit to keep
  * @typedef {(message: object) => void} Send
  * @typedef {{ on: Function, send: Function }} Hot
@@ -53,13 +53,13 @@ function noteMessage(level, values) {
 
 /**
  * Returns the function that notes the request's end.
- * @param {Pick<Exchange, "kind" | "method" | "url" | "sent">} request
- * @returns {(outcome: Partial<Exchange>) => void}
+ * @param {Pick<RequestRecord, "kind" | "method" | "url" | "sent">} request
+ * @returns {(outcome: Partial<RequestRecord>) => void}
  */
 function noteRequest(request) {
   const began = performance.now();
-  const exchange = keep(records.network, { serial: ++records.serial, received: [], ...request });
-  return (outcome) => Object.assign(exchange, outcome, { durationMs: performance.now() - began });
+  const record = keep(records.network, { serial: ++records.serial, received: [], ...request });
+  return (outcome) => Object.assign(record, outcome, { durationMs: performance.now() - began });
 }
 
 function watchConsole() {
