@@ -31,7 +31,7 @@ test("a bad file fails before a browser starts", async () => {
     [cookieWith({ expires: "2000000000" }), /"a" must have a number of seconds/],
     [cookieWith({ secure: "true" }), /"a" must have true or false/],
     [cookieWith({ sameSite: "strict" }), /"a" must have Strict, Lax or None/],
-    [Buffer.from(cookieWith({}), "utf16le"), /state.json is not UTF-8 text/],
+    [Buffer.from(cookieWith({}), "utf16le"), /state.json: it is UTF-16 text/],
     ["", /not a storage state/],
     ['{"name": "app"}', /neither "cookies" nor "origins"/],
     ['{"cookies": [{"name": "a"}]}', /a name and a value/],
