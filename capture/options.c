@@ -15,6 +15,8 @@ static const struct option page_rows[] = {
     CONDITION_ROWS,
     {"routes", OPTION_PATH, PAGE(routes), "FILE",
      "mock requests from the first one on: a JSON list of what \"tabcap route\" takes"},
+    {"replay-har", OPTION_PATH, PAGE(replay_har), "FILE",
+     "answer every request from this HAR, and let none go out"},
     {"init-script", OPTION_LIST, PAGE(init_scripts), "FILE",
      "JavaScript to run before the page's own, in every frame and worker; repeatable"},
     {"headed", OPTION_FLAG, PAGE(headed), .help = "show the browser's window"},

@@ -13,6 +13,12 @@ struct external_tab {
     struct cdp *owner; /* otherwise, it has scripts compiled by the tab's own server */
 };
 
+/* What "tabcap replay" knows of a HAR beyond its entries. */
+struct replayed_bundle {
+    const char *origin; /* at which the app was recorded */
+    bool has_app;       /* --root or --url serves its files in place of that origin */
+};
+
 enum device_name {
     DEVICE_NONE,
     DEVICE_PHONE,
@@ -63,6 +69,8 @@ struct page_options {
     struct string_list headers; /* may hold secrets */
 
     char *routes;
+    char *replay_har;
+    const struct replayed_bundle *replayed_bundle; /* whose HAR that is; no option sets this */
     struct string_list init_scripts;
     bool headed;
     bool gpu;

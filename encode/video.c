@@ -106,6 +106,11 @@ static void work(void *context)
     video->failed = video->failure.code != ERROR_NONE;
 }
 
+void video_set_scale(struct video *video, double scale)
+{
+    video->config.scale = (float)scale;
+}
+
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err)
 {
     struct encoder_config *config = &video->config;

@@ -73,6 +73,9 @@ bool video_takes_sound(const struct video *video);
 /* The frame rate: less than was asked for, if the format has a limit. */
 int video_fps(const struct video *video);
 
+/* Replaces the `scale` of its config. Before video_start. */
+void video_set_scale(struct video *video, double scale);
+
 /* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
  * With `audio` the file has a sound track, silent wherever no sound was added. */
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err);

@@ -1,10 +1,13 @@
 #include <math.h>
 #include <time.h>
 
+#include "trace/har_content.h"
 #include "trace/har_summary.h"
 #include "trace/json_field.h"
 #include "util/files.h"
 #include "util/text.h"
+
+#define CONTENT_LIMIT_BYTES ((uint64_t)2 << 30)
 
 /* An entry while its members are read. Sizes are negative where the file does not give them. */
 struct entry {
@@ -52,18 +55,8 @@ static void read_request(struct entry *entry, struct json_reader *reader)
             field_text(reader, &entry->method);
         else if (json_text_is(key, "url"))
             field_text(reader, &entry->url);
-        else
-            json_skip(reader);
-    }
-}
-
-static void read_content(struct entry *entry, struct json_reader *reader)
-{
-    for (struct json_text key; json_next_key(reader, &key);) {
-        if (json_text_is(key, "size"))
-            entry->request.content_bytes = fmax(field_number(reader, 0), 0);
-        else if (json_text_is(key, "mimeType"))
-            field_text(reader, &entry->mime_type);
+        else if (entry->request.content && json_text_is(key, "postData"))
+            har_read_payload(reader, &entry->request.content->post, NULL, NULL);
         else
             json_skip(reader);
     }
@@ -71,6 +64,7 @@ static void read_content(struct entry *entry, struct json_reader *reader)
 
 static void read_response(struct entry *entry, struct json_reader *reader)
 {
+    struct har_content *content = entry->request.content;
     for (struct json_text key; json_next_key(reader, &key);) {
         if (json_text_is(key, "status"))
             entry->request.status = field_int(reader, 0);
@@ -82,10 +76,15 @@ static void read_response(struct entry *entry, struct json_reader *reader)
             entry->body_bytes = field_number(reader, -1);
         else if (json_text_is(key, "_error") || json_text_is(key, "_failureText"))
             field_text(reader, &entry->error);
-        else if (!json_text_is(key, "content"))
+        else if (json_text_is(key, "content"))
+            har_read_payload(reader, content ? &content->body : NULL, &entry->request.content_bytes,
+                             &entry->mime_type);
+        else if (content && json_text_is(key, "headers"))
+            har_read_headers(reader, &content->response);
+        else if (content && json_text_is(key, "statusText"))
+            field_text(reader, &content->status_text);
+        else
             json_skip(reader);
-        else if (field_object(reader))
-            read_content(entry, reader);
     }
 }
 
@@ -101,6 +100,12 @@ static void read_members(struct entry *entry, struct json_reader *reader)
             field_text(reader, &entry->resource_type);
         } else if (json_text_is(key, "_unfinished")) {
             entry->request.unfinished = field_bool(reader);
+        } else if (entry->request.content && (json_text_is(key, "_webSocketMessages") ||
+                                              json_text_is(key, "_eventSourceMessages"))) {
+            buffer_truncate(&entry->request.content->messages, 0);
+            json_read_raw(reader, &entry->request.content->messages);
+        } else if (json_text_is(key, "_mocked")) {
+            entry->request.mocked = json_skip(reader);
         } else if (json_text_is(key, "_fromCache")) {
             entry->request.cached = json_peek(reader) == JSON_KIND_STRING;
             entry->request.cached |= field_bool(reader);
@@ -129,6 +134,8 @@ static struct har_request finish_request(struct entry *entry)
     request.type =
         xstrdup(entry->resource_type.size ? entry->resource_type.data
                                           : type_of_mime(buffer_text(&entry->mime_type)));
+    if (request.content)
+        buffer_puts(&request.content->mime_type, buffer_text(&entry->mime_type));
     request.start_ms = parse_time_ms(buffer_text(&entry->started));
     request.status = request.status < 0 ? 0 : request.status;
     bool lost = !request.status || har_broke_off(request.status, request.error);
@@ -143,11 +150,17 @@ static void read_entries(struct har_summary *summary, struct json_reader *reader
     json_enter_array(reader);
     while (json_next_item(reader) && json_enter_object(reader)) {
         struct entry entry = {.request.transfer_bytes = -1};
+        if (summary->keeps_content)
+            entry.request.content = xalloc(sizeof *entry.request.content);
         read_members(&entry, reader);
         if (!entry.url.size)
             json_reader_fail(reader, "entry %zu has no request.url", summary->requests.count + 1);
+        if (summary->keeps_content && json_reader_offset(reader) > CONTENT_LIMIT_BYTES)
+            json_reader_fail(reader, "it is larger than the 2 GiB that can be replayed");
         if (json_reader_check(reader, NULL))
             FIELD_PUSH(reader, &summary->requests, finish_request(&entry));
+        else
+            har_content_free(entry.request.content);
         struct buffer *texts[] = {&entry.started, &entry.method,        &entry.url,
                                   &entry.error,   &entry.resource_type, &entry.mime_type};
         for (size_t i = 0; i < COUNT_OF(texts); i++)

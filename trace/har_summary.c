@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "trace/har_content.h"
 #include "trace/sort.h"
 #include "util/intern.h"
 #include "util/url.h"
@@ -113,6 +114,7 @@ void har_summary_free(struct har_summary *summary)
         free(request->url);
         free(request->error);
         free(request->type);
+        har_content_free(request->content);
     }
     free(summary->requests.items);
     free_groups(&summary->by_type);

@@ -1,4 +1,4 @@
-/* The requests of a HAR file, less their headers and bodies, which are never held in memory.
+/* The requests of a HAR file, less their headers and bodies unless those are asked for.
  * Read-only once it is read. */
 #pragma once
 
@@ -16,7 +16,9 @@ struct har_request {
     double content_bytes;  /* decoded */
     bool failed;           /* an error, or a status of 400 or more */
     bool cached;
-    bool unfinished; /* still open when the capture ended, which is no failure */
+    bool mocked;
+    bool unfinished;             /* still open when the capture ended, which is no failure */
+    struct har_content *content; /* NULL without `keeps_content` */
 };
 
 struct har_group {
@@ -36,6 +38,7 @@ struct har_list {
 };
 
 struct har_summary {
+    bool keeps_content; /* set it before har_read_requests */
     VECTOR(struct har_request) requests;
     bool cut_short;
     double duration_ms; /* from the first start to the last end */

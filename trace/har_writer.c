@@ -51,14 +51,13 @@ static void write_optional(struct buffer *out, const char *name, const char *tex
         json_write(out, ",%s:%s", name, text);
 }
 
-static void write_body(struct har_writer *writer, const struct har_body *body,
-                       const char *encoding_member)
+static void write_body(struct har_writer *writer, const struct har_body *body)
 {
     json_write(&writer->out, "mimeType:%s", body->mime_type ? body->mime_type : "x-unknown");
     write_optional(&writer->out, "comment", body->comment);
     if (!body->literal.data)
         return;
-    write_optional(&writer->out, encoding_member, body->base64 ? "base64" : NULL);
+    write_optional(&writer->out, "encoding", body->base64 ? "base64" : NULL);
     json_write(&writer->out, ",text:");
     write_through(writer, body->literal.data, body->literal.size);
 }
@@ -83,7 +82,9 @@ static void write_request(struct har_writer *writer, const struct har_entry *ent
     write_message(writer, entry, &entry->request);
     if (entry->has_post_data) {
         json_write(out, ",postData:{");
-        write_body(writer, &entry->request.body, "_encoding");
+        write_body(writer, &entry->request.body);
+        /* HAR 1.2 has no `encoding` here, which is what Playwright reads. */
+        write_optional(out, "_encoding", entry->request.body.base64 ? "base64" : NULL);
         json_write(out, "}");
     }
     json_write(out, "}");
@@ -100,7 +101,7 @@ static void write_response(struct har_writer *writer, const struct har_entry *en
         json_write(out, ",_fetchedViaServiceWorker:true");
     write_message(writer, entry, &entry->response);
     json_write(out, ",content:{size:%lld,", (long long)entry->response.body.size_bytes);
-    write_body(writer, &entry->response.body, "encoding");
+    write_body(writer, &entry->response.body);
     json_write(out, "}}");
 }
 
@@ -146,6 +147,7 @@ void har_writer_add(struct har_writer *writer, const struct har_entry *entry)
     write_optional(out, "serverIPAddress", entry->server_address);
     write_optional(out, "_resourceType", entry->resource_type);
     write_optional(out, "_fromCache", entry->cache);
+    write_optional(out, "_mocked", entry->mocked_by);
     if (entry->unfinished)
         json_write(out, ",_unfinished:true");
     write_timings(out, &entry->timings);

@@ -42,7 +42,8 @@ struct har_entry {
     size_t page;      /* from 1; 0 for none */
     int status;       /* 0 if no response came */
     const char *status_text, *redirect_url, *server_address, *resource_type;
-    const char *cache; /* "memory" or "disk", if it came from one */
+    const char *cache;     /* "memory" or "disk", if it came from one */
+    const char *mocked_by; /* "route" or "har", if no server answered */
     const char *error;
     bool unfinished, from_service_worker, has_post_data;
     int64_t transfer_bytes;

@@ -80,7 +80,7 @@ static bool vite_await(struct app *app, struct wait wait, struct error *err)
     struct vite *vite = (struct vite *)app;
     struct cdp_request *starting = vite->starting;
     vite->starting = NULL;
-    return await_answer(vite, starting, ERROR_BROWSER, wait, &app->url, err);
+    return !starting || await_answer(vite, starting, ERROR_BROWSER, wait, &app->url, err);
 }
 
 static bool vite_publish(struct app *app, const char *run_id, const struct user_script *script,

@@ -9,6 +9,7 @@
 #include "capture/evidence/manifest.h"
 #include "capture/evidence/repeat_command.h"
 #include "capture/evidence/timeline_import.h"
+#include "capture/page/conditions.h"
 #include "capture/sources/heap.h"
 #include "encode/video_stills.h"
 #include "util/files.h"
@@ -21,6 +22,7 @@ struct bundle {
     char *root; /* of the app, if it is on this machine */
     bool page_has_sources;
     char *browser;
+    cJSON *conditions; /* as they were at the start */
     struct string_list notes;
     struct staged_file *video, *screenshot, *trace;
     struct staged_file *report, *summary, *timeline, *sheet, *script, *facts;
@@ -150,6 +152,7 @@ void bundle_start(struct evidence *evidence)
         note_options(evidence, page_options(page));
     /* A server that compiles the app, as Vite does, puts its source into each module. */
     evidence->bundle->page_has_sources = app_compiles(page_app(page));
+    evidence->bundle->conditions = conditions_describe(page_conditions(page));
     xstrset(&evidence->bundle->browser, browser_version(page_browser(page)));
     evidence->bundle->dom_watcher =
         dom_watcher_start(evidence->capture->page, &evidence->capture->run->masks, 0);
@@ -248,6 +251,7 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
     const struct capture *capture = evidence->capture;
     struct run_facts facts = {
         .browser = bundle->browser,
+        .conditions = bundle->conditions,
         .start_us = capture->start_us ? capture->start_us : clock_now_us(),
         .duration_us = capture->end_us - start_time(capture),
         .error_code = outcome->code,
@@ -321,5 +325,6 @@ void bundle_free(struct bundle *bundle)
     repeat_command_free(&bundle->command);
     free(bundle->root);
     free(bundle->browser);
+    cJSON_Delete(bundle->conditions);
     free(bundle);
 }

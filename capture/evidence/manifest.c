@@ -53,6 +53,8 @@ bool manifest_write_facts(const struct run_facts *facts, const char *path, struc
     string_list_write(&json, &facts->command->words);
     json_write(&json, ",variables:");
     string_list_write(&json, &facts->command->variables);
+    json_write(&json, ",conditions:");
+    json_write_tree(&json, facts->conditions);
     json_write(&json, ",quality:");
     write_quality(&json, facts);
     json_write(&json, ",notes:");

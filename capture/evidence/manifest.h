@@ -10,7 +10,8 @@
 #define MANIFEST_SCHEMA_VERSION 1
 
 struct run_facts {
-    const char *browser; /* may be NULL */
+    const char *browser;     /* may be NULL */
+    const cJSON *conditions; /* so may this */
     int64_t start_us;
     int64_t duration_us;
     enum error_code error_code;

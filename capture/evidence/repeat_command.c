@@ -70,7 +70,8 @@ static char *without_home(const char *path)
 
 static bool holds_secret(const struct option *row, const char *value)
 {
-    return text_equals(row->name, "browser-header") || text_equals(row->name, "http-credentials") ||
+    return text_equals(row->name, "header") || text_equals(row->name, "browser-header") ||
+           text_equals(row->name, "http-credentials") ||
            (text_equals(row->name, "browser-ws-endpoint") && endpoint_is_secret(value));
 }
 
@@ -111,7 +112,9 @@ static void add_group(struct repeat_command *command, const struct option_group 
         }
         char *value = format_value(row, field);
         char *usual = format_value(row, (const char *)defaults.fields + row->offset);
-        if ((value || usual) && !text_equals(value, usual))
+        /* Without it, a device would choose. */
+        bool is_given = row->given_offset && *((const bool *)fields + row->given_offset);
+        if (is_given || ((value || usual) && !text_equals(value, usual)))
             add_value(command, row, value);
         free(value);
         free(usual);

@@ -118,7 +118,7 @@ export const domLabel = (/** @type {Row} */ row) =>
 export function describe(row) {
   switch (row.kind) {
     case "request":
-      return join(statusWord(row), row.method, shortUrl(row.url));
+      return join(statusWord(row), row.method, shortUrl(row.url), row.mocked && "(mocked)");
     case "input": {
       const what = row.key === " " ? "Space" : (row.key ?? row.text);
       return join(row.action, what, what && row.target && "in", row.target);

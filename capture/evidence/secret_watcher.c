@@ -1,5 +1,6 @@
 #include "capture/evidence/secret_watcher.h"
 
+#include "capture/page/extra_headers.h"
 #include "capture/page/injection.h"
 #include "capture/page/logs.h"
 #include "capture/page/remote_value.h"
@@ -189,6 +190,7 @@ void learn_option_secrets(struct secrets *secrets, const struct page_options *op
         struct span name = span_take_until(&value, ':');
         learn_secrets(secrets, value, (struct place){ORIGIN_SENT, PLACE_HEADER, name});
     }
+    extra_headers_learn(&options->headers, secrets);
     const char *colon = options->http_credentials ? strchr(options->http_credentials, ':') : NULL;
     if (colon)
         secrets_add_given(secrets, "--http-credentials", colon + 1, REASON_OPTION);

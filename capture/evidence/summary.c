@@ -72,6 +72,7 @@ static int describe(const cJSON *row, struct buffer *out)
         const char *error = json_string(row, "error", "");
         buffer_printf(out, "%.0f %s %s%s%s", json_number(row, "status", 0),
                       json_string(row, "method", ""), url, *error ? " " : "", error);
+        buffer_puts(out, json_bool(row, "mocked") ? " (mocked)" : "");
         return FAILED_REQUESTS;
     }
     if (json_bool(row, "unfinished") && json_number(row, "status", 0) == 0 &&

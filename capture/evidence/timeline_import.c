@@ -19,10 +19,11 @@ bool timeline_add_requests(struct timeline *timeline, const char *har_path, stru
         const struct har_request *request = &har.requests.items[i];
         timeline_add(timeline, timeline_time_of(timeline, request->start_ms), "request",
                      "method:%s,url:%s,type:%s,status:%d,durationMs:%.1f,transferBytes:%f,"
-                     "failed:%i,unfinished:%i,error:%s,entry:%zu",
+                     "failed:%i,unfinished:%i,error:%s%p,entry:%zu",
                      request->method, request->url, request->type, request->status,
                      request->duration_ms, request->transfer_bytes, request->failed,
-                     request->unfinished, request->error, i);
+                     request->unfinished, request->error, request->mocked ? ",\"mocked\":true" : "",
+                     i);
     }
     har_summary_free(&har);
     return ok;

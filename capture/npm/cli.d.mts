@@ -1,4 +1,5 @@
 import type { Browser, Page } from "playwright-core";
+import type { Conditions } from "./types/page.js";
 
 /** Gets a line such as `[log] hello`. A promise that it returns is awaited before the next line. */
 export type LogListener = (line: string) => unknown;
@@ -42,13 +43,19 @@ export interface OpenBrowserOptions extends CommonOptions {
   log?: LogListener;
 }
 
-export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions {
+export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, Conditions {
   /** The route to open, such as `"/scene"`. */
   path?: string;
   /** By default 1280x720. */
   viewport?: Viewport;
   deviceScaleFactor?: number;
   touch?: boolean;
+  /** A JSON list of routes, which hold from the first request. */
+  routesPath?: string;
+  /** A HAR from which every request is answered. */
+  replayHarPath?: string;
+  /** Files to run before the page's own code, in every frame and worker. */
+  initScripts?: string[];
   /** A HAR of all requests from the first, written when the page closes. */
   networkTracePath?: string;
 }

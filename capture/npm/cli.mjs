@@ -4,7 +4,7 @@ import { EventEmitter, on } from "node:events";
 import fs from "node:fs";
 import { findBinary } from "./binary.mjs";
 import { checkOptions, readViewport, timeoutOf, toFlags, translate } from "./cli_options.mjs";
-import { PAGE_OPTIONS, RUN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
+import { PAGE_OPTIONS, RUN_OPTIONS, SCREEN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
 import { Engine, failure } from "./engine.mjs";
 import { lend } from "./external_page.mjs";
 import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs";
@@ -78,12 +78,24 @@ function closeTogether(page, browser, engine) {
   engine.finished().then(() => page.close().catch(() => {}));
 }
 
+/**
+ * What the engine emulates, Playwright must leave alone.
+ * @param {import("./cli.mjs").OpenPageOptions} options
+ */
+function contextSettings({ device, viewport, touch: hasTouch, deviceScaleFactor, ...others }) {
+  const screen = device
+    ? { viewport: null }
+    : { viewport: readViewport(viewport || "1280x720"), hasTouch, deviceScaleFactor };
+  const hasPreferences = others.colorScheme || others.reducedMotion;
+  return { ...screen, ...(hasPreferences && { colorScheme: null, reducedMotion: null }) };
+}
+
 /** @type {Api["openPage"]} */
 export async function openPage(options = {}) {
   checkOptions(options);
   findBinary();
-  const viewport = readViewport(options.viewport || "1280x720");
-  const flags = toFlags(options, PAGE_OPTIONS);
+  const settings = contextSettings(options);
+  const flags = toFlags(options, { ...PAGE_OPTIONS, ...(options.device && SCREEN_OPTIONS) });
   const browser = await openBrowser({ ...options, handleSignals: false });
   /** @type {{ close(): Promise<void> }} */
   let owner = browser;
@@ -94,8 +106,7 @@ export async function openPage(options = {}) {
     );
   }
   try {
-    const { touch: hasTouch, deviceScaleFactor } = options;
-    const context = await browser.newContext({ viewport, hasTouch, deviceScaleFactor });
+    const context = await browser.newContext(settings);
     const page = await context.newPage();
     const loan = lend(page, { flags, onLog: options.onLog });
     closeTogether(page, browser, (await loan).engine);

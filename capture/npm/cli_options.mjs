@@ -2,7 +2,30 @@
 import path from "node:path";
 
 export const SERVER_OPTIONS = { root: "root", configFile: "config", timeoutMs: "timeout" };
-export const PAGE_OPTIONS = { ...SERVER_OPTIONS, path: "path", networkTracePath: "network-trace" };
+export const PAGE_OPTIONS = {
+  ...SERVER_OPTIONS,
+  path: "path",
+  networkTracePath: "network-trace",
+  routesPath: "routes",
+  replayHarPath: "replay-har",
+  initScripts: "init-script",
+  device: "device",
+  cpuThrottle: "cpu-throttle",
+  network: "network",
+  colorScheme: "color-scheme",
+  reducedMotion: "reduced-motion",
+  locale: "locale",
+  timezone: "timezone",
+  geolocation: "geolocation",
+  grant: "grant",
+  header: "header",
+};
+/** Playwright sees to these, unless they go with a device. */
+export const SCREEN_OPTIONS = {
+  viewport: "viewport",
+  deviceScaleFactor: "device-scale-factor",
+  touch: "touch",
+};
 export const RUN_OPTIONS = {
   timeoutMs: "timeout",
   screenshotPath: "screenshot",
@@ -57,6 +80,7 @@ export const timeoutOf = ({ timeoutMs = DEFAULT_TIMEOUT_MS }) =>
  */
 function translateValue(name, value) {
   if (name === "timeoutMs") return timeoutOf({ timeoutMs: value }) / 1000;
+  if (name === "viewport") return Object.values(readViewport(value)).join("x");
   if (name === "configFile" && value === false) return "/dev/null";
   if (!/^root$|Path$|File$/.test(name)) return value;
   if (typeof value !== "string") throw new TypeError(`${name} must be a path, as a string`);
@@ -81,7 +105,9 @@ export function translate(options, names) {
 
 /** @type {(...parameters: Parameters<typeof translate>) => string[]} */
 export const toFlags = (options, names) =>
-  Object.entries(translate(options, names)).map(([name, value]) => `--${name}=${value}`);
+  Object.entries(translate(options, names)).flatMap(([name, value]) =>
+    [value].flat().map((each) => `--${name}=${each}`),
+  );
 
 /** @param {import("./cli.mjs").Viewport} viewport */
 export function readViewport(viewport) {

@@ -165,9 +165,10 @@ static void switch_to(struct conditions *conditions, const struct page_options *
 
     size_t count;
     struct target *all = targets_list(conditions->targets, &count);
-    if (count &&
-        memcmp(&before.options.viewport, &options->viewport, sizeof options->viewport) != 0)
-        cdp_emit(&all[0].session, VIEWPORT_CHANGED, "{width:%d,height:%d}", options->viewport.width,
+    bool resizes =
+        memcmp(&before.options.viewport, &options->viewport, sizeof options->viewport) != 0;
+    for (size_t i = 0; resizes && i < count; i++)
+        cdp_emit(&all[i].session, VIEWPORT_CHANGED, "{width:%d,height:%d}", options->viewport.width,
                  options->viewport.height);
     bool *is_changed = xalloc(count + 1);
     for (size_t i = 0; i < count; i++)
@@ -252,6 +253,12 @@ struct page_options conditions_current(struct conditions *conditions)
     struct page_options options = *conditions->options;
     pthread_mutex_unlock(&conditions->lock);
     return options;
+}
+
+cJSON *conditions_describe(struct conditions *conditions)
+{
+    struct page_options options = conditions_current(conditions);
+    return conditions_value(&options);
 }
 
 void conditions_free(struct conditions *conditions)

@@ -6,7 +6,8 @@
 #include "capture/cdp/targets.h"
 #include "capture/options.h"
 
-/* Listeners get this when the windows are about to change size, with `width` and `height`. */
+/* Each target's listeners get this when the windows are about to change size, with `width` and
+ * `height`. */
 #define VIEWPORT_CHANGED "tabcap.viewportChanged"
 
 struct conditions;
@@ -29,6 +30,9 @@ bool conditions_change(struct conditions *conditions, const struct option_values
 
 /* A copy of the options as they are now. */
 struct page_options conditions_current(struct conditions *conditions);
+
+/* The same as conditions_value gives them. The caller deletes the result. */
+cJSON *conditions_describe(struct conditions *conditions);
 
 /* Accepts NULL. */
 void conditions_free(struct conditions *conditions);

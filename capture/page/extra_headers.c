@@ -3,10 +3,14 @@
 #include <string.h>
 
 #include "capture/net/http_header.h"
+#include "capture/redact/redactor.h"
 #include "util/json_write.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/url.h"
+
+/* Masking "1" or "true" wherever it stands would leave nothing to read. */
+#define SHORTEST_SECRET 6
 
 struct extra_headers {
     struct interceptor *interceptor;
@@ -72,6 +76,18 @@ void extra_headers_set(struct extra_headers *headers, const struct string_list *
         VECTOR_PUSH(&headers->lines, xstrdup(lines->items[i]));
     set_patterns(headers);
     pthread_mutex_unlock(&headers->lock);
+}
+
+void extra_headers_learn(const struct string_list *lines, struct secrets *secrets)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        struct span value = span_of(lines->items[i]);
+        struct span name = span_take_until(&value, ':');
+        learn_secrets(secrets, value, (struct place){ORIGIN_SENT, PLACE_HEADER, name});
+        const char *text = strchr(lines->items[i], ':') ? http_header_value(lines->items[i]) : "";
+        if (strlen(text) >= SHORTEST_SECRET)
+            secrets_add_given(secrets, "--header", text, REASON_OPTION);
+    }
 }
 
 void extra_headers_free(struct extra_headers *headers)

@@ -238,7 +238,8 @@ void request_mark_mocked(const struct paused_request *request, const char *by)
 {
     const char *id = json_string(request->params, "networkId", NULL);
     if (id)
-        cdp_emit(&request->handle.session, REQUEST_MOCKED, "{requestId:%s,by:%s}", id, by);
+        cdp_emit(&request->handle.session, REQUEST_MOCKED, "{requestId:%s,by:%s,url:%s}", id, by,
+                 request->url);
 }
 
 void request_fulfil(const struct request_handle *request, struct request_answer answer)

@@ -6,7 +6,8 @@
 #include "capture/cdp/cdp.h"
 
 /* Listeners get this for a request that is answered without a server: the `requestId` of its
- * Network events, and `by`, which is "route" or "har". It may come before the first of those. */
+ * Network events, its `url`, and `by`, which is "route" or "har". It may come before the first of
+ * those. */
 #define REQUEST_MOCKED "tabcap.requestMocked"
 
 enum interception_rank {

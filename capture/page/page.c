@@ -2,14 +2,18 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "capture/cdp/closed_network.h"
 #include "capture/cdp/remote.h"
+#include "capture/net/local_server.h"
 #include "capture/page/certificates.h"
 #include "capture/page/condition_options.h"
 #include "capture/page/conditions.h"
 #include "capture/page/devices.h"
 #include "capture/page/download_folder.h"
 #include "capture/page/extra_headers.h"
+#include "capture/page/har_replay.h"
 #include "capture/page/http_auth.h"
 #include "capture/page/init_scripts.h"
 #include "capture/page/inspector.h"
@@ -25,6 +29,8 @@
 
 #define MAX_LOADS 4
 #define MAX_SIDE 16384
+#define SERVER_START_US (10 * SECOND_US)
+#define SERVER_RETRY_US (50 * MILLISECOND_US)
 #define BUSY_US (500 * MILLISECOND_US)
 
 struct page {
@@ -41,6 +47,7 @@ struct page {
     struct downloads *downloads;
     struct interceptor *interceptor;
     struct routes *routes;
+    struct har_replay *replay; /* may be NULL */
     struct extra_headers *headers;
     struct conditions *conditions;
     struct init_scripts *init_scripts;
@@ -115,6 +122,8 @@ static void assemble(struct page *page)
         downloads_new(page->cdp, page->options, &page->scope, page->folder.path, page->logs);
     page->interceptor = interceptor_new(page->cdp);
     routes_start(page->routes, page->interceptor, page->targets);
+    if (page->replay)
+        har_replay_start(page->replay, page->cdp, page->interceptor, page->logs, page->app->url);
     page->headers = extra_headers_new(page->interceptor);
     extra_headers_set(page->headers, &page->options->headers);
     http_auth_watch(page->interceptor, where_to_expect_passwords(page->options));
@@ -135,9 +144,23 @@ static bool await_window(const struct page *page, struct wait wait, struct error
     return cdp_ping(&session, wait, err);
 }
 
+static struct browser *launch(const struct page *page, struct error *err)
+{
+    struct page_options options = *page->options;
+    struct string_list flags = {0};
+    for (size_t i = 0; i < options.browser_args.count; i++)
+        VECTOR_PUSH(&flags, xstrdup(options.browser_args.items[i]));
+    if (page->replay)
+        closed_network_add_flags(&flags, har_replay_has_app(page->replay) ? page->app->url : NULL);
+    options.browser_args = flags;
+    struct browser *browser = browser_launch(&options, page->folder.path, err);
+    string_list_free(&flags);
+    return browser;
+}
+
 static bool use_own_browser(struct page *page, struct wait wait, struct error *err)
 {
-    page->browser = browser_launch(page->options, page->folder.path, err);
+    page->browser = launch(page, err);
     if (!page->browser)
         return false;
     page->cdp = browser_cdp(page->browser);
@@ -165,7 +188,7 @@ static bool attach_without_history(struct page *page, struct wait wait, struct e
         cdp_ping(&all[i].session, wait, NULL);
     free(all);
     cdp_unlisten(page->cdp, &page->scope);
-    if (ok)
+    if (ok && !page->options->device)
         page->in_effect.viewport = page_size(page);
     return ok;
 }
@@ -206,6 +229,22 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
            interceptor_await(page->interceptor, wait, err);
 }
 
+/* With no app named, the HAR's own first page is opened. */
+static bool open_replay(struct page *page, struct error *err)
+{
+    if (!page->options->replay_har)
+        return true;
+    page->replay = har_replay_open(page->options, err);
+    if (!page->replay)
+        return false;
+    if (page->options->url || har_replay_has_app(page->replay))
+        return true;
+    page->in_effect.url = (char *)har_replay_first_page(page->replay);
+    return page->in_effect.url ||
+           error_set(err, ERROR_USAGE, "%s has no page to open: give --url or --root",
+                     page->options->replay_har);
+}
+
 static bool start(struct page *page, struct wait wait, struct error *err)
 {
     const struct page_options *options = page->options;
@@ -222,12 +261,13 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     page->routes = routes_open(options->routes, err);
     page->init_scripts = page->routes ? init_scripts_open(&options->init_scripts, err) : NULL;
     page->storage = page->init_scripts ? storage_state_open(options, page->log_queue, err) : NULL;
-    if (!page->storage || !tempdir_create(&page->folder, err))
+    if (!page->storage || !open_replay(page, err) || !tempdir_create(&page->folder, err))
         return false;
     /* The server only begins here, and starts up side by side with the browser. */
     struct app *app = page->app =
         app_start(options, page->folder.path, (struct app_listener){on_complaint, page}, err);
-    return app && (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
+    return app && (!page->replay || app_await(app, wait, err)) &&
+           (is_remote(options) ? use_remote_browser : use_own_browser)(page, wait, err) &&
            conditions_start(page->conditions, wait, err) && app_await(app, wait, err) &&
            storage_state_restore(page->storage, page->targets, options->url ? NULL : app->url, wait,
                                  err);
@@ -290,9 +330,22 @@ static bool trust_attached_tab(struct page *page, struct wait wait, struct error
     return ok;
 }
 
+/* Leaves time for the browser to say what is wrong, should none come. */
+static void await_local_server(const struct page *page, const char *url, struct wait wait)
+{
+    if (!page->options->url || is_remote(page->options) ||
+        (page->replay && !har_replay_has_app(page->replay)) || !local_server_is_absent(url))
+        return;
+    wait = wait_within(wait, MIN(SERVER_START_US, (wait.deadline_us - clock_now_us()) / 2));
+    log_queue_write(page->log_queue, LINE_NOTE, "waiting for the server at --url to start");
+    while (wait_sleep(wait, SERVER_RETRY_US, NULL) && local_server_is_absent(url))
+        continue;
+}
+
 static bool load(struct page *page, struct wait wait, struct error *err)
 {
     char *url = app_route_url(page->app, page->options->path);
+    await_local_server(page, url, wait);
     bool ok = trust(page, url, wait, err);
     bool outdated = true;
     for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
@@ -440,7 +493,7 @@ struct dimensions page_size(const struct page *page)
     struct dimensions size = page->options->viewport;
     struct cdp_session session = page_session(page);
     cJSON *result;
-    if (page->options->attach &&
+    if (page->options->attach && !page->options->device &&
         cdp_call(&session, wait_for(PAGE_PATIENCE_US), &result, NULL, "Runtime.evaluate",
                  "{expression:'({width: innerWidth, height: innerHeight})',returnByValue:true}")) {
         double width = json_number(result, "result.value.width", 0);
@@ -510,6 +563,7 @@ void page_close(struct page *page)
     http_auth_free(page->auth);
     interceptor_free(page->interceptor);
     routes_close(page->routes);
+    har_replay_close(page->replay);
     extra_headers_free(page->headers);
     tunnel_free(page->tunnel);
     plain_modules_free(page->modules);

@@ -182,6 +182,8 @@ void page_history_describe_request(struct buffer *out, const cJSON *request)
     buffer_printf(out, " %s", json_string(request, "url", ""));
     if (failure && json_number(request, "status", 0) < 400 && page_history_request_failed(request))
         buffer_printf(out, " %s", failure);
+    if (json_get(request, "mocked"))
+        buffer_puts(out, " (mocked)");
 }
 
 /* Actions */

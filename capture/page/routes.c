@@ -1,80 +1,19 @@
 #include "capture/page/routes.h"
 
 #include "capture/app/app.h"
+#include "capture/page/answer_queue.h"
 #include "capture/page/cors.h"
 #include "capture/page/routes_file.h"
 #include "util/json_write.h"
 #include "util/text.h"
-#include "util/thread.h"
-
-/* What a request is to get. It does not depend on its route, which may be removed meanwhile. */
-struct verdict {
-    struct request_handle request;
-    int64_t due_us;
-    bool aborts;
-    int status;
-    struct buffer headers;
-    struct buffer body;
-    struct buffer params; /* of a request that is only held back */
-};
 
 struct routes {
     struct interceptor *interceptor;
     struct targets *targets;
+    struct answer_queue *answers;
     pthread_mutex_t lock;
     struct route_list all;
-    VECTOR(struct verdict) delayed;
-    pthread_cond_t changed;
-    struct thread timer; /* starts with the first delay */
-    bool closing;
 };
-
-static void verdict_free(struct verdict *verdict)
-{
-    buffer_free(&verdict->headers);
-    buffer_free(&verdict->body);
-    buffer_free(&verdict->params);
-}
-
-/* Call it without the lock. */
-static void carry_out_take(struct verdict *verdict)
-{
-    if (verdict->aborts)
-        request_fail(&verdict->request, "Failed");
-    else if (verdict->status)
-        request_fulfil(&verdict->request, (struct request_answer){
-                                              .status = verdict->status,
-                                              .headers = buffer_text(&verdict->headers),
-                                              .body = verdict->body.data,
-                                              .body_size = verdict->body.size,
-                                          });
-    else
-        request_pass_on(&verdict->request, verdict->params.data, RULE_ROUTES);
-    verdict_free(verdict);
-}
-
-static void run_timer(void *context)
-{
-    struct routes *routes = context;
-    pthread_mutex_lock(&routes->lock);
-    while (!routes->closing) {
-        struct verdict *next = NULL;
-        for (size_t i = 0; i < routes->delayed.count; i++) {
-            if (!next || routes->delayed.items[i].due_us < next->due_us)
-                next = &routes->delayed.items[i];
-        }
-        if (!next) {
-            pthread_cond_wait(&routes->changed, &routes->lock);
-        } else if (!wait_on((struct wait){next->due_us}, &routes->changed, &routes->lock, NULL)) {
-            struct verdict due = *next;
-            *next = routes->delayed.items[--routes->delayed.count];
-            pthread_mutex_unlock(&routes->lock);
-            carry_out_take(&due);
-            pthread_mutex_lock(&routes->lock);
-        }
-    }
-    pthread_mutex_unlock(&routes->lock);
-}
 
 /* Needs the lock. */
 static struct route *find(const struct routes *routes, const char *method, const char *url)
@@ -86,20 +25,21 @@ static struct route *find(const struct routes *routes, const char *method, const
     return NULL;
 }
 
-static struct verdict judge(struct route *route, const struct paused_request *request)
+static struct queued_answer answer_by(struct route *route, const struct paused_request *request)
 {
-    struct verdict verdict = {.request = request->handle,
-                              .due_us = route->delay_us ? clock_now_us() + route->delay_us : 0,
-                              .aborts = route->aborts,
-                              .status = route->status};
+    struct queued_answer answer = {.request = request->handle,
+                                   .delay_us = route->delay_us,
+                                   .failure = route->aborts ? "Failed" : NULL,
+                                   .status = route->status,
+                                   .from = RULE_ROUTES};
     route->hits++;
     if (route->status)
-        route_write_headers(route, request, &verdict.headers);
+        route_write_headers(route, request, &answer.headers);
     if (route->status && !text_equals(request->method, "HEAD"))
-        buffer_append(&verdict.body, buffer_text(&route->body), route->body.size);
+        buffer_append(&answer.body, buffer_text(&route->body), route->body.size);
     if (!route->status && !route->aborts)
-        json_write_tree(&verdict.params, request->params);
-    return verdict;
+        json_write_tree(&answer.params, request->params);
+    return answer;
 }
 
 /* The server that a route stands in for may not be there to allow the request. */
@@ -125,22 +65,13 @@ static bool take_request(void *context, struct paused_request *request)
         return take_preflight(routes, request);
     pthread_mutex_lock(&routes->lock);
     struct route *route = find(routes, request->method, request->url);
-    struct verdict verdict = route ? judge(route, request) : (struct verdict){0};
+    struct queued_answer answer = route ? answer_by(route, request) : (struct queued_answer){0};
     pthread_mutex_unlock(&routes->lock);
     if (!route)
         return false;
-    if (verdict.status || verdict.aborts)
+    if (answer.status || answer.failure)
         request_mark_mocked(request, "route");
-    if (!verdict.due_us) {
-        carry_out_take(&verdict);
-        return true;
-    }
-    pthread_mutex_lock(&routes->lock);
-    VECTOR_PUSH(&routes->delayed, verdict);
-    if (!routes->timer.started)
-        thread_start(&routes->timer, "tabcap-routes", run_timer, routes);
-    pthread_cond_signal(&routes->changed);
-    pthread_mutex_unlock(&routes->lock);
+    answer_queue_add_take(routes->answers, answer);
     return true;
 }
 
@@ -157,8 +88,7 @@ static void set_patterns(const struct routes *routes)
 struct routes *routes_open(const char *path, struct error *err)
 {
     struct routes *routes = xalloc(sizeof *routes);
-    *routes =
-        (struct routes){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *routes = (struct routes){.answers = answer_queue_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!path || routes_file_read(&routes->all, path, err))
         return routes;
     routes_close(routes);
@@ -234,16 +164,9 @@ void routes_close(struct routes *routes)
 {
     if (!routes)
         return;
-    pthread_mutex_lock(&routes->lock);
-    routes->closing = true;
-    pthread_cond_signal(&routes->changed);
-    pthread_mutex_unlock(&routes->lock);
-    thread_join(&routes->timer);
-    for (size_t i = 0; i < routes->delayed.count; i++)
-        verdict_free(&routes->delayed.items[i]);
+    answer_queue_free(routes->answers);
     for (size_t i = 0; i < routes->all.count; i++)
         route_free(routes->all.items[i]);
-    free(routes->delayed.items);
     free(routes->all.items);
     free(routes);
 }

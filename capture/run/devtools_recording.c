@@ -167,7 +167,8 @@ static bool has_usual_size(const struct page_options *page)
     option_values_init(&usual, &page_option_group);
     struct dimensions size = ((const struct page_options *)usual.fields)->viewport;
     option_values_free(&usual);
-    return page->viewport.width == size.width && page->viewport.height == size.height;
+    return !page->device && page->viewport.width == size.width &&
+           page->viewport.height == size.height;
 }
 
 /* Every recording starts with one, which gives way to a size that the user has asked for. */

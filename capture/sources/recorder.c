@@ -39,7 +39,6 @@ static bool recorder_open(void *self, struct capture *capture, struct source_fil
     struct video_config config = {.path = file.path,
                                   .fps = capture->run->record_fps,
                                   .quality = capture->run->record_quality,
-                                  .scale = capture->run->record_scale,
                                   .keeps_sheet = capture->run->evidence};
     *recorder = (struct recorder){capture, file.shown, video_open(&config, err)};
     capture->video = recorder->video;
@@ -70,7 +69,7 @@ static void recorder_prepare(void *self, struct wait wait)
 static void add_fine_screen(struct recorder *recorder, struct wait wait)
 {
     struct capture *capture = recorder->capture;
-    double scale = capture->run->record_scale;
+    double scale = screencast_scale(capture->page, capture->run);
     if (scale <= 1)
         return;
     if (!page_options(capture->page)->attach)
@@ -93,6 +92,7 @@ static bool recorder_start(void *self, struct wait wait, struct error *err)
     if (wants_sound(recorder))
         recorder->audio =
             tab_audio_start(&window, wait_within(wait, PAGE_PATIENCE_US), &recorder->sound_failure);
+    video_set_scale(recorder->video, screencast_scale(capture->page, capture->run));
     if (!video_start(recorder->video, size.width, size.height, recorder->audio, err))
         return false;
     add_fine_screen(recorder, wait);

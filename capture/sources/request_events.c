@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "capture/page/interceptor.h"
+#include "util/json_value.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -68,6 +70,12 @@ static bool on_wire_request(struct request_record *record, cJSON *params)
 static bool on_wire_response(struct request_record *record, cJSON *params)
 {
     keep_wire_headers(&record->wire_responses, params);
+    return true;
+}
+
+static bool on_mocked(struct request_record *record, cJSON *params)
+{
+    json_set_take(&record->mocks, json_string(params, "url", ""), take(params, "by"));
     return true;
 }
 
@@ -220,6 +228,7 @@ const struct request_event request_events[] = {
     {"Network.requestWillBeSent", on_request, .may_be_first = true, .is_kept = true},
     {"Network.requestWillBeSentExtraInfo", on_wire_request, .may_be_first = true, .is_kept = true},
     {"Network.responseReceivedExtraInfo", on_wire_response, .may_be_first = true, .is_kept = true},
+    {REQUEST_MOCKED, on_mocked, .may_be_first = true, .is_kept = true},
     {"Network.requestServedFromCache", on_cache_hit},
     {"Network.responseReceived", on_response, .may_be_first = true, .is_kept = true},
     {"Network.dataReceived", on_data},

@@ -11,6 +11,6 @@ struct request_event {
     bool is_kept;      /* it stays in memory until the record is written */
 };
 
-#define REQUEST_EVENT_COUNT 16
+#define REQUEST_EVENT_COUNT 17
 
 extern const struct request_event request_events[REQUEST_EVENT_COUNT];

@@ -138,6 +138,8 @@ static struct har_entry describe(const struct request_record *record, const stru
         .timings = timings_of(view),
         .is_web_socket = record->is_web_socket,
     };
+    entry.mocked_by =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record->mocks, entry.url));
     if (view->is_last) {
         entry.error = record->error;
         entry.unfinished = !record->ended_us;
@@ -232,6 +234,7 @@ void request_record_free(struct request_record *record)
         cJSON_Delete(record->hops.items[i].response);
     }
     free(record->hops.items);
+    cJSON_Delete(record->mocks);
     cJSON_Delete(record->wire_requests);
     cJSON_Delete(record->wire_responses);
     if (record->messages)

@@ -21,6 +21,7 @@ struct request_record {
     VECTOR(struct hop) hops;
     /* Arrays of the ExtraInfo events, which come at any time and do not name their hop. */
     cJSON *wire_requests, *wire_responses;
+    cJSON *mocks; /* for the URL of each hop that no server answered, who did */
     size_t page;
     bool is_web_socket;
     FILE *messages; /* see struct har_entry */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "capture/page/conditions.h"
 #include "capture/sources/frame_pace.h"
 #include "capture/sources/page_watch.h"
 #include "capture/sources/view_size.h"
@@ -20,6 +21,7 @@
 #define REMOTE_LATENESS_US (3 * SECOND_US)
 #define IDLE_US (25 * MILLISECOND_US)
 #define PICTURE_US (3 * SECOND_US)
+#define MAX_DEVICE_SCALE 2
 #define CLOCK_AGE_US (60 * SECOND_US)
 
 /* Of the pictures on their way to the encoder. Below 96, small text is softer than the video could
@@ -42,6 +44,7 @@ struct screencast {
     struct page *page;
     struct video *video;
     const struct run_options *options;
+    struct dimensions size; /* of the video, into which a window of another size is fitted */
     struct fine_screen *screen;
     struct page_watch *watch;
     struct queue *frames;
@@ -66,11 +69,20 @@ struct screencast {
     struct frame *last; /* the newest of those that were painted after the end */
 };
 
+double screencast_scale(const struct page *page, const struct run_options *options)
+{
+    struct page_options now = conditions_current(page_conditions(page));
+    return now.device && !options->record_scale_given
+               ? fmin(now.device_scale_factor, MAX_DEVICE_SCALE)
+               : options->record_scale;
+}
+
 struct dimensions screencast_size(const struct page *page, const struct run_options *options)
 {
-    struct dimensions size = page_options(page)->viewport;
-    return (struct dimensions){MAX(1, (int)lround(size.width * options->record_scale)),
-                               MAX(1, (int)lround(size.height * options->record_scale))};
+    struct dimensions size = conditions_current(page_conditions(page)).viewport;
+    double scale = screencast_scale(page, options);
+    return (struct dimensions){MAX(1, (int)lround(size.width * scale)),
+                               MAX(1, (int)lround(size.height * scale))};
 }
 
 static const char *image_format(const struct screencast *cast)
@@ -126,10 +138,18 @@ static void on_disturbance(void *context, const struct cdp_event *event)
     cast->disturbed_until_us = json_bool(event->params, "disturbed") ? INT64_MAX : clock_now_us();
 }
 
+static void on_resize(void *context, const struct cdp_event *event)
+{
+    struct screencast *cast = context;
+    cast->view.size = (struct dimensions){(int)json_number(event->params, "width", 0),
+                                          (int)json_number(event->params, "height", 0)};
+    cast->view.wrong_since_us = 0;
+}
+
 /* With `sendLastFrame`, a frame that comes while too many are unanswered is kept for later. */
 static struct cdp_request *request_frames(struct screencast *cast)
 {
-    struct dimensions size = screencast_size(cast->page, cast->options);
+    struct dimensions size = cast->size;
     return cdp_begin(&cast->window.session, "Page.startScreencast",
                      "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,everyNthFrame:%d,"
                      "maxFramesInFlight:8,sendLastFrame:true}",
@@ -150,6 +170,7 @@ static struct cdp_request *begin(struct screencast *cast, const struct target *w
     static const struct cdp_handler handlers[] = {
         {"Page.screencastFrame", on_frame},
         {VIEW_DISTURBED, on_disturbance},
+        {VIEWPORT_CHANGED, on_resize},
         {0},
     };
     const struct page_options *page = page_options(cast->page);
@@ -279,6 +300,7 @@ struct screencast *screencast_new(struct page *page, struct video *video,
         .page = page,
         .video = video,
         .options = options,
+        .size = screencast_size(page, options),
         .screen = screen,
         .watch = page_watch_start(page),
         .frames = queue_new(BACKLOG_BYTES, free),

@@ -15,6 +15,9 @@
 
 struct screencast;
 
+/* Pixels to a CSS pixel: --record-scale, or else what suits the device. */
+double screencast_scale(const struct page *page, const struct run_options *options);
+
 /* Of the video, in pixels. */
 struct dimensions screencast_size(const struct page *page, const struct run_options *options);
 

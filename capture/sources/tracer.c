@@ -1,4 +1,5 @@
 /* --performance-trace: the browser's trace, copied event by event, with our metadata added. */
+#include "capture/page/conditions.h"
 #include "capture/sources/interaction_targets.h"
 #include "capture/sources/log_bursts.h"
 #include "capture/sources/profiled_scripts.h"
@@ -203,6 +204,10 @@ static bool write_ending(struct tracer *tracer, struct error *err)
     json_write(&ending, "metadata:{tabcap:{schemaVersion:%d,dataLoss:%i,startUs:%lld,nodeNames:",
                SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE, (long long)start_us);
     interaction_targets_write(&tracer->targets, &tracer->session, &ending);
+    cJSON *conditions = conditions_describe(page_conditions(capture->page));
+    json_write(&ending, ",conditions:");
+    json_write_tree(&ending, conditions);
+    cJSON_Delete(conditions);
     json_write(&ending, "}%p,sourceMaps:", buffer_text(&tracer->metadata));
     script_maps_write(maps, &ending);
     buffer_puts(&ending, "}}\n");

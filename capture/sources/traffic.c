@@ -80,7 +80,7 @@ static void apply(struct traffic *traffic, const struct request_event *event,
     }
     if (!record->hops.count)
         record->page = traffic->pages.count;
-    if (!strstr(event->method, "ExtraInfo"))
+    if (text_starts_with(event->method, "Network.") && !strstr(event->method, "ExtraInfo"))
         record->session = *session;
     record->last_s = fmax(record->last_s, json_number(params, "timestamp", 0));
     record->last_us = clock_now_us();

@@ -166,7 +166,17 @@ static bool locate(struct action *action, struct attempt *attempt, bool *arrived
                        check_frame(action, attempt, err));
 }
 
-/* The page answers a move with its next frame. A second look then shows whether the element is
+/* The page answers a move with its next frame. Only a pointer shows that a frame can be reached. */
+static bool await_next_frame(struct action *action, struct aim aim, struct error *err)
+{
+    if (aim.mode != AIM_FINGER || action_found(action, "framed"))
+        return mouse_move(&action->gesture, (struct move){action->spot, .style = MOVE_AT_ONCE},
+                          err);
+    window_await_paint(action->gesture.window, STILLNESS_US);
+    return true;
+}
+
+/* A second look then shows whether the element is
  * moving, or the pointer has brought up something that covers it. */
 static bool approach(struct action *action, struct attempt *attempt, struct error *err)
 {
@@ -176,8 +186,7 @@ static bool approach(struct action *action, struct attempt *attempt, struct erro
     if (*attempt->obstacle || attempt->aim.mode == AIM_ONLY || action_found(action, "isOption"))
         return true;
     struct point first = action->spot;
-    if (!mouse_move(&action->gesture, (struct move){first, .style = MOVE_AT_ONCE}, err) ||
-        !locate(action, attempt, &arrived, err))
+    if (!await_next_frame(action, attempt->aim, err) || !locate(action, attempt, &arrived, err))
         return false;
     /* What a hover brings up may well cover the element. */
     if (attempt->aim.mode == AIM_HOVER && *attempt->obstacle)
@@ -189,7 +198,7 @@ static bool approach(struct action *action, struct attempt *attempt, struct erro
         return arrived || obstruct(attempt, "is in a frame that the pointer does not reach");
     if (clock_now_us() - attempt->began_us < STILLNESS_US)
         return obstruct(attempt, "is still moving");
-    return mouse_move(&action->gesture, (struct move){action->spot, .style = MOVE_AT_ONCE}, err);
+    return await_next_frame(action, attempt->aim, err);
 }
 
 bool action_aim(struct action *action, struct element_query query, struct aim aim,
@@ -197,7 +206,7 @@ bool action_aim(struct action *action, struct element_query query, struct aim ai
 {
     struct buffer request = {0};
     json_write(&request, "{step:%s,value:%s,enabled:%i,clicks:%i",
-               aim.option ? "aimAtOption" : "aim", aim.option, aim.mode == AIM_ENABLED,
+               aim.option ? "aimAtOption" : "aim", aim.option, aim.mode >= AIM_ENABLED,
                query.purpose == PURPOSE_CLICK);
     if (aim.at)
         json_write(&request, ",%s:{x:%f,y:%f}", aim.loosely ? "near" : "at", aim.at->x, aim.at->y);

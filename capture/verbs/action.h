@@ -60,6 +60,7 @@ struct aim {
         AIM_ONLY,    /* find the spot, and leave the pointer */
         AIM_HOVER,   /* bring the pointer there */
         AIM_ENABLED, /* the same, once the element is enabled */
+        AIM_FINGER,  /* wait for that too, but leave the pointer: a finger does not hover */
     } mode;
     const char *option;     /* go to the option of this name in the element's list */
     const struct point *at; /* go to this point from the element's top left corner */

@@ -46,6 +46,10 @@ static bool run_emulate(struct verb_call *call, struct error *err)
         !conditions_change(page_conditions(page), call->given, options->reset, call->wait, err))
         return false;
     struct page_options now = conditions_current(page_conditions(page));
+    struct secrets secrets = {0};
+    extra_headers_learn(&now.headers, &secrets);
+    secret_memory_exchange(page_secrets(page), &secrets);
+    secrets_free(&secrets);
     extra_headers_set(page_headers(page), &now.headers);
     /* Media queries and the resize event catch up with the next frame. */
     if (call->given->given)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "capture/page/conditions.h"
 #include "capture/verbs/action.h"
 #include "capture/verbs/scrolling.h"
 #include "util/text.h"
@@ -97,12 +98,17 @@ static bool with_modifiers(struct action *action, action_body *body, struct erro
 static bool click(struct action *action, struct error *err)
 {
     const struct action_options *options = action->options;
-    if (!aim_at_target(action, action_target(action, PURPOSE_CLICK), (struct aim){AIM_ENABLED},
-                       err))
+    bool taps = conditions_current(page_conditions(action->call->page)).touch &&
+                options->button == BUTTON_LEFT;
+    if (!aim_at_target(action, action_target(action, PURPOSE_CLICK),
+                       (struct aim){taps ? AIM_FINGER : AIM_ENABLED}, err))
         return false;
-    return action_found(action, "isOption")
-               ? action_choose_option(action, err)
-               : mouse_click(&action->gesture, options->button, options->count, 0, err);
+    if (action_found(action, "isOption"))
+        return action_choose_option(action, err);
+    bool ok = taps || mouse_click(&action->gesture, options->button, options->count, 0, err);
+    for (int i = 0; ok && taps && i < options->count; i++)
+        ok = touch_swipe(&action->gesture, action->spot, action->spot, 0, err);
+    return ok;
 }
 
 bool act_click(struct action *action, struct error *err)

@@ -1,7 +1,10 @@
 // The device, the speeds and the user's settings that a page is given.
 import assert from "node:assert/strict";
+import { createServer } from "node:http";
+import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { run, scratch, serve } from "./support/index.mjs";
+import { readBundle } from "./support/bundle.mjs";
+import { assertColour, frameAt, run, runOk, scratch, serve, start } from "./support/index.mjs";
 import { openSession } from "./support/session.mjs";
 
 const SETTINGS = `({
@@ -14,6 +17,8 @@ const site = await serve({
   "/": `<meta name=viewport content="width=device-width"><button>Go</button>`,
   "/wide": "<p>No viewport",
   "/ping": "pong",
+  "/colours": `<meta name=viewport content="width=device-width">
+    <style>html { background: #00f } @media (orientation: landscape) { html { background: #f00 } }</style>`,
   "/away": () => ({ status: 302, headers: { location: `${site.crossSiteUrl}/landed` } }),
   "/frame": `<script>onmessage = async ({ data }) => parent.postMessage(await eval(data), "*")</script>`,
   "/worker.js": "onmessage = async ({ data }) => postMessage(await eval(data))",
@@ -148,6 +153,64 @@ describe("a dark German phone in Tokyo", () => {
     await session.runOk(["goto", `${site.url}/wide`]);
     assert.deepEqual(await value("[innerWidth, screen.width]"), [980, 390]);
   });
+});
+
+test("with a touch screen a click is a tap, also on a page that is laid out for a desktop", async () => {
+  const watch = `document.body.innerHTML = "<button style='margin: 300px 0 0 300px'>Go</button>";
+    window.seen = [];
+    for (const type of ["pointerover", "touchend", "click"])
+      document.querySelector("button").addEventListener(type, (event) => seen.push(event.pointerType ?? type));`;
+  const steps = ["/", "/wide"].flatMap((url) => [
+    { type: "goto", url },
+    { type: "run", script: watch },
+    { type: "click", text: "Go" },
+    { type: "eval", expression: "seen.join()" },
+  ]);
+  const { stdout } = await runOk(["--url", site.url, "--device", "phone", JSON.stringify(steps)]);
+  assert.deepEqual(stdout.match(/eval .*/g), Array(2).fill("eval touch,touchend,touch"));
+});
+
+test("a device's bundle has its conditions, no --header, and a video that follows a turn", async () => {
+  const steps = [
+    { type: "mark", name: "upright", pause: 0.3 },
+    { type: "emulate", viewport: "667x375", pause: 0.6 },
+  ];
+  const flags = ["--device", "iphone-se", "--cpu-throttle", "2", "--header", "X-Gate: opensesame"];
+  const { cwd } = await runOk([
+    ...["--url", `${site.url}/colours`, ...flags, "--record-fps", "10", "--evidence", "b"],
+    JSON.stringify(steps),
+  ]);
+  const bundle = readBundle(path.join(cwd, "b"));
+  const { conditions, command, variables, quality } = bundle.manifest;
+  assert.deepEqual(conditions, {
+    ...{ viewport: "375x667", device: "iphone-se", deviceScaleFactor: 2, touch: true },
+    ...{ cpuThrottle: 2, headerNames: ["X-Gate"] },
+  });
+  assert.equal(bundle.json("trace.json.gz").metadata.tabcap.conditions.cpuThrottle, 2);
+  assert.match(command.join(" "), /--device iphone-se --cpu-throttle 2/);
+  assert.deepEqual(variables, ["TABCAP_HEADERS"]);
+  for (const name of bundle.names) assert.doesNotMatch(bundle.text(name), /opensesame/, name);
+  assert.deepEqual([quality.record.width, quality.record.height], [750, 1334]);
+  const video = bundle.file("video.mp4");
+  const [upright, turned] = [
+    await frameAt(video, 0.1),
+    await frameAt(video, quality.record.durationMs / 1000 - 0.15),
+  ];
+  assertColour(upright.pixel(740, 1320), [0, 0, 255], 8);
+  for (const x of [10, 740]) assertColour(turned.pixel(x, 667), [255, 0, 0], 8);
+});
+
+test("--url waits for a local server that is still starting", async () => {
+  const gone = await serve({});
+  await gone.close();
+  const command = start(["--url", gone.url, "console.log(document.title)"]);
+  await command.waitForLine(/waiting for the server/);
+  const late = createServer((_, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end("<title>Late</title>"),
+  ).listen(gone.port, "127.0.0.1");
+  const { stdout, status } = await command.finished;
+  late.close().closeAllConnections();
+  assert.deepEqual([status, stdout], [0, "logs:\n[log] Late\n"]);
 });
 
 test("a wrong condition is refused before a browser starts", async () => {

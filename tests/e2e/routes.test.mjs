@@ -40,6 +40,10 @@ describe("in a session", () => {
     assert.equal(reached("/api/users"), 0);
     assert.equal(await ask("/api/users/7"), "server");
     assert.equal(await say("routes"), "/api/users -> 503, 7 B: 1 hit\n");
+    assert.match(
+      await say("network"),
+      /503 \S+users\?page=2.*\(mocked\).*\n(?!.*mocked).*users\/7/,
+    );
     await say("unroute", "/api/users");
     assert.equal(await ask("/api/users"), "server");
     await session.run(["unroute", "/api/users"], { status: 2 });
@@ -143,7 +147,12 @@ test("--routes and --init-script hold from the start, in frames, pop-ups and wor
   ]);
   assert.equal(reached("/api/who"), before);
   const { entries } = JSON.parse(readFileSync(path.join(cwd, "a.har"), "utf8")).log;
-  assert.equal(entries.filter(({ request }) => request.url.endsWith("/api/who")).length, 6);
+  const asked = entries.filter(({ request }) => request.url.endsWith("/api/who"));
+  assert.deepEqual(
+    asked.map((entry) => entry._mocked),
+    Array(6).fill("route"),
+  );
+  assert.equal(entries[0]._mocked, undefined);
 });
 
 test("a faulty --routes file is refused with its place, before a browser starts", async () => {

@@ -202,7 +202,7 @@ test("after SIGKILL the browser goes, and the next run removes what was left", a
 test("a site that is not there, and a browser that does not start, exit with 3", async () => {
   const server = await serve({});
   await server.close();
-  const refused = await run(["--url", server.url, "0"], { status: 3 });
+  const refused = await run(["--url", server.url, "--timeout", "4", "0"], { status: 3 });
   assert.match(refused.stderr, /opening http:.*ERR_CONNECTION_REFUSED/);
 
   const cwd = scratch({ browser: "#!/bin/sh\necho 'no display here' >&2\n" });

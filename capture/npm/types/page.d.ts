@@ -69,6 +69,35 @@ interface Distance {
 
 type OneOrMore<T> = T | readonly T[];
 
+export interface Conditions {
+  /** `"phone"`, `"tablet"`, `"desktop"`, or a model such as `"pixel-7"`. */
+  device?: string;
+  cpuThrottle?: number;
+  network?: "online" | "offline" | "3g" | "slow-4g" | "fast-4g";
+  colorScheme?: "system" | "light" | "dark";
+  reducedMotion?: boolean;
+  locale?: string;
+  timezone?: string;
+  /** `"48.85,2.35"` */
+  geolocation?: string;
+  grant?: OneOrMore<string>;
+  /** `"Name: value"`, for the page's own origin only. */
+  header?: OneOrMore<string>;
+}
+
+interface Route {
+  status?: number;
+  /** An object or an array is sent as JSON. */
+  body?: string | object;
+  file?: string;
+  header?: OneOrMore<string>;
+  /** A bare number is milliseconds. */
+  delay?: Time;
+  abort?: boolean;
+  method?: string;
+  times?: number;
+}
+
 export interface Page {
   screen(
     options?: Output,
@@ -134,6 +163,18 @@ export interface Page {
   chain(
     steps: readonly { type: string; [option: string]: unknown }[],
     options?: Common,
+  ): Promise<Reply>;
+
+  route(glob: string, options: Route): Promise<Reply>;
+  unroute(glob?: string): Promise<Reply>;
+  routes(): Promise<Reply & { routes: { url: string; hits: number }[] }>;
+  emulate(
+    options?: Conditions & {
+      viewport?: string;
+      deviceScaleFactor?: number;
+      touch?: boolean;
+      reset?: boolean;
+    },
   ): Promise<Reply>;
 
   listWindows(): Promise<Reply>;
