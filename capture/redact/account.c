@@ -64,6 +64,12 @@ static bool may_be_key(struct span text, struct span run, enum origin origin)
     return false;
 }
 
+/* "app.js?v=3f9a…" */
+static bool is_asset_version(struct span name)
+{
+    return span_is(name, "v") || span_is(name, "ver");
+}
+
 void find_random_text(struct span text, struct place place,
                       void (*found)(void *context, struct span name), void *context)
 {
@@ -85,7 +91,7 @@ void find_random_text(struct span text, struct place place,
                 continue;
             struct span name = name_before(text, part.start);
             name = span_size(name) ? name : place.name;
-            if (policy_name_kind(name) != NAME_PUBLIC)
+            if (policy_name_kind(name) != NAME_PUBLIC && !is_asset_version(name))
                 found(context, name);
             break;
         }

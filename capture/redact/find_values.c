@@ -279,7 +279,7 @@ static void search_subprotocols(struct search *search, struct span name, struct 
 
 static void search_header_line(struct search *search, struct span name, struct span line)
 {
-    if (span_is(name, "cookie") || span_is(name, "set-cookie"))
+    if (is_cookie_header(name))
         search_cookies(search, line, span_is(name, "set-cookie"));
     else if (span_is(name, "sec-websocket-protocol"))
         search_subprotocols(search, name, line);

@@ -182,6 +182,9 @@ static void drop_repeats(finding_list *findings)
 void find_secrets(struct span text, struct place place, finding_list *findings)
 {
     struct search search = search_of(text, place.origin, findings, 0);
+    /* A line of cookies is no form, in which a value would go on past the ";". */
+    if (place.kind == PLACE_HEADER && is_cookie_header(place.name))
+        search.origin = ORIGIN_DATA;
     if (place.kind == PLACE_HEADER)
         search_header(&search, place.name, text);
     else if (place.kind == PLACE_COOKIE)

@@ -32,6 +32,11 @@ struct search {
     const char *fields_from, *shapes_from;
 };
 
+static inline bool is_cookie_header(struct span name)
+{
+    return span_is(name, "cookie") || span_is(name, "set-cookie");
+}
+
 /* finder.c */
 
 /* Records `span` of the search's text, with a copy of `value`. */

@@ -251,6 +251,8 @@ TEST(headers)
         {"Cookie", "a=«1»; b=\"«x%20y»\"; token=undefined; empty="},
         {"Set-Cookie", "a=«A»; Path=/app; Expires=Wed, 21 Oct 2026 07:28:00 GMT\nb=«B=»; Secure"},
         {"Set-Cookie", "a=«A»; Max-Age=0, b=«B»; SameSite=Lax"},
+        {"Set-Cookie", "csrftoken=«@»;Path=/;HttpOnly"},
+        {"Cookie", "token=«@»; theme=«dark»"},
         {"X-Api-Key", "«K»"},
         {"X-Auth", "«@»"},
         {"X-Hub-Signature-256", "«sha256=@»"},
@@ -264,9 +266,11 @@ TEST(headers)
         {"Sec-WebSocket-Key", "^"},
     };
     int wrong = 0;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        wrong += count_wrong(cases[i][1],
-                             (struct place){ORIGIN_DATA, PLACE_HEADER, span_of(cases[i][0])});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct span name = span_of(cases[i][0]);
+        wrong += count_wrong(cases[i][1], (struct place){ORIGIN_DATA, PLACE_HEADER, name});
+        wrong += count_wrong(cases[i][1], (struct place){ORIGIN_SENT, PLACE_HEADER, name});
+    }
     assert_int_equal(wrong, 0);
 }
 
