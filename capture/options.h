@@ -109,6 +109,8 @@ struct run_options {
     bool capture_load;
     char *evidence;
     bool evidence_sources;
+    struct string_list evidence_without;
+    int64_t keep_last_us;
     bool record_cursor;
     bool record_keys;
     struct string_list masks;

@@ -5,10 +5,10 @@
 #include "util/text.h"
 
 static const struct command *const tables[] = {
-    run_commands,   session_commands,   alias_commands,    verb_commands,
-    video_commands, video_cut_commands, heap_commands,     profile_commands,
-    trace_commands, har_commands,       coverage_commands, redact_commands,
-    peek_commands,  doctor_commands,    skill_commands,    node_api_commands,
+    run_commands,   session_commands,   evidence_commands, alias_commands,   verb_commands,
+    video_commands, video_cut_commands, heap_commands,     profile_commands, trace_commands,
+    har_commands,   coverage_commands,  redact_commands,   peek_commands,    doctor_commands,
+    skill_commands, node_api_commands,
 };
 
 #define JSON_ROW                                                                            \
@@ -56,6 +56,12 @@ const void *invocation_options(const struct invocation *call, const struct optio
             return call->values[i].fields;
     }
     abort();
+}
+
+const struct option_values *invocation_given(const struct invocation *call,
+                                             const struct option_group *group)
+{
+    return invocation_values((struct invocation *)call, group);
 }
 
 struct option_values *invocation_values(struct invocation *call, const struct option_group *group)

@@ -44,6 +44,10 @@ const void *invocation_options(const struct invocation *call, const struct optio
 /* The same with what was given, or NULL if the command has no such group. */
 struct option_values *invocation_values(struct invocation *call, const struct option_group *group);
 
+/* The same, to read. */
+const struct option_values *invocation_given(const struct invocation *call,
+                                             const struct option_group *group);
+
 /* The field of an option, in whichever group has it, or NULL. */
 const void *invocation_field(const struct invocation *call, const char *name);
 
@@ -63,6 +67,7 @@ struct report {
 
 extern const struct command run_commands[];
 extern const struct command session_commands[];
+extern const struct command evidence_commands[];
 extern const struct command alias_commands[];
 extern struct command verb_commands[]; /* constant once main() has begun */
 extern const struct command video_commands[];

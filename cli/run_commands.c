@@ -1,4 +1,5 @@
 /* Running a script: in a page of its own, by the command with no name, or in a session's. */
+#include "cli/evidence_commands.h"
 #include "cli/repeated_runs.h"
 #include "cli/run_output.h"
 #include "cli/session_client.h"
@@ -21,7 +22,7 @@ static bool find_script(const struct invocation *call, size_t index, struct user
     bool captures_page_as_loaded = options->screenshot || options->heap_snapshot ||
                                    options->capture_load || shared->network_trace ||
                                    shared->coverage;
-    return options->duration_us || captures_page_as_loaded ||
+    return options->duration_us || options->keep_last_us || captures_page_as_loaded ||
            error_set(err, ERROR_USAGE,
                      "give a script (code, a file, or - for standard input) or --duration; see "
                      "\"tabcap --help\"");
@@ -110,7 +111,7 @@ const struct command run_commands[] = {
      1,
      "open a page as a session, and print its log until it is closed",
      session_own,
-     {&page_option_group, &owner_options, &shared_option_group, &json_options}},
+     {&page_option_group, &owner_options, &keep_last_options, &shared_option_group, &json_options}},
     {"run",
      "NAME [SCRIPT]",
      1,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/detach.h"
+#include "cli/evidence_commands.h"
 #include "cli/print.h"
 #include "cli/session_server.h"
 #include "cli/session_socket.h"
@@ -113,6 +114,7 @@ static bool serve(struct owner *owner, int listener, struct error *err)
     owner->session =
         session_new(invocation_options(owner->call, &page_option_group),
                     invocation_options(owner->call, &shared_option_group), on_line, owner);
+    session_keep_last(owner->session, invocation_given(owner->call, &keep_last_options));
     owner->server = session_server_start(&(struct session_server_config){
         owner->session, owner->name, owner->folder.working_directory, listener, &owner->closing});
     struct run_result outcome = {0};
@@ -142,6 +144,8 @@ bool session_own(const struct invocation *call, struct error *err)
                           report->json, .closing = {.parent = call->progress.cancel}};
     if (!*owner.name)
         return error_set(err, ERROR_USAGE, "a session's name cannot be empty");
+    if (!keep_last_check(invocation_given(call, &keep_last_options), err))
+        return false;
     if (owner.choices->detach && !detach_begin(call->progress.cancel, &owner.ready_fd, err))
         return false;
     int listener = session_folder_open(&owner.folder, err) && open_log(&owner, err)

@@ -1,10 +1,14 @@
 #include "encode/encoder.h"
 
 #include "encode/overlay.h"
+#include "encode/packet_window.h"
 #include "encode/picture_decoder.h"
 #include "encode/picture_queue.h"
 #include "encode/picture_track.h"
 #include "encode/sound_track.h"
+
+/* A video without end has no later time in which to catch up. */
+#define WINDOW_MAX_LAG_US (500 * MILLISECOND_US)
 
 struct encoder {
     struct encoder_config config;
@@ -19,6 +23,7 @@ struct encoder {
     int64_t slot; /* the next one to encode */
     int64_t repeated_count;
     int64_t broken_count;
+    bool is_late;
     bool finishing;
 };
 
@@ -38,6 +43,7 @@ static bool open_tracks(struct encoder *encoder, struct error *err)
         picture_decoder_new(config->spool, picture_track_format(codec), config->size);
     if (!muxer_open(muxer, format->muxer, config->file, !format->fragmented, err))
         return false;
+    muxer->window = config->window;
     encoder->pictures = picture_track_new(muxer, codec, padded_size(encoder), config->fps, err);
     if (!encoder->pictures)
         return false;
@@ -101,6 +107,10 @@ static bool update_picture(struct encoder *encoder)
     while (picture_queue_take(&encoder->queue,
                               picture_decoder_frame(encoder->decoder) ? encoder->slot : INT64_MAX,
                               &record)) {
+        if (encoder->is_late && picture_queue_peek(&encoder->queue)) {
+            packet_window_count_dropped(encoder->config.window, record.at_us);
+            continue;
+        }
         enum picture_outcome outcome = picture_decoder_run(encoder->decoder, &record);
         changed |= outcome == PICTURE_NEW;
         encoder->broken_count += outcome == PICTURE_BROKEN;
@@ -144,6 +154,8 @@ bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct 
     int64_t slot = encoder->slot;
     if (!read_spool(encoder, err))
         return false;
+    encoder->is_late =
+        encoder->config.window && slot > 0 && until_us - next_time_us(encoder) > WINDOW_MAX_LAG_US;
     if (slot < picture_queue_settle(&encoder->queue, until_us) && !encode_slot(encoder, err))
         return false;
     spool_release(encoder->config.spool, picture_queue_oldest(&encoder->queue));

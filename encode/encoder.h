@@ -28,6 +28,7 @@ struct encoder_config {
     struct spool *spool;
     const struct outfile *file;
     struct storyboard *storyboard; /* may be NULL */
+    struct packet_window *window;  /* may be NULL; it takes the packets in the place of `file` */
     AVPacket **priming;            /* as for sound_encoder_new */
 };
 

@@ -1,5 +1,6 @@
 #include "encode/muxer.h"
 
+#include "encode/packet_window.h"
 #include "util/mem.h"
 
 static bool check(const struct muxer *muxer, int status, struct error *err)
@@ -40,6 +41,8 @@ bool muxer_start(struct muxer *muxer, const char *options, struct error *err)
     AVDictionary *parsed = ffmpeg_options(options);
     int status = ff->avformat_write_header(muxer->output, &parsed);
     ff->av_dict_free(&parsed);
+    if (muxer->window)
+        packet_window_set_streams(muxer->window, muxer->output);
     return check(muxer, status, err);
 }
 
@@ -48,6 +51,11 @@ bool muxer_write(struct muxer *muxer, int stream, AVPacket *packet, AVRational t
 {
     packet->stream_index = stream;
     ff->av_packet_rescale_ts(packet, time_base, muxer->output->streams[stream]->time_base);
+    if (muxer->window) {
+        bool ok = packet_window_add(muxer->window, packet, err);
+        ff->av_packet_unref(packet);
+        return ok;
+    }
     int status = muxer->interleaved ? ff->av_interleaved_write_frame(muxer->output, packet)
                                     : ff->av_write_frame(muxer->output, packet);
     ff->av_packet_unref(packet);

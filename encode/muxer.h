@@ -10,6 +10,7 @@ struct muxer {
     /* Whether packets are held back to put the tracks in step. Without it they cost no memory
      * while one track is behind. */
     bool interleaved;
+    struct packet_window *window; /* if it is set, packets go there and not to the file */
 };
 
 /* `name` is FFmpeg's name for the container. Streams are added next. */

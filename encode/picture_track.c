@@ -5,6 +5,7 @@
 #include "encode/block_quality.h"
 #include "encode/gif_palette.h"
 #include "encode/h264_repeat.h"
+#include "encode/packet_window.h"
 #include "util/mem.h"
 #include "util/platform.h"
 
@@ -141,6 +142,17 @@ static bool encode_slot(struct picture_track *track, AVFrame *frame, int64_t slo
     return encode(track, frame, err);
 }
 
+/* Whether a file may have to begin with the next frame. */
+static bool starts_stretch(const struct picture_track *track)
+{
+    const struct packet_window *window = track->muxer->window;
+    if (!window)
+        return track->slot == 0;
+    int64_t slots =
+        packet_window_key_interval_us(window) * track->encoder->framerate.num / SECOND_US;
+    return track->slot % MAX(slots, 1) == 0;
+}
+
 /* One comes early where most of the picture is about to be coded finely anyway. */
 static bool takes_key_frame(struct picture_track *track, const struct lookahead_frame *frame)
 {
@@ -149,7 +161,7 @@ static bool takes_key_frame(struct picture_track *track, const struct lookahead_
                       track->encoder->framerate.num;
     track->changed_since_key |= share > 0;
     double limit = !track->changed_since_key ? 2 : frame->settling_share > 0.5 ? 0.75 : 1;
-    bool is_key = track->slot == 0 || track->key_due > limit - ROUNDING;
+    bool is_key = starts_stretch(track) || track->key_due > limit - ROUNDING;
     if (is_key) {
         track->key_due = 0;
         track->changed_since_key = false;

@@ -10,12 +10,12 @@
 #include "encode/mp4_index.h"
 #include "encode/overlay.h"
 #include "encode/pacer.h"
+#include "encode/packet_window.h"
 #include "encode/png_writer.h"
 #include "encode/sheet.h"
 #include "util/platform.h"
 #include "util/thread.h"
 
-#define SHEET_MOMENTS 12
 #define SPOOL_BYTES (INT64_C(1) << 30)
 
 /* Pictures leave this share of the spool to what is small and cannot be done without. */
@@ -88,6 +88,8 @@ struct video *video_open(const struct video_config *config, struct error *err)
         video_free(video);
         return NULL;
     }
+    if (config->window_us)
+        video->config.window = packet_window_new(outfile_path(video->file), config->window_us);
     thread_start(&video->loader, "tabcap-ffmpeg", load, NULL);
     return video;
 }
@@ -95,7 +97,8 @@ struct video *video_open(const struct video_config *config, struct error *err)
 static void work(void *context)
 {
     struct video *video = context;
-    platform_make_thread_idle();
+    if (!video->config.window)
+        platform_make_thread_idle();
     video->encoder = encoder_new(&video->config, &video->failure);
     bool idle = false;
     while (video->encoder && !video->stopping &&
@@ -123,7 +126,7 @@ bool video_start(struct video *video, int width, int height, bool audio, struct 
         !video_format_check(config->format, config->quality, config->audio, err))
         return false;
     if (video->keeps_sheet)
-        config->storyboard = sheet_storyboard_new(SHEET_MOMENTS, config->size);
+        config->storyboard = sheet_storyboard_new(VIDEO_BUNDLE_SHEET_MOMENTS, config->size);
     thread_start(&video->worker, "tabcap-encode", work, video);
     return true;
 }
@@ -136,6 +139,11 @@ bool video_takes_sound(const struct video *video)
 int video_fps(const struct video *video)
 {
     return video->config.fps;
+}
+
+struct packet_window *video_window(const struct video *video)
+{
+    return video->config.window;
 }
 
 void video_add_picture(struct video *video, int64_t at_us, const void *image, size_t size)
@@ -340,6 +348,7 @@ void video_free(struct video *video)
     encoder_free(video->encoder);
     if (video->priming)
         ff->av_packet_free(&video->priming);
+    packet_window_free(video->config.window);
     storyboard_free(video->config.storyboard);
     spool_free(video->config.spool);
     outfile_free(video->file);

@@ -18,6 +18,7 @@
 
 /* The longest side of a contact sheet, in pixels: what models that read pictures take. */
 #define VIDEO_SHEET_SIDE 1568
+#define VIDEO_BUNDLE_SHEET_MOMENTS 12
 
 enum video_quality {
     VIDEO_QUALITY_LOW,
@@ -41,7 +42,8 @@ struct video_config {
     enum video_quality quality;
     bool keeps_sheet;    /* whether to keep the thumbnails that video_write_sheet needs */
     int64_t spool_bytes; /* the most disk that waiting pictures may take; 0 for 1 GiB */
-    double scale;        /* pixels to a unit of the pointer's place; 0 for 1 */
+    int64_t window_us; /* unless 0, only so much is kept, for video_clip.h; it is never finished */
+    double scale;      /* pixels to a unit of the pointer's place; 0 for 1 */
 };
 
 struct video_stats {
@@ -75,6 +77,9 @@ int video_fps(const struct video *video);
 
 /* Replaces the `scale` of its config. Before video_start. */
 void video_set_scale(struct video *video, double scale);
+
+/* For video_clip.c. NULL without `window_us`. */
+struct packet_window *video_window(const struct video *video);
 
 /* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
  * With `audio` the file has a sound track, silent wherever no sound was added. */

@@ -81,6 +81,17 @@ static int64_t to_us(const struct video_reader_track *track, int64_t time)
     return time == AV_NOPTS_VALUE ? 0 : MAX(-MAX_TIME_US, MIN(time_us, MAX_TIME_US));
 }
 
+static bool skips(struct video_reader *reader, const AVPacket *packet)
+{
+    if (reader->keys_until_us <= 0 || packet->stream_index != reader->pictures.stream->index)
+        return false;
+    if (!(packet->flags & AV_PKT_FLAG_KEY))
+        return true;
+    if (to_us(&reader->pictures, packet->pts) >= reader->keys_until_us)
+        reader->keys_until_us = 0;
+    return false;
+}
+
 /* Hands the next packet to its decoder, or at the end tells the decoders so. */
 static bool feed(struct video_reader *reader, struct error *err)
 {
@@ -89,7 +100,8 @@ static bool feed(struct video_reader *reader, struct error *err)
     reader->draining = status < 0;
     reader->damaged_count += status < 0 && status != AVERROR_EOF;
     struct video_reader_track *tracks[] = {&reader->pictures, &reader->sound};
-    for (size_t i = 0; i < COUNT_OF(tracks); i++) {
+    bool is_skipped = status >= 0 && skips(reader, packet);
+    for (size_t i = 0; !is_skipped && i < COUNT_OF(tracks); i++) {
         if (tracks[i]->decoder && (status < 0 || packet->stream_index == tracks[i]->stream->index))
             reader->damaged_count +=
                 ff->avcodec_send_packet(tracks[i]->decoder, status < 0 ? NULL : packet) < 0;

@@ -28,7 +28,8 @@ struct video_reader {
     int64_t end_us; /* of the pictures that have been read */
     int64_t damaged_count;
 
-    const char *stage; /* for the progress line; the caller may change it */
+    int64_t keys_until_us; /* before this only key frames are decoded; the caller may set it */
+    const char *stage;     /* for the progress line; the caller may change it */
 
     const char *path;
     const struct progress *progress;

@@ -40,13 +40,11 @@ static bool watch(struct video_reader *reader, int count, struct storyboard **bo
     return false;
 }
 
-bool video_stills_sheet(const char *path, int count, const char *png_path,
-                        const struct progress *progress, struct video_still *still,
-                        struct error *err)
+static bool write_sheet(struct video_reader *reader, int count, const char *png_path,
+                        struct video_still *still, struct error *err)
 {
     struct storyboard *board = NULL;
-    struct video_reader *reader = video_reader_open(path, false, progress, err);
-    struct outfile *out = reader ? open_png(png_path, err) : NULL;
+    struct outfile *out = open_png(png_path, err);
     bool ok = out && watch(reader, av_clip(count, 2, VIDEO_SHEET_MAX_MOMENTS), &board, err);
     if (ok) {
         const struct moment *moments = storyboard_moments(board, &still->count);
@@ -58,6 +56,27 @@ bool video_stills_sheet(const char *path, int count, const char *png_path,
     }
     storyboard_free(board);
     outfile_free(out);
+    return ok;
+}
+
+bool video_stills_sheet(const char *path, int count, const char *png_path,
+                        const struct progress *progress, struct video_still *still,
+                        struct error *err)
+{
+    struct video_reader *reader = video_reader_open(path, false, progress, err);
+    bool ok = reader && write_sheet(reader, count, png_path, still, err);
+    video_reader_free(reader);
+    return ok;
+}
+
+bool video_stills_quick_sheet(const char *path, int count, int64_t keys_until_us,
+                              const char *png_path, struct error *err)
+{
+    struct video_reader *reader = video_reader_open(path, false, NULL, err);
+    if (!reader)
+        return false;
+    reader->keys_until_us = keys_until_us;
+    bool ok = write_sheet(reader, count, png_path, &(struct video_still){0}, err);
     video_reader_free(reader);
     return ok;
 }

@@ -1,10 +1,12 @@
 #include "trace/har_writer.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <strings.h>
 #include <time.h>
 
 #include "trace/har_fields.h"
+#include "trace/har_window.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
 
@@ -12,6 +14,9 @@ struct har_writer {
     struct outfile *file;
     size_t count;
     struct buffer out; /* not yet in the file */
+    struct har_window *window;
+    struct error window_failure;
+    atomic_bool window_failed; /* set after `window_failure`, which then never changes */
 };
 
 struct har_writer *har_writer_open(const char *path, const char *version, struct error *err)
@@ -26,9 +31,19 @@ struct har_writer *har_writer_open(const char *path, const char *version, struct
     return writer;
 }
 
+void har_writer_divert(struct har_writer *writer, struct har_window *window)
+{
+    writer->window = window;
+    buffer_truncate(&writer->out, 0);
+}
+
 /* For what is too big to be copied once more. */
 static void write_through(struct har_writer *writer, const char *bytes, size_t size)
 {
+    if (writer->window) {
+        buffer_append(&writer->out, bytes, size);
+        return;
+    }
     outfile_drain(writer->file, &writer->out, NULL);
     outfile_write(writer->file, bytes, size, NULL);
 }
@@ -136,10 +151,9 @@ static void write_messages(struct har_writer *writer, const struct har_entry *en
     json_write(&writer->out, "]");
 }
 
-void har_writer_add(struct har_writer *writer, const struct har_entry *entry)
+static void write_entry(struct har_writer *writer, const struct har_entry *entry)
 {
     struct buffer *out = &writer->out;
-    buffer_puts(out, writer->count++ ? ",\n" : "\n");
     json_write(out, "{startedDateTime:");
     write_date(out, entry->started_s);
     if (entry->page)
@@ -156,12 +170,37 @@ void har_writer_add(struct har_writer *writer, const struct har_entry *entry)
     if (entry->messages || entry->is_web_socket)
         write_messages(writer, entry);
     json_write(out, ",cache:{}}");
-    outfile_drain(writer->file, out, NULL);
+}
+
+static void begin_entry(struct har_writer *writer)
+{
+    buffer_puts(&writer->out, writer->count++ ? ",\n" : "\n");
+}
+
+void har_writer_add(struct har_writer *writer, const struct har_entry *entry)
+{
+    if (!writer->window) {
+        begin_entry(writer);
+        write_entry(writer, entry);
+        outfile_drain(writer->file, &writer->out, NULL);
+    } else if (!writer->window_failed) {
+        write_entry(writer, entry);
+        writer->window_failed =
+            !har_window_add(writer->window, entry, &writer->out, &writer->window_failure);
+        buffer_free(&writer->out);
+    }
+}
+
+void har_writer_add_json(struct har_writer *writer, const struct buffer *json)
+{
+    begin_entry(writer);
+    write_through(writer, json->data, json->size);
 }
 
 bool har_writer_check(const struct har_writer *writer, struct error *err)
 {
-    return outfile_check(writer->file, err);
+    return writer->window_failed ? error_forward(err, &writer->window_failure)
+                                 : outfile_check(writer->file, err);
 }
 
 size_t har_writer_count(const struct har_writer *writer)
@@ -175,6 +214,8 @@ bool har_writer_finish(struct har_writer *writer, const struct har_page *pages, 
     struct buffer *out = &writer->out;
     buffer_puts(out, "\n],\"pages\":[");
     for (size_t i = 0; i < page_count; i++) {
+        if (!pages[i].url)
+            continue;
         json_write_separator(out);
         buffer_printf(out, "{\"id\":\"page_%zu\",\"startedDateTime\":", i + 1);
         write_date(out, pages[i].started_s);

@@ -49,20 +49,32 @@ struct har_entry {
     int64_t transfer_bytes;
     struct har_message request, response;
     struct har_timings timings;
-    /* The JSON objects of a WebSocket or an event stream, joined by commas. May be NULL. */
+    /* The JSON objects of a WebSocket or an event stream, joined by ",\n". May be NULL. */
     FILE *messages;
     bool is_web_socket;
+    /* These two are for har_window.h, and are not written. */
+    int64_t last_us; /* of its last event, by clock_now_us */
+    bool is_of_load;
 };
 
 struct har_page {
-    char *url;
+    char *url; /* NULL for one that is left out */
     double started_s;
     double content_load_ms, load_ms; /* -1 if it never got that far */
+    int64_t started_us;              /* by clock_now_us */
 };
 
 struct har_writer;
 
 struct har_writer *har_writer_open(const char *path, const char *version, struct error *err);
+
+struct har_window;
+
+/* From now on entries go to `window`, which is borrowed, and not to the file. */
+void har_writer_divert(struct har_writer *writer, struct har_window *window);
+
+/* Adds an entry that is written already. */
+void har_writer_add_json(struct har_writer *writer, const struct buffer *json);
 
 /* A failure is remembered, and fails har_writer_finish. */
 void har_writer_add(struct har_writer *writer, const struct har_entry *entry);

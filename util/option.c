@@ -259,6 +259,18 @@ static bool read_variable(struct option_values *values, const struct option *row
     return ok;
 }
 
+void option_values_merge(struct option_values *values, const struct option_values *other)
+{
+    char *text = xasprintf("{%s}", buffer_text(&other->as_json));
+    cJSON *given = json_parse(text, strlen(text));
+    const cJSON *member;
+    cJSON_ArrayForEach (member, given)
+        option_set_json(values, option_find(values->group, member->string), member, member->string,
+                        NULL);
+    cJSON_Delete(given);
+    free(text);
+}
+
 bool option_read_environment(struct option_values *values, struct error *err)
 {
     static const char *const prefixes[] = {"TABCAP", "VITEXEC"};

@@ -76,6 +76,9 @@ bool option_set(struct option_values *values, const struct option *row, const ch
 bool option_set_json(struct option_values *values, const struct option *row, const cJSON *value,
                      const char *label, struct error *err);
 
+/* Sets what was given in `other`, whose rows have the names and types of some of these. */
+void option_values_merge(struct option_values *values, const struct option_values *other);
+
 /* Sets the options that were not given from their variables. An empty variable counts as unset, and
  * a list's variable is a JSON array. */
 bool option_read_environment(struct option_values *values, struct error *err);

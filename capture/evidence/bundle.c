@@ -6,11 +6,13 @@
 
 #include "capture/evidence/bundle_seal.h"
 #include "capture/evidence/dom_snapshot.h"
+#include "capture/evidence/left_out.h"
 #include "capture/evidence/manifest.h"
 #include "capture/evidence/repeat_command.h"
 #include "capture/evidence/timeline_import.h"
 #include "capture/page/conditions.h"
 #include "capture/sources/heap.h"
+#include "encode/video_clip.h"
 #include "encode/video_stills.h"
 #include "util/files.h"
 #include "util/string_list.h"
@@ -27,7 +29,6 @@ struct bundle {
     struct staged_file *video, *screenshot, *trace;
     struct staged_file *report, *summary, *timeline, *sheet, *script, *facts;
     struct staged_file *error_dom_file, *end_dom_file;
-    struct dom_watcher *dom_watcher;
     struct dom_snapshot error_dom, end_dom;
 };
 
@@ -74,6 +75,8 @@ static bool check_formats(const struct run_options *run, struct error *err)
         !text_has_extension(run->record, ".webm"))
         return error_set(err, ERROR_USAGE, "a bundle's video is an .mp4 or .webm file, not %s",
                          run->record);
+    if (run->keep_last_us && run->record && !text_has_extension(run->record, ".mp4"))
+        return error_set(err, ERROR_USAGE, "--keep-last keeps an .mp4 file, not %s", run->record);
     return !run->screenshot || text_has_extension(run->screenshot, ".png") ||
            error_set(err, ERROR_USAGE, "a screenshot is a PNG, so %s should end in .png",
                      run->screenshot);
@@ -88,15 +91,42 @@ static bool stage_sources(struct evidence *evidence, struct error *err)
     const char *trace = run->performance_trace ? "trace.json" : "trace.json.gz";
     const char *heap = run->heap_snapshot;
     bool raw_heap = heap && heap_is_raw_name(heap);
-    return (bundle->video = stage(evidence, &recorder_source, video, CONTENT_BINARY, err)) &&
-           (bundle->screenshot =
-                stage(evidence, &screenshot_source, "screenshot.png", CONTENT_BINARY, err)) &&
+    /* A trace cannot be cut to its last minute in the time that a save may take. */
+    bool takes_trace = run->performance_trace || !(run->keep_last_us || is_left_out(run, "trace"));
+    bool takes_video = run->record || !is_left_out(run, "video");
+    bool takes_screenshot = run->screenshot || !is_left_out(run, "screenshot");
+    return (!takes_video ||
+            (bundle->video = stage(evidence, &recorder_source, video, CONTENT_BINARY, err))) &&
+           (!takes_screenshot ||
+            (bundle->screenshot =
+                 stage(evidence, &screenshot_source, "screenshot.png", CONTENT_BINARY, err))) &&
            (evidence->har = stage(evidence, &network_source, "network.har", CONTENT_JSON, err)) &&
-           (bundle->trace = stage(evidence, &tracer_source, trace, CONTENT_JSON, err)) &&
+           (!takes_trace ||
+            (bundle->trace = stage(evidence, &tracer_source, trace, CONTENT_JSON, err))) &&
            (!run->cpu_profile ||
             stage(evidence, &profiler_source, "profile.cpuprofile", CONTENT_JSON, err)) &&
            (!heap || stage(evidence, &heap_source, raw_heap ? "heap.heapsnapshot" : "heap.json",
                            CONTENT_JSON, err));
+}
+
+/* The HAR is written even so, for the timeline's rows and for its secrets. */
+static void mark_left_out(struct evidence *evidence)
+{
+    struct bundle *bundle = evidence->bundle;
+    const struct {
+        struct staged_file *file;
+        const char *part;
+    } files[] = {
+        {bundle->trace, "trace"},        {bundle->video, "video"},
+        {evidence->har, "network"},      {bundle->screenshot, "screenshot"},
+        {bundle->sheet, "sheet"},        {bundle->sheet, "video"},
+        {bundle->error_dom_file, "dom"}, {bundle->end_dom_file, "dom"},
+        {bundle->script, "script"},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i].file && is_left_out(evidence->capture->run, files[i].part))
+            files[i].file->is_left_out = true;
+    }
 }
 
 static const char *script_file_name(const struct user_script *script)
@@ -138,11 +168,15 @@ bool bundle_open(struct evidence *evidence, struct error *err)
     };
     note_options(evidence, evidence->capture->page_options);
     bool ok = check_formats(evidence->capture->run, err) &&
+              left_out_check(evidence->capture->run, err) &&
               (bundle->destination = destination_open(evidence->capture->run->evidence, err));
     for (size_t i = 0; ok && i < COUNT_OF(own); i++)
         ok = (*own[i].file =
                   staging_add(&evidence->staging, own[i].name, own[i].content, NULL, err));
-    return ok && stage_sources(evidence, err);
+    if (!ok || !stage_sources(evidence, err))
+        return false;
+    mark_left_out(evidence);
+    return true;
 }
 
 void bundle_start(struct evidence *evidence)
@@ -154,18 +188,18 @@ void bundle_start(struct evidence *evidence)
     evidence->bundle->page_has_sources = app_compiles(page_app(page));
     evidence->bundle->conditions = conditions_describe(page_conditions(page));
     xstrset(&evidence->bundle->browser, browser_version(page_browser(page)));
-    evidence->bundle->dom_watcher =
-        dom_watcher_start(evidence->capture->page, &evidence->capture->run->masks, 0);
 }
 
-void bundle_collect(struct evidence *evidence)
+void bundle_stop(struct evidence *evidence)
 {
     struct bundle *bundle = evidence->bundle;
-    if (bundle->dom_watcher)
-        dom_watcher_take(bundle->dom_watcher, 0, &bundle->error_dom, &bundle->end_dom);
-    dom_watcher_free(bundle->dom_watcher);
-    bundle->dom_watcher = NULL;
-    bundle->end_dom.at_us = evidence->capture->end_us;
+    const struct capture *capture = evidence->capture;
+    struct dom_watcher *watcher =
+        capture->rolling ? capture->rolling->evidence->dom_watcher : evidence->dom_watcher;
+    if (watcher && !bundle->end_dom_file->is_left_out)
+        dom_watcher_take(watcher, capture->rolling ? capture_saved_from_us(capture) : 0,
+                         &bundle->error_dom, &bundle->end_dom);
+    bundle->end_dom.at_us = capture->end_us;
 }
 
 void bundle_add_note(struct evidence *evidence, const char *text)
@@ -176,7 +210,11 @@ void bundle_add_note(struct evidence *evidence, const char *text)
 static void add_sheet(struct evidence *evidence)
 {
     struct error failure = {0};
-    if (!video_write_sheet(evidence->capture->video, evidence->bundle->sheet->raw_path, &failure)) {
+    const struct capture *capture = evidence->capture;
+    const char *path = evidence->bundle->sheet->raw_path;
+    if (!(capture->clip ? video_clip_write_sheet(capture->clip, evidence->bundle->video->raw_path,
+                                                 path, &failure)
+                        : video_write_sheet(capture->video, path, &failure))) {
         log_queue_write(evidence->capture->log_queue, LINE_NOTE, "%s", failure.message);
         bundle_add_note(evidence, failure.message);
     }
@@ -186,7 +224,7 @@ static void add_sheet(struct evidence *evidence)
 
 static bool is_written(const struct staged_file *file)
 {
-    return files_is_regular(file->raw_path);
+    return file && files_is_regular(file->raw_path);
 }
 
 static int64_t start_time(const struct capture *capture)
@@ -202,7 +240,7 @@ static void ensure_screenshot(struct evidence *evidence)
     int64_t last_us =
         capture->end_us - capture->start_us - SECOND_US / evidence->capture->run->record_fps;
     struct video_still still;
-    if (!is_written(bundle->screenshot) && is_written(bundle->video) &&
+    if (bundle->screenshot && !is_written(bundle->screenshot) && is_written(bundle->video) &&
         video_stills_frame(bundle->video->raw_path, MAX(last_us, 0), bundle->screenshot->raw_path,
                            NULL, &still, &(struct error){0}))
         bundle_add_note(evidence, "the screenshot is the video's last frame");
@@ -235,7 +273,7 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
         timeline_add_long_tasks(timeline, bundle->trace->raw_path, quoting, end_us, &failure);
     if (failure.code)
         bundle_add_note(evidence, failure.message);
-    if (outcome->code)
+    if (outcome->code && outcome->code != ERROR_CANCELLED)
         timeline_add_text(timeline, end_us, "error", ",\"endedRun\":true",
                           outcome_text(capture, outcome), NULL);
     return dom_snapshot_write(&bundle->error_dom, bundle->error_dom_file->raw_path, timeline,
@@ -287,7 +325,7 @@ bool bundle_write(struct evidence *evidence, const cJSON *artifacts, const struc
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
     const struct user_script *script = evidence->capture->script;
-    if (json_get(artifacts, "record.frames"))
+    if (json_get(artifacts, "record.frames") && !bundle->sheet->is_left_out)
         add_sheet(evidence);
     ensure_screenshot(evidence);
     repeat_command_set_length(&bundle->command, evidence->capture,

@@ -9,8 +9,8 @@ bool bundle_open(struct evidence *evidence, struct error *err);
 /* Notes what only the open page knows. */
 void bundle_start(struct evidence *evidence);
 
-/* The last use of the page. */
-void bundle_collect(struct evidence *evidence);
+/* Takes the DOM. */
+void bundle_stop(struct evidence *evidence);
 
 /* Keeps a remark on the capture's quality for the manifest. */
 void bundle_add_note(struct evidence *evidence, const char *text);

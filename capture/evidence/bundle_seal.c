@@ -12,7 +12,7 @@ static const struct staged_file *find_har(const struct staging *staging, const c
 {
     const struct staged_file *har =
         staging_named(staging, json_string(facts, "quality.networkTrace.path", NULL));
-    return har && har->is_clean ? har : NULL;
+    return har && har->is_clean && !har->is_left_out ? har : NULL;
 }
 
 /* These are made of text that is clean already, so that no cut can leave half a secret. */

@@ -116,8 +116,21 @@ static void on_route(void *context, const struct cdp_event *event)
         add_navigation_take(collector, xstrdup(json_string(event->params, "url", "")), true);
 }
 
+static void forget_marks(struct event_collector *collector, int64_t before_us)
+{
+    struct mark *marks = collector->marks.items;
+    size_t count = 0;
+    while (count < collector->marks.count && marks[count].at_us < before_us)
+        free(marks[count++].name);
+    collector->marks.count -= count;
+    if (count)
+        memmove(marks, marks + count, collector->marks.count * sizeof *marks);
+}
+
 static void take_mark(struct event_collector *collector, int64_t at_us, const char *name)
 {
+    if (collector->timeline.span_us)
+        forget_marks(collector, at_us - collector->timeline.span_us);
     if (collector->marks.count < EVENT_COLLECTOR_MAX_MARKS)
         VECTOR_PUSH(&collector->marks, (struct mark){at_us, xstrdup(name)});
     else
@@ -202,6 +215,46 @@ void event_collector_stop(struct event_collector *collector)
     cdp_unlisten(page_cdp(collector->page), collector);
     event_collector_end_typing(collector);
     collector->page = NULL;
+}
+
+#define COPY_ASKED "tabcap.copyEvents"
+
+struct copying {
+    struct event_collector *collector;
+    int64_t from_us;
+    struct event_collector *copy; /* NULL once it is made */
+};
+
+static void on_copy_asked(void *context, const struct cdp_event *event)
+{
+    (void)event;
+    struct copying *copying = context;
+    struct event_collector *collector = copying->collector, *copy = copying->copy;
+    if (!copy)
+        return;
+    copying->copy = NULL;
+    event_collector_end_typing(collector);
+    timeline_copy(&collector->timeline, copying->from_us, &copy->timeline);
+    copy->threw_us = collector->threw_us;
+    for (size_t i = 0; i < collector->marks.count; i++) {
+        const struct mark *mark = &collector->marks.items[i];
+        if (mark->at_us >= copying->from_us)
+            VECTOR_PUSH(&copy->marks, (struct mark){mark->at_us, xstrdup(mark->name)});
+    }
+}
+
+/* As a handler, since those run one at a time. */
+void event_collector_copy(struct event_collector *collector, int64_t from_us,
+                          struct event_collector *copy)
+{
+    static const struct cdp_handler handlers[] = {{COPY_ASKED, on_copy_asked}, {0}};
+    if (!collector->page)
+        return;
+    struct copying copying = {collector, from_us, copy};
+    struct cdp_session window = page_session(collector->page);
+    cdp_listen(window.cdp, NULL, handlers, &copying);
+    cdp_emit(&window, COPY_ASKED, "{}");
+    cdp_unlisten(window.cdp, &copying);
 }
 
 void event_collector_free(struct event_collector *collector)

@@ -41,6 +41,11 @@ void event_collector_start(struct event_collector *collector, struct page *page,
 /* Does nothing unless it was started. */
 void event_collector_stop(struct event_collector *collector);
 
+/* Gives `copy`, which was never started, the rows and marks from `from_us` on, as timeline_copy
+ * does. Any thread, while `collector` listens. */
+void event_collector_copy(struct event_collector *collector, int64_t from_us,
+                          struct event_collector *copy);
+
 void event_collector_free(struct event_collector *collector);
 
 /* event_collector_input.c: takes a report of event_collector.js on a key, a click or the like. */

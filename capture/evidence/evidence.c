@@ -1,7 +1,9 @@
 #include "capture/evidence/bundle.h"
+#include "capture/evidence/left_out.h"
 #include "capture/evidence/mask.h"
 #include "capture/evidence/saved_file.h"
 #include "capture/evidence/secret_watcher.h"
+#include "encode/video_clip.h"
 #include "util/json_value.h"
 #include "util/text.h"
 
@@ -17,25 +19,50 @@ static bool stage_lone_har(struct evidence *evidence, struct error *err)
     return true;
 }
 
+/* A rolling capture's files are never finished. Their folder is where its sources keep things. */
+static bool stage_rolling(struct evidence *evidence, const struct source_type *source,
+                          const char *name, struct error *err)
+{
+    struct staged_file *file = staging_add(&evidence->staging, name, CONTENT_BINARY, NULL, err);
+    if (!file)
+        return false;
+    file->source = source->name;
+    file->shown_path = xstrdup(name);
+    return true;
+}
+
+/* Whether it watches the page for a bundle: its own, or those that are saved from it. */
+static bool watches_for_bundle(const struct capture *capture)
+{
+    return capture->is_rolling || (capture->run->evidence && !capture->rolling);
+}
+
 struct evidence *evidence_open(struct capture *capture, struct error *err)
 {
     struct evidence *evidence = xalloc(sizeof *evidence);
     evidence->capture = capture;
     const struct run_options *run = capture->run;
     struct event_collector *collector = &evidence->collector;
-    collector->keeps_timeline = run->evidence;
-    evidence->redacts =
-        evidence->capture->shared->redact &&
-        (run->evidence || evidence->capture->shared->network_trace || capture->is_of_session);
+    bool has_video = run->record || !is_left_out(run, "video");
+    capture->evidence = evidence;
+    collector->keeps_timeline = watches_for_bundle(capture);
+    collector->timeline.span_us = capture->is_rolling ? capture_kept_us(capture) : 0;
+    evidence->redacts = evidence->capture->shared->redact &&
+                        (run->evidence || evidence->capture->shared->network_trace ||
+                         capture->is_of_session || capture->is_rolling);
     if (evidence->redacts && capture->page_options)
         learn_option_secrets(&evidence->secrets, capture->page_options);
-    if (run->evidence || (run->record && run->record_cursor))
+    if (watches_for_bundle(capture) ? has_video
+                                    : run->record && run->record_cursor && !capture->rolling)
         collector->cursor = cursor_new(run->record_keys);
     bool ok = !evidence->redacts ||
               learn_secret_variables(&evidence->secrets, &evidence->capture->shared->secret_env,
                                      evidence->capture->shared->environment, err);
     if (ok && run->evidence)
         ok = bundle_open(evidence, err);
+    else if (ok && capture->is_rolling)
+        ok = stage_rolling(evidence, &network_source, "network.har", err) &&
+             (!has_video || stage_rolling(evidence, &recorder_source, "video.mp4", err));
     else if (ok && evidence->redacts && evidence->capture->shared->network_trace)
         ok = stage_lone_har(evidence, err);
     if (!ok) {
@@ -59,9 +86,10 @@ static void watch_secrets(struct evidence *evidence, struct page *page)
         learn_option_secrets(&evidence->secrets, page_options(page));
     evidence->memory = secret_memory_hold(page_secrets(page));
     secret_memory_exchange(evidence->memory, &evidence->secrets);
-    enum watch_level level = evidence->bundle ? WATCH_BUNDLE
-                             : evidence->har  ? WATCH_CAPTURE
-                                              : WATCH_SESSION;
+    enum watch_level level = watches_for_bundle(evidence->capture) ? WATCH_BUNDLE
+                             : evidence->bundle                    ? WATCH_SAVE
+                             : evidence->har                       ? WATCH_CAPTURE
+                                                                   : WATCH_SESSION;
     evidence->watcher = secret_watcher_start(page, level);
 }
 
@@ -74,25 +102,39 @@ bool evidence_start(struct evidence *evidence, struct wait wait, struct error *e
     evidence->started = true;
     if (evidence->bundle)
         bundle_start(evidence);
-    if (run->masks.count && !(evidence->mask = mask_start(page, &run->masks, wait, err)))
+    /* With --keep-last, it is the rolling capture that covers things. */
+    bool covers = !run->keep_last_us || evidence->capture->is_rolling;
+    if (covers && run->masks.count && !(evidence->mask = mask_start(page, &run->masks, wait, err)))
         return false;
     if (evidence->redacts)
         watch_secrets(evidence, page);
     /* A page that is yet to load has nothing to cover. */
-    if (evidence->mask ||
-        (evidence->redacts && evidence->bundle && !evidence->capture->page_options))
+    if (evidence->mask || (evidence->redacts && watches_for_bundle(evidence->capture) &&
+                           !evidence->capture->page_options))
         mask_await_paint(page);
-    if (evidence->capture->video)
+    if (evidence->capture->video || evidence->collector.keeps_timeline)
         event_collector_start(&evidence->collector, page, &run->masks);
+    if (watches_for_bundle(evidence->capture) && !is_left_out(run, "dom"))
+        evidence->dom_watcher = dom_watcher_start(page, &run->masks, run->keep_last_us);
     return true;
+}
+
+void evidence_stop(struct evidence *evidence)
+{
+    const struct capture *capture = evidence->capture;
+    if (evidence->started && capture->rolling)
+        event_collector_copy(&capture->rolling->evidence->collector, capture_saved_from_us(capture),
+                             &evidence->collector);
+    if (evidence->started && evidence->bundle)
+        bundle_stop(evidence);
+    dom_watcher_free(evidence->dom_watcher);
+    evidence->dom_watcher = NULL;
 }
 
 void evidence_collect(struct evidence *evidence)
 {
     const struct capture *capture = evidence->capture;
     event_collector_stop(&evidence->collector);
-    if (evidence->bundle)
-        bundle_collect(evidence);
     if (evidence->collector.cursor)
         cursor_stop(evidence->collector.cursor);
     secret_watcher_stop(evidence->watcher);
@@ -139,8 +181,11 @@ void evidence_add_chapters(struct evidence *evidence)
     for (size_t i = 0; i < evidence->collector.marks.count; i++) {
         const struct mark *mark = &evidence->collector.marks.items[i];
         char *name = redactor ? redactor_mask_copy(redactor, mark->name) : xstrdup(mark->name);
-        video_add_chapter(evidence->capture->video, mark->at_us - evidence->capture->start_us,
-                          name);
+        int64_t at_us = mark->at_us - evidence->capture->start_us;
+        if (evidence->capture->clip)
+            video_clip_add_chapter(evidence->capture->clip, at_us, name);
+        else
+            video_add_chapter(evidence->capture->video, at_us, name);
         free(name);
     }
     redactor_free(redactor);
@@ -155,7 +200,7 @@ static void publish_artifacts(const struct evidence *evidence, cJSON *artifacts,
     for (cJSON *artifact = artifacts->child, *next; artifact; artifact = next) {
         next = artifact->next;
         const struct staged_file *file = staging_find(&evidence->staging, artifact->string);
-        if (file && !(file->copy ? file->is_delivered : in_folder))
+        if (file && !(file->copy ? file->is_delivered : in_folder && !file->is_left_out))
             cJSON_Delete(cJSON_DetachItemViaPointer(artifacts, artifact));
     }
 }

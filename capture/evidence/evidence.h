@@ -19,6 +19,9 @@ bool evidence_start(struct evidence *evidence, struct wait wait, struct error *e
 /* Once the capture's video has its first frame. */
 void evidence_draw_cursor(struct evidence *evidence);
 
+/* After the sources have stopped. */
+void evidence_stop(struct evidence *evidence);
+
 /* After the sources have collected. */
 void evidence_collect(struct evidence *evidence);
 

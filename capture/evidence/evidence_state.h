@@ -1,6 +1,7 @@
 /* What evidence.c and bundle.c share. */
 #pragma once
 
+#include "capture/evidence/dom_snapshot.h"
 #include "capture/evidence/event_collector.h"
 #include "capture/evidence/evidence.h"
 #include "capture/evidence/staging.h"
@@ -9,6 +10,7 @@ struct evidence {
     struct capture *capture;
     bool started;
     struct event_collector collector;
+    struct dom_watcher *dom_watcher;
     struct injection *mask;
     struct staging staging;
     struct staged_file *har;

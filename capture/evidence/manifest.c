@@ -27,7 +27,9 @@ static void write_quality(struct buffer *out, const struct run_facts *facts)
     cJSON *artifact;
     cJSON_ArrayForEach (artifact, quality) {
         const struct staged_file *file = staging_find(facts->staging, artifact->string);
-        if (file)
+        if (file && file->is_left_out)
+            cJSON_DeleteItemFromObject(artifact, "path");
+        else if (file)
             cJSON_ReplaceItemInObject(artifact, "path", cJSON_CreateString(file->name));
     }
     cJSON *timeline = cJSON_AddObjectToObject(quality, "timeline");
@@ -120,7 +122,7 @@ cJSON *manifest_read(const char *path)
 
 static bool is_listed(const struct staged_file *file)
 {
-    return file->is_clean && !text_equals(file->name, MANIFEST_NAME);
+    return file->is_clean && !file->is_left_out && !text_equals(file->name, MANIFEST_NAME);
 }
 
 void manifest_list_files(const struct staging *staging, struct string_list *names)

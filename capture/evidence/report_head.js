@@ -35,11 +35,11 @@ function showCause(goTo) {
 function verdict() {
   const errorCount = rows.filter(isError).length;
   const hungCount = rows.filter(isHung).length;
-  if (wasInterrupted) return ["warning", "Interrupted"];
-  if (!facts.outcome.ok) return ["error", "Failed"];
-  if (errorCount) return ["warning", `Finished with ${counted(errorCount, "error")}`];
-  if (hungCount) return ["warning", `Finished with ${counted(hungCount, "hung request")}`];
-  return ["good", "Finished"];
+  const ending = wasInterrupted ? "Stopped" : "Finished";
+  if (!facts.outcome.ok && !wasInterrupted) return ["error", "Failed"];
+  if (errorCount) return ["warning", `${ending} with ${counted(errorCount, "error")}`];
+  if (hungCount) return ["warning", `${ending} with ${counted(hungCount, "hung request")}`];
+  return [wasInterrupted ? "warning" : "good", ending];
 }
 
 function showRedaction() {

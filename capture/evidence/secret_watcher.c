@@ -153,10 +153,10 @@ void secret_watcher_stop(struct secret_watcher *watcher)
     /* As the script is removed, it reports what fields and storage hold. */
     injection_stop(watcher->injection);
     cdp_unlisten(page_cdp(watcher->page), watcher);
-    if (watcher->level >= WATCH_CAPTURE) {
+    if (watcher->level >= WATCH_CAPTURE)
         switch_all_storage_events(watcher->page, false);
+    if (watcher->level >= WATCH_SAVE)
         read_cookies(watcher);
-    }
     injection_free(watcher->injection);
     free(watcher);
 }

@@ -6,6 +6,7 @@
 
 enum watch_level {
     WATCH_SESSION, /* all that costs the page next to nothing */
+    WATCH_SAVE,    /* also the cookies at its end */
     WATCH_CAPTURE, /* also each write to storage */
     WATCH_BUNDLE,  /* also covers the secret fields in all that the page paints */
 };

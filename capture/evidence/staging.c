@@ -112,7 +112,8 @@ bool staging_clean(struct staging *staging, const struct redactor *redactor, str
     for (size_t i = 0; i < staging->files.count; i++) {
         struct staged_file *file = staging->files.items[i];
         cleanings[i] = (struct cleaning){file, redactor};
-        if (!file->is_clean && files_is_regular(file->raw_path))
+        if (!file->is_clean && (file->copy || !file->is_left_out) &&
+            files_is_regular(file->raw_path))
             thread_start(&cleanings[i].thread, "tabcap-redact", clean, &cleanings[i]);
     }
     bool ok = true;

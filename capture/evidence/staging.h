@@ -15,6 +15,7 @@ struct staged_file {
     char *clean_path;     /* the same for binary and derived files, which are not redacted */
     struct outfile *copy; /* outside any bundle; may be NULL */
     struct tally tally;
+    bool is_left_out; /* of the bundle; it may still have a copy */
     bool is_learned;
     bool is_clean;
     bool is_delivered; /* the copy has its name */

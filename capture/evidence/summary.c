@@ -14,6 +14,7 @@
 /* A request that has waited less may just have begun. */
 #define HUNG_MS 1000
 #define INDENT "    "
+#define SPACES " \t\r\n"
 
 enum {
     STEPS,
@@ -106,18 +107,31 @@ static bool is_harmless_failure(const cJSON *row)
     return is_cancelled || text_ends_with(json_string(row, "url", ""), "/favicon.ico");
 }
 
-/* The start of what the server answered, on one line. */
+/* Past a tag at `at`, and past all that is in a script or a style. */
+static const char *skip_markup(const char *at)
+{
+    const char *close = strncasecmp(at, "<script", strlen("<script")) == 0 ? "</script"
+                        : strncasecmp(at, "<style", strlen("<style")) == 0 ? "</style"
+                                                                           : "";
+    const char *end = strcasestr(at, close);
+    end = end ? strchr(end, '>') : NULL;
+    return end ? end + 1 : at + strlen(at);
+}
+
+/* The start of what the server answered, on one line. Of an error page, its words. */
 static void quote_body(struct buffer *out, const struct summary *summary, const cJSON *row)
 {
     cJSON *entry = request_details_of(summary->requests, row);
-    const char *body = json_get(entry, "response.content.encoding")
-                           ? ""
-                           : json_string(entry, "response.content.text", "");
+    const cJSON *content = json_get(entry, "response.content");
+    const char *at = json_get(content, "encoding") ? "" : json_string(content, "text", "");
+    bool is_page = *(at += strspn(at, SPACES)) == '<' &&
+                   text_starts_with(json_string(content, "mimeType", ""), "text/html");
     struct buffer line = {0};
-    for (size_t length; *(body += strspn(body, " \t\r\n")) && line.size <= BODY_BYTES;
-         body += length) {
-        length = strcspn(body, " \t\r\n");
-        buffer_printf(&line, "%s%.*s", line.size ? " " : INDENT INDENT INDENT, (int)length, body);
+    while (*(at += strspn(at, SPACES)) && line.size <= BODY_BYTES) {
+        size_t length = strcspn(at, is_page ? SPACES "<" : SPACES);
+        if (length)
+            buffer_printf(&line, "%s%.*s", line.size ? " " : INDENT INDENT INDENT, (int)length, at);
+        at = length ? at + length : skip_markup(at);
     }
     append_block(out, buffer_text(&line), 1, BODY_BYTES);
     buffer_free(&line);
@@ -129,8 +143,9 @@ static void take_row(struct summary *summary, const cJSON *row)
     struct buffer text = {0};
     int section = describe(row, &text);
     double at_ms = json_number(row, "atMs", 0);
-    summary->error_count +=
-        section == ERRORS || (section == FAILED_REQUESTS && !is_harmless_failure(row));
+    if (section == FAILED_REQUESTS && is_harmless_failure(row))
+        section = SECTION_COUNT;
+    summary->error_count += section == ERRORS || section == FAILED_REQUESTS;
     if (section == ERRORS && summary->counts[ERRORS] == 0 && !json_bool(row, "endedRun")) {
         summary->first_error_ms = at_ms;
         append_block(&summary->first_error, buffer_text(&text), 2, LINE_BYTES);
@@ -158,8 +173,11 @@ static void append_command(struct buffer *out, const cJSON *facts)
 
 static void append_head(struct buffer *out, const cJSON *facts, size_t error_count)
 {
-    const char *error = json_string(facts, "outcome.error", NULL);
-    buffer_printf(out, "## The run %s after %.1f s", error ? "failed" : "ended",
+    /* By a person who has seen the bug, so that is no cause. */
+    bool was_stopped = text_equals(json_string(facts, "outcome.errorKind", NULL), "interrupted");
+    const char *error = was_stopped ? NULL : json_string(facts, "outcome.error", NULL);
+    const char *ending = was_stopped ? "was stopped" : error ? "failed" : "ended";
+    buffer_printf(out, "## The run %s after %.1f s", ending,
                   json_number(facts, "durationMs", 0) / 1000);
     if (!error && error_count)
         buffer_printf(out, ", with %zu error%s", error_count, error_count == 1 ? "" : "s");

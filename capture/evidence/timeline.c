@@ -13,21 +13,92 @@
 #define FRAME_MARK "\n    at "
 #define MAPS_WAIT_US (3 * SECOND_US)
 #define MAX_AGE_US 1e13
+#define TRIMS_IN_SPAN 8
+
+static size_t size_of(const struct timeline_row *row)
+{
+    return sizeof *row + strlen(row->members) + (row->stack ? strlen(row->stack) : 0);
+}
+
+static void free_row(struct timeline_row *row)
+{
+    free(row->members);
+    free(row->stack);
+    free(row->stack_in);
+}
+
+/* Which rows outlast a cut at `from_us`. */
+struct cut_off {
+    int64_t from_us;
+    const struct timeline_row *document, *route; /* the last navigations before it */
+};
+
+static struct cut_off find_cut_off(const struct timeline *timeline, int64_t from_us)
+{
+    struct cut_off cut = {from_us};
+    for (size_t i = 0; i < timeline->rows.count; i++) {
+        const struct timeline_row *row = &timeline->rows.items[i];
+        if (row->at_us >= from_us || !text_starts_with(row->members, "\"kind\":\"navigation\""))
+            continue;
+        cut.route = row;
+        if (strstr(row->members, "\"sameDocument\":false"))
+            cut.document = row;
+    }
+    return cut;
+}
+
+static bool outlasts(const struct timeline_row *row, struct cut_off cut)
+{
+    return row->at_us >= cut.from_us || row == cut.document || row == cut.route;
+}
+
+static void trim(struct timeline *timeline, int64_t now_us)
+{
+    struct cut_off cut = find_cut_off(timeline, now_us - timeline->span_us);
+    size_t count = 0;
+    for (size_t i = 0; i < timeline->rows.count; i++) {
+        struct timeline_row *row = &timeline->rows.items[i];
+        if (outlasts(row, cut)) {
+            timeline->rows.items[count++] = *row;
+        } else {
+            timeline->size_bytes -= size_of(row);
+            free_row(row);
+        }
+    }
+    timeline->rows.count = count;
+    timeline->trimmed_us = now_us;
+}
 
 static void add_take(struct timeline *timeline, const char *kind, struct timeline_row row)
 {
+    if (timeline->span_us && row.at_us - timeline->trimmed_us > timeline->span_us / TRIMS_IN_SPAN)
+        trim(timeline, row.at_us);
     size_t limit_bytes = TIMELINE_LIMIT_BYTES * (text_equals(kind, "console") ? 1 : 2);
-    size_t size = sizeof row + strlen(row.members) + (row.stack ? strlen(row.stack) : 0);
-    if (timeline->size_bytes + size > limit_bytes) {
+    if (timeline->size_bytes + size_of(&row) > limit_bytes) {
         timeline->dropped++;
-        free(row.members);
-        free(row.stack);
-        free(row.stack_in);
+        timeline->dropped_us = row.at_us;
+        free_row(&row);
         return;
     }
-    timeline->size_bytes += size;
-    row.serial = timeline->rows.count;
+    timeline->size_bytes += size_of(&row);
+    row.serial = timeline->added_count++;
     VECTOR_PUSH(&timeline->rows, row);
+}
+
+void timeline_copy(const struct timeline *timeline, int64_t from_us, struct timeline *copy)
+{
+    struct cut_off cut = find_cut_off(timeline, from_us);
+    copy->epoch_us = timeline->epoch_us;
+    copy->dropped = timeline->dropped_us >= from_us ? timeline->dropped : 0;
+    for (size_t i = 0; i < timeline->rows.count; i++) {
+        const struct timeline_row *row = &timeline->rows.items[i];
+        if (!outlasts(row, cut))
+            continue;
+        struct timeline_row own = {row->at_us, .members = xstrdup(row->members)};
+        xstrset(&own.stack, row->stack);
+        xstrset(&own.stack_in, row->stack_in);
+        add_take(copy, "", own);
+    }
 }
 
 void timeline_add(struct timeline *timeline, int64_t at_us, const char *kind, const char *members,
@@ -159,10 +230,7 @@ int64_t timeline_time_of(const struct timeline *timeline, double wall_ms)
 
 void timeline_free(struct timeline *timeline)
 {
-    for (size_t i = 0; i < timeline->rows.count; i++) {
-        free(timeline->rows.items[i].members);
-        free(timeline->rows.items[i].stack);
-        free(timeline->rows.items[i].stack_in);
-    }
+    for (size_t i = 0; i < timeline->rows.count; i++)
+        free_row(&timeline->rows.items[i]);
     free(timeline->rows.items);
 }

@@ -19,6 +19,10 @@ struct timeline {
     VECTOR(struct timeline_row) rows;
     size_t size_bytes;
     size_t dropped;
+    int64_t dropped_us; /* the time of the last row that did not fit */
+    size_t added_count;
+    int64_t span_us; /* unless 0, older rows are forgotten, as timeline_copy leaves them out */
+    int64_t trimmed_us;
     /* 1970 by the browser's wall clock, on ours. Set once: two readings differ a little, which
      * would shuffle rows of the same time. */
     int64_t epoch_us;
@@ -32,6 +36,10 @@ void timeline_add(struct timeline *timeline, int64_t at_us, const char *kind, co
  * `session` is NULL if the stack names original files already. */
 void timeline_add_text(struct timeline *timeline, int64_t at_us, const char *kind, const char *more,
                        const char *text, const struct cdp_session *session);
+
+/* Adds to `copy` the rows from `from_us` on, and the navigations that say where the page was then.
+ */
+void timeline_copy(const struct timeline *timeline, int64_t from_us, struct timeline *copy);
 
 /* Makes the stacks name original files and lines, as far as the page still has the maps. */
 void timeline_map_stacks(struct timeline *timeline, const struct page *page,

@@ -315,8 +315,7 @@ static void take_unquoted(struct search *search, struct span name, const char *a
     const char *margin = name.start;
     while (name.start - margin < MAX_GAP_BYTES && byte_before(search, margin) == ' ')
         margin--;
-    bool is_cookie = is_cookie_header(name) &&
-                     at[strcspn(at, "=\" \r\n")] == '=';
+    bool is_cookie = is_cookie_header(name) && at[strcspn(at, "=\" \r\n")] == '=';
     if ((starts_line && search->origin == ORIGIN_SENT) || is_cookie) {
         struct span line = {at, at + strcspn(at, is_cookie ? "\r\n\"'\\" : "\r\n")};
         /* In a query of GraphQL, a line may name a variable. */

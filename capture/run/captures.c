@@ -1,5 +1,7 @@
 #include "capture/run/captures.h"
 
+#include <sys/param.h>
+
 #include "capture/evidence/evidence.h"
 #include "util/json_value.h"
 #include "util/text.h"
@@ -27,6 +29,9 @@ struct captures {
     struct evidence *evidence;
     struct source sources[COUNT_OF(types)];
     size_t count;
+    struct captures *rolling; /* for --keep-last; may be NULL */
+    struct run_options rolling_run;
+    struct shared_options rolling_shared;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare */
@@ -34,6 +39,11 @@ struct captures {
     for (struct source *each = (captures)->sources; \
          each < (captures)->sources + (captures)->count; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+static bool is_video(const struct source *source)
+{
+    return source->type == &recorder_source || source->type == &kept_video_source;
+}
 
 static bool add(struct captures *captures, const struct source_type *type, struct source_file file,
                 struct error *err)
@@ -43,21 +53,42 @@ static bool add(struct captures *captures, const struct source_type *type, struc
     return type->open(source->self, &captures->capture, file, err);
 }
 
+/* It has the look and the length that were asked for, and none of the files. */
+static bool open_rolling(struct captures *captures, struct error *err)
+{
+    struct capture *capture = &captures->capture;
+    const struct run_options *run = capture->run;
+    captures->rolling_run = *run;
+    captures->rolling_run.evidence = NULL;
+    captures->rolling_shared = (struct shared_options){.redact = capture->shared->redact};
+    captures->rolling = captures_open(&(struct capture){.run = &captures->rolling_run,
+                                                        .shared = &captures->rolling_shared,
+                                                        .log_queue = capture->log_queue,
+                                                        .page_options = capture->page_options,
+                                                        .is_rolling = true},
+                                      err);
+    if (captures->rolling && run->evidence)
+        capture->rolling = &captures->rolling->capture;
+    return captures->rolling;
+}
+
 struct captures *captures_open(const struct capture *capture, struct error *err)
 {
     struct captures *captures = xalloc(sizeof *captures);
     captures->capture = *capture;
     /* Nothing may interrupt the finishing of a file. */
     captures->capture.progress.cancel = NULL;
-    captures->evidence = evidence_open(&captures->capture, err);
-    if (!captures->evidence) {
-        free(captures);
+    bool needs_rolling = capture->run->keep_last_us && !capture->is_rolling && !capture->rolling;
+    if ((needs_rolling && !open_rolling(captures, err)) ||
+        !(captures->evidence = evidence_open(&captures->capture, err))) {
+        captures_free(captures);
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        struct source_file file =
-            evidence_place(captures->evidence, types[i]->name, types[i]->path(capture));
-        if (file.path && !add(captures, types[i], file, err)) {
+        const char *asked = capture->is_rolling ? NULL : types[i]->path(capture);
+        struct source_file file = evidence_place(captures->evidence, types[i]->name, asked);
+        bool is_kept = captures->capture.rolling && types[i]->kept;
+        if (file.path && !add(captures, is_kept ? types[i]->kept : types[i], file, err)) {
             captures_free(captures);
             return NULL;
         }
@@ -70,6 +101,8 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
 {
     struct capture *capture = &captures->capture;
     bool first = !capture->page;
+    if (captures->rolling && !captures_start(captures->rolling, page, holder, loading, wait, err))
+        return false;
     capture->page = page;
     FOR_EACH_SOURCE (source, captures) {
         if (source->type->lease &&
@@ -91,8 +124,13 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
             evidence_draw_cursor(captures->evidence);
     }
     if (all && !capture->start_us)
-        capture->start_us = clock_now_us();
+        capture->start_us = capture->rolling ? capture->rolling->start_us : clock_now_us();
     return true;
+}
+
+const struct capture *captures_rolling(const struct captures *captures)
+{
+    return captures->rolling ? &captures->rolling->capture : NULL;
 }
 
 bool captures_check(const struct captures *captures, struct error *err)
@@ -102,7 +140,8 @@ bool captures_check(const struct captures *captures, struct error *err)
         if (source->started && source->type->check && !source->type->check(source->self, err))
             return false;
     }
-    return page_check(captures->capture.page, err);
+    return captures->rolling ? captures_check(captures->rolling, err)
+                             : page_check(captures->capture.page, err);
 }
 
 int64_t captures_start_us(const struct captures *captures)
@@ -113,24 +152,30 @@ int64_t captures_start_us(const struct captures *captures)
 void captures_await_last_paint(struct captures *captures)
 {
     FOR_EACH_SOURCE (source, captures) {
-        if (source->type == &recorder_source && source->started)
+        if (is_video(source) && source->started)
             page_await_paint(captures->capture.page, LAST_PAINT_US);
     }
 }
 
 void captures_collect(struct captures *captures, int64_t end_us)
 {
-    captures->capture.end_us = end_us;
+    struct capture *capture = &captures->capture;
+    capture->end_us = end_us;
+    if (capture->rolling && capture->start_us)
+        capture->start_us = MAX(capture->start_us, end_us - capture->run->keep_last_us);
     FOR_EACH_SOURCE (source, captures) {
         if (source->started && source->type->stop)
             source->type->stop(source->self);
     }
+    evidence_stop(captures->evidence);
     FOR_EACH_SOURCE (source, captures) {
         if (source->started && source->type->collect)
             source->type->collect(source->self, &source->failure);
     }
     evidence_collect(captures->evidence);
-    captures->capture.page = NULL;
+    capture->page = NULL;
+    if (captures->rolling)
+        captures_collect(captures->rolling, clock_now_us());
 }
 
 static bool finish(struct source *source, cJSON **artifacts)
@@ -149,7 +194,7 @@ static bool finish_sources(struct captures *captures, cJSON **artifacts, struct 
     bool ok = true;
     FOR_EACH_SOURCE (source, captures) {
         bool whole = source->started && !source->failure.code;
-        if (whole && source->type == &recorder_source)
+        if (whole && is_video(source))
             evidence_add_chapters(captures->evidence);
         bool saved = whole && finish(source, artifacts);
         if (!source->failure.code)
@@ -189,5 +234,6 @@ void captures_free(struct captures *captures)
         free(source->self);
     }
     evidence_free(captures->evidence);
+    captures_free(captures->rolling);
     free(captures);
 }

@@ -14,6 +14,10 @@ struct captures *captures_open(const struct capture *capture, struct error *err)
 bool captures_start(struct captures *captures, struct page *page, const char *holder, bool loading,
                     struct wait wait, struct error *err);
 
+/* The capture that keeps the last seconds for --keep-last, for others to save from; or NULL. Any
+ * thread, between start and collect. */
+const struct capture *captures_rolling(const struct captures *captures);
+
 /* Fails if the page is gone, or a source can write no more. Between start and collect. */
 bool captures_check(const struct captures *captures, struct error *err);
 

@@ -81,7 +81,13 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
     if (err->code == ERROR_TIMEOUT)
         error_context(err, "running the script for %g s",
                       (double)run->request->shared->timeout_us / SECOND_US);
-    int64_t end_us = captures_start_us(run->captures) + run->request->options->duration_us;
+    const struct run_options *options = run->request->options;
+    bool is_endless = options->keep_last_us && !options->duration_us && !execution->script;
+    if (is_endless)
+        log_queue_write(run->log_queue, LINE_NOTE, "keeping the last %g s; Ctrl-C saves them",
+                        (double)options->keep_last_us / SECOND_US);
+    int64_t end_us =
+        is_endless ? INT64_MAX : captures_start_us(run->captures) + options->duration_us;
     if ((ok || execution->navigated) && clock_now_us() < end_us)
         return watch_until(run, end_us, err) ? end_us : clock_now_us();
     if (ok || err->code == ERROR_SCRIPT)
@@ -132,7 +138,9 @@ static void work(void *context)
     struct run *run = context;
     const struct run_request *request = run->request;
     struct error *err = &run->result->error;
-    if (!read_flow(run, err))
+    if (request->options->keep_last_us && !request->options->evidence)
+        error_set(err, ERROR_USAGE, "--keep-last needs --evidence, which says where to save it");
+    if (err->code || !read_flow(run, err))
         return;
     struct capture capture = {request->options,    request->shared,   run->log_queue,
                               request->progress,   run->page_options, request->script,

@@ -30,8 +30,8 @@ struct session {
     void *read_context;
     struct log_queue *log_queue;
     struct thread reader;
-    struct option_values no_run;
-    struct session_capture *capture; /* what `shared` asks for */
+    struct option_values run;        /* the defaults, and those of --keep-last */
+    struct session_capture *capture; /* what `run` and `shared` ask for */
     struct page *page;
     bool crashed;
 
@@ -62,15 +62,27 @@ struct session *session_new(const struct page_options *options, const struct sha
                                 log_queue_new(),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
-    option_values_init(&session->no_run, &run_option_group);
+    option_values_init(&session->run, &run_option_group);
     thread_start(&session->reader, "tabcap-logs", read_log_queue, session);
     return session;
 }
 
+void session_keep_last(struct session *session, const struct option_values *given)
+{
+    option_values_merge(&session->run, given);
+}
+
+static bool keeps_last(const struct session *session)
+{
+    return ((const struct run_options *)session->run.fields)->keep_last_us;
+}
+
 static bool load(struct session *session, struct wait wait, struct error *err)
 {
-    session->capture =
-        session_capture_open("the session", session->no_run.fields, session->shared, err);
+    session->capture = session_capture_open(
+        keeps_last(session) ? "the session's --keep-last, which \"evidence save\" saves"
+                            : "the session",
+        session->run.fields, session->shared, NULL, err);
     if (session->capture)
         session->page = page_open(session->options, session->log_queue, wait, err);
     return session->page &&
@@ -251,7 +263,7 @@ bool session_record_start_take(struct page_use *use, const char *path, struct op
     char *name = xasprintf("the recording of %s", path);
     if (option_set(&recording->run, option_find(&run_option_group, "record"), path, "FILE", err))
         recording->capture =
-            session_capture_open(name, recording->run.fields, recording->shared.fields, err);
+            session_capture_open(name, recording->run.fields, recording->shared.fields, NULL, err);
     free(name);
     /* The recorder's lease lets only one get this far. */
     bool ok = recording->capture &&
@@ -270,6 +282,38 @@ bool session_record_stop(struct page_use *use, line_reader *read, void *read_con
     session_capture_finish(recording->capture, read, read_context, result);
     recording_free(recording);
     return !result->error.code;
+}
+
+/* The last seconds */
+
+bool session_save_evidence(struct page_use *use, const char *path,
+                           const struct option_values *given, const struct shared_options *shared,
+                           line_reader *read, void *read_context, struct run_result *result)
+{
+    struct session *session = use->session;
+    struct error *err = &result->error;
+    if (!keeps_last(session))
+        return error_set(err, ERROR_USAGE,
+                         "the session has kept nothing: open it with --keep-last, such as "
+                         "--keep-last 60s");
+    struct option_values run;
+    option_values_init(&run, &run_option_group);
+    option_values_merge(&run, &session->run);
+    option_values_merge(&run, given);
+    /* Its secret fields were neither watched nor covered, so no bundle of it can be called clean.
+     */
+    struct shared_options own = *shared;
+    own.redact &= session->shared->redact;
+    struct session_capture *capture = NULL;
+    if (option_set(&run, option_find(&run_option_group, "evidence"), path, "PATH", err))
+        capture = session_capture_open("evidence save", run.fields, &own, session->capture, err);
+    if (capture && session_capture_start(capture, use->page, false, use->wait, err)) {
+        session_capture_stop(capture);
+        session_capture_finish(capture, read, read_context, result);
+    }
+    session_capture_free(capture);
+    option_values_free(&run);
+    return !err->code;
 }
 
 /* Closing */
@@ -315,7 +359,7 @@ void session_free(struct session *session)
     log_queue_close(session->log_queue);
     thread_join(&session->reader);
     log_queue_free(session->log_queue);
-    option_values_free(&session->no_run);
+    option_values_free(&session->run);
     free(session->uses.items);
     free(session->url);
     free(session);

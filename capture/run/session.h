@@ -11,6 +11,10 @@ struct session;
 struct session *session_new(const struct page_options *options, const struct shared_options *shared,
                             line_reader *read, void *read_context);
 
+/* Before session_start: has the session keep its last seconds, as `given` says. Its rows have the
+ * names of run options. */
+void session_keep_last(struct session *session, const struct option_values *given);
+
 /* Opens and loads the page. Uses that came early go on, or fail as this does. */
 bool session_start(struct session *session, const struct cancel *cancel, struct error *err);
 
@@ -63,3 +67,9 @@ bool session_record_start_take(struct page_use *use, const char *path, struct op
 /* Finishes those captures, and hands their notes to `read`. */
 bool session_record_stop(struct page_use *use, line_reader *read, void *read_context,
                          struct run_result *result);
+
+/* Saves what session_keep_last has kept as a bundle, while the page goes on. The rows of `given`
+ * have the names of run options. */
+bool session_save_evidence(struct page_use *use, const char *path,
+                           const struct option_values *given, const struct shared_options *shared,
+                           line_reader *read, void *read_context, struct run_result *result);

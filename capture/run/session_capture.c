@@ -10,12 +10,16 @@ struct session_capture {
 };
 
 struct session_capture *session_capture_open(const char *name, const struct run_options *run,
-                                             const struct shared_options *shared, struct error *err)
+                                             const struct shared_options *shared,
+                                             const struct session_capture *keeper,
+                                             struct error *err)
 {
     struct session_capture *capture = xalloc(sizeof *capture);
     *capture = (struct session_capture){xstrdup(name), log_queue_new()};
     capture->captures = captures_open(
-        &(struct capture){run, shared, capture->notes, .is_of_session = !run->record}, err);
+        &(struct capture){run, shared, capture->notes, .is_of_session = !run->record && !keeper,
+                          .rolling = keeper ? captures_rolling(keeper->captures) : NULL},
+        err);
     if (capture->captures)
         return capture;
     session_capture_free(capture);

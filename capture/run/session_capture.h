@@ -6,9 +6,11 @@
 
 struct session_capture;
 
-/* `name` is for leases, and is copied. The options outlive the result. */
+/* `name` is for leases, and is copied. The options outlive the result. With `keeper`, a capture
+ * that has --keep-last, it saves what that one has kept. */
 struct session_capture *session_capture_open(const char *name, const struct run_options *run,
                                              const struct shared_options *shared,
+                                             const struct session_capture *keeper,
                                              struct error *err);
 
 /* As captures_start. */

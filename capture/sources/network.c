@@ -1,5 +1,6 @@
 /* --network-trace: the requests of every window, frame and worker, as a HAR. The I/O thread queues
  * the events, and a thread of our own turns them into entries. */
+#include <semaphore.h>
 #include <time.h>
 
 #include "capture/sources/request_events.h"
@@ -21,6 +22,7 @@ struct queued_event {
     struct cdp_session session;
     char method[64];
     struct buffer params;
+    struct network *saver; /* instead of an event: it waits for a copy of the window */
 };
 
 struct network {
@@ -29,7 +31,13 @@ struct network {
     struct cdp_handler handlers[REQUEST_EVENT_COUNT + 4];
     struct queue *events;
     struct thread thread;
-    struct traffic traffic; /* the thread's, while it runs */
+    struct traffic traffic;   /* the thread's, while it runs */
+    struct har_window window; /* of a rolling capture */
+
+    /* Of a capture that saves from a rolling one, whose thread does the work. */
+    sem_t copied;
+    bool was_copied;
+    struct error copy_failure;
 };
 
 static const char *network_path(const struct capture *capture)
@@ -40,6 +48,8 @@ static const char *network_path(const struct capture *capture)
 static void free_event(void *item)
 {
     struct queued_event *event = item;
+    if (event->saver)
+        sem_post(&event->saver->copied);
     buffer_free(&event->params);
     free(event);
 }
@@ -52,6 +62,12 @@ static bool network_open(void *self, struct capture *capture, struct source_file
     network->path = file.shown;
     network->events = queue_new(QUEUE_LIMIT_BYTES, free_event);
     network->traffic.writer = har_writer_open(file.path, TABCAP_VERSION, err);
+    if (network->traffic.writer && capture->is_rolling) {
+        network->window = har_window_make(file.path, capture_kept_us(capture));
+        network->traffic.window = &network->window;
+        har_writer_divert(network->traffic.writer, &network->window);
+        capture->network = network;
+    }
     return network->traffic.writer;
 }
 
@@ -108,7 +124,13 @@ static void work(void *context)
     struct network *network = context;
     while (!queue_ended(network->events)) {
         struct queued_event *event = queue_pop(network->events, wait_for(IDLE_US));
-        if (event) {
+        if (event && event->saver) {
+            struct network *saver = event->saver;
+            saver->was_copied = true;
+            traffic_copy_window(&network->traffic, capture_saved_from_us(saver->capture),
+                                &saver->traffic, &saver->copy_failure);
+            free_event(event);
+        } else if (event) {
             cJSON *params = json_parse(event->params.data, event->params.size);
             struct queued_event heading = *event;
             free_event(event);
@@ -205,12 +227,45 @@ static void network_free(void *self)
     struct network *network = self;
     har_writer_free(network->traffic.writer);
     traffic_free(&network->traffic);
+    har_window_free(&network->window);
     queue_free(network->events);
 }
+
+/* In its turn among the events, so that the copy has all that came before it. A full queue refuses
+ * it, and then soon has room. */
+static bool copy_window(void *self, struct error *err)
+{
+    struct network *network = self;
+    const struct capture *capture = network->capture;
+    network->traffic.end_us = capture->end_us;
+    catch_up(capture->page, wait_for(IDLE_US), NULL);
+    sem_init(&network->copied, 0, 0);
+    for (struct wait wait = wait_for(LAST_BODIES_US);
+         !network->was_copied && wait_sleep(wait, MILLISECOND_US, err);) {
+        struct queued_event *request = xalloc(sizeof *request);
+        request->saver = network;
+        queue_push_take(capture->rolling->network->events, request, 0);
+        while (sem_wait(&network->copied) != 0)
+            continue;
+    }
+    sem_destroy(&network->copied);
+    return network->was_copied && error_forward(err, &network->copy_failure);
+}
+
+static const struct source_type kept_network_source = {
+    .name = "networkTrace",
+    .from_load = true,
+    .size = sizeof(struct network),
+    .open = network_open,
+    .collect = copy_window,
+    .finish = network_finish,
+    .free = network_free,
+};
 
 const struct source_type network_source = {
     .name = "networkTrace",
     .lease = "the network trace",
+    .kept = &kept_network_source,
     .from_load = true,
     .size = sizeof(struct network),
     .path = network_path,

@@ -39,7 +39,9 @@ static bool recorder_open(void *self, struct capture *capture, struct source_fil
     struct video_config config = {.path = file.path,
                                   .fps = capture->run->record_fps,
                                   .quality = capture->run->record_quality,
-                                  .keeps_sheet = capture->run->evidence};
+                                  .keeps_sheet = capture->run->evidence,
+                                  .window_us =
+                                      capture->is_rolling ? capture->run->keep_last_us : 0};
     *recorder = (struct recorder){capture, file.shown, video_open(&config, err)};
     capture->video = recorder->video;
     return recorder->video;
@@ -225,6 +227,7 @@ static void recorder_free(void *self)
 const struct source_type recorder_source = {
     .name = "record",
     .lease = "the recorder",
+    .kept = &kept_video_source,
     .size = sizeof(struct recorder),
     .path = recorder_path,
     .open = recorder_open,

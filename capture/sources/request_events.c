@@ -175,7 +175,7 @@ static struct buffer begin_message(struct request_record *record)
 {
     const cJSON *sent = last_hop(record)->sent;
     struct buffer message = {0};
-    json_write(&message, "%p{time:%.6f", record->messages_bytes ? "," : "",
+    json_write(&message, "%p{time:%.6f", record->messages_bytes ? ",\n" : "",
                json_number(sent, "wallTime", 0) + record->last_s -
                    json_number(sent, "timestamp", 0));
     return message;

@@ -26,6 +26,47 @@ bool request_record_awaits_headers(const struct request_record *record)
            cJSON_GetArraySize(record->wire_responses) < due;
 }
 
+bool request_record_is_of_load(const struct request_record *record)
+{
+    const char *type = record->hops.count ? json_string(record->hops.items->sent, "type", "") : "";
+    return record->load_end_us || text_equals(type, "Script") || text_equals(type, "Stylesheet") ||
+           text_equals(type, "Font");
+}
+
+/* A time of ours, on the clock of the record's messages. */
+static double message_time_s(const struct request_record *record, int64_t at_us)
+{
+    const cJSON *sent = record->hops.items[record->hops.count - 1].sent;
+    return json_number(sent, "wallTime", 0) + record->last_s - json_number(sent, "timestamp", 0) +
+           (double)(at_us - record->last_us) / SECOND_US;
+}
+
+void request_record_trim_messages(struct request_record *record, int64_t from_us)
+{
+    FILE *kept = record->messages && fseek(record->messages, 0, SEEK_SET) == 0 ? tmpfile() : NULL;
+    if (!kept)
+        return;
+    double from_s = message_time_s(record, from_us);
+    double load_end_s = record->load_end_us ? message_time_s(record, record->load_end_us) : 0;
+    char *line = NULL;
+    size_t capacity = 0;
+    for (bool is_first = true; getline(&line, &capacity, record->messages) > 0;) {
+        double at_s = strtod(strchr(line, ':') + 1, NULL);
+        if (at_s >= load_end_s && at_s < from_s)
+            continue;
+        fputs(is_first ? "" : ",\n", kept);
+        fwrite(line, 1, strrchr(line, '}') + 1 - line, kept);
+        is_first = false;
+    }
+    free(line);
+    bool is_whole = fflush(kept) == 0 && !ferror(kept);
+    fclose(is_whole ? record->messages : kept);
+    if (is_whole) {
+        record->messages = kept;
+        record->messages_bytes = ftell(kept);
+    }
+}
+
 /* The protocol joins the values of a repeated header with newlines. */
 static void add_headers(struct har_message *message, const cJSON *headers)
 {
@@ -137,6 +178,8 @@ static struct har_entry describe(const struct request_record *record, const stru
         .request.headers_bytes = -1,
         .timings = timings_of(view),
         .is_web_socket = record->is_web_socket,
+        .last_us = record->last_us,
+        .is_of_load = request_record_is_of_load(record),
     };
     entry.mocked_by =
         cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record->mocks, entry.url));

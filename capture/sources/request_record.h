@@ -23,6 +23,7 @@ struct request_record {
     cJSON *wire_requests, *wire_responses;
     cJSON *mocks; /* for the URL of each hop that no server answered, who did */
     size_t page;
+    int64_t load_end_us; /* of its page, if it began before that; otherwise 0 */
     bool is_web_socket;
     FILE *messages; /* see struct har_entry */
     int64_t messages_bytes;
@@ -41,5 +42,12 @@ bool request_record_awaits_headers(const struct request_record *record);
  * frame or worker that has gone cannot give. One that is still open has lasted until `until_us`. */
 void request_record_write(const struct request_record *record, const struct cdp_session *window,
                           int64_t until_us, struct wait wait, struct har_writer *writer);
+
+/* Whether the page would ask for it again in order to start: it came early, or it is code. */
+bool request_record_is_of_load(const struct request_record *record);
+
+/* Forgets the messages of a socket or an event stream from before `from_us`, but for those of the
+ * page's load. */
+void request_record_trim_messages(struct request_record *record, int64_t from_us);
 
 void request_record_free(struct request_record *record);

@@ -232,7 +232,8 @@ static bool screenshot_collect(void *self, struct error *err)
     struct screenshot *screenshot = self;
     struct screenshot_request request = {
         .window = targets_window(page_targets(screenshot->capture->page)),
-        .full_page = true,
+        /* That scrolls, and a page whose last minute is saved may be in someone's hands. */
+        .full_page = !screenshot->capture->rolling || screenshot->capture->run->screenshot,
         .wait = wait_for(PAGE_PATIENCE_US),
     };
     return screenshot_take(&request, screenshot->out, &screenshot->size, err);

@@ -26,12 +26,32 @@ struct capture {
     const struct user_script *script;
     char *const *thrown; /* where the script's error will be, if it throws */
     bool is_of_session; /* it lasts as long as a session, and notes its secrets for later bundles */
-    struct page *page;  /* from `start` to `collect` */
-    int64_t start_us;   /* when the run, and its video, began; 0 until then */
-    int64_t end_us;     /* from `stop` on */
-    struct video *video; /* the recorder's, for others to draw in and give chapters; or NULL */
-    size_t lost_marks;   /* how many were too many to become chapters */
+    /* --keep-last is two captures. A rolling one keeps the last seconds, and is never finished. The
+     * other has it as `rolling`, and saves from it. */
+    bool is_rolling;
+    const struct capture *rolling;
+    struct page *page;       /* from `start` to `collect` */
+    int64_t start_us;        /* when the run, and its video, began; 0 until then */
+    int64_t end_us;          /* from `stop` on */
+    struct video *video;     /* the recorder's, for others to draw in and give chapters; or NULL */
+    size_t lost_marks;       /* how many were too many to become chapters */
+    struct video_clip *clip; /* in the place of `video`, when that is the rolling capture's */
+    struct network *network; /* these two are a rolling capture's */
+    struct evidence *evidence;
 };
+
+/* How far back a rolling capture keeps things: a save begins at a key frame, and takes a while. */
+static inline int64_t capture_kept_us(const struct capture *rolling)
+{
+    return rolling->run->keep_last_us + 10 * SECOND_US;
+}
+
+/* From when things are saved, once the sources have stopped: from the very beginning, the page's
+ * load included, if the video still has its first frame. */
+static inline int64_t capture_saved_from_us(const struct capture *capture)
+{
+    return capture->start_us > capture->rolling->start_us ? capture->start_us : 0;
+}
 
 /* The two differ when the file is redacted or bundled before the user gets it. Both outlive the
  * source. */
@@ -44,7 +64,8 @@ struct source_type {
     const char *name;  /* its key in the result's `artifacts` */
     const char *lease; /* what no two runs can have at once; may be NULL */
     bool from_load;    /* it starts before the page loads, even without --capture-load */
-    size_t size;       /* of its state, which starts zeroed */
+    const struct source_type *kept; /* takes its place to save from a rolling capture; or NULL */
+    size_t size;                    /* of its state, which starts zeroed */
 
     /* The file that the options ask for, or NULL if they ask for none. */
     const char *(*path)(const struct capture *capture);
@@ -67,6 +88,7 @@ struct source_type {
 
 extern const struct source_type coverage_source;
 extern const struct source_type heap_source;
+extern const struct source_type kept_video_source;
 extern const struct source_type network_source;
 extern const struct source_type profiler_source;
 extern const struct source_type recorder_source;

@@ -10,6 +10,8 @@
 #define HELD_LIMIT_BYTES (12 << 20)
 #define HEADERS_PATIENCE_US SECOND_US
 #define BODY_PATIENCE_US (10 * SECOND_US)
+/* What a page asks for this soon is a part of its load. */
+#define LOAD_US (10 * SECOND_US)
 
 static struct request_record *find(const struct traffic *traffic, const char *id)
 {
@@ -50,8 +52,9 @@ static void begin_page(struct traffic *traffic, const cJSON *params)
         !text_equals(json_string(params, "frameId", ""), window.id) ||
         json_get(params, "redirectResponse"))
         return;
-    VECTOR_PUSH(&traffic->pages, (struct har_page){xstrdup(json_string(params, "request.url", "")),
-                                                   json_number(params, "wallTime", 0), -1, -1});
+    VECTOR_PUSH(&traffic->pages,
+                (struct har_page){xstrdup(json_string(params, "request.url", "")),
+                                  json_number(params, "wallTime", 0), -1, -1, clock_now_us()});
     traffic->page_start_s = json_number(params, "timestamp", 0);
 }
 
@@ -64,6 +67,13 @@ static void time_page(struct traffic *traffic, const struct cdp_session *session
         return;
     struct har_page *page = &traffic->pages.items[traffic->pages.count - 1];
     *(text_equals(method, "Page.loadEventFired") ? &page->load_ms : &page->content_load_ms) = ms;
+}
+
+static void assign_page(const struct traffic *traffic, struct request_record *record)
+{
+    record->page = traffic->pages.count;
+    int64_t end_us = record->page ? traffic->pages.items[record->page - 1].started_us + LOAD_US : 0;
+    record->load_end_us = clock_now_us() < end_us ? end_us : 0;
 }
 
 static void apply(struct traffic *traffic, const struct request_event *event,
@@ -79,7 +89,7 @@ static void apply(struct traffic *traffic, const struct request_event *event,
         VECTOR_PUSH(&traffic->open, record);
     }
     if (!record->hops.count)
-        record->page = traffic->pages.count;
+        assign_page(traffic, record);
     if (text_starts_with(event->method, "Network.") && !strstr(event->method, "ExtraInfo"))
         record->session = *session;
     record->last_s = fmax(record->last_s, json_number(params, "timestamp", 0));
@@ -96,6 +106,29 @@ static void apply(struct traffic *traffic, const struct request_event *event,
         VECTOR_PUSH(&traffic->ended, record);
 }
 
+/* Its response has come, and nothing since: the page has not read it, and so it never ends. */
+static bool is_abandoned(const struct request_record *record, int64_t from_us)
+{
+    return record->last_us < from_us && !record->is_web_socket && !record->messages &&
+           (!record->hops.count || record->hops.items[record->hops.count - 1].response);
+}
+
+/* Keeps the open requests of an endless capture from growing. */
+static void trim_open(struct traffic *traffic)
+{
+    int64_t now_us = clock_now_us();
+    int64_t from_us = now_us - traffic->window->span_us;
+    if (now_us - traffic->trimmed_us < traffic->window->span_us / 2)
+        return;
+    traffic->trimmed_us = now_us;
+    for (size_t i = traffic->open.count; i-- > 0;) {
+        if (is_abandoned(traffic->open.items[i], from_us))
+            write_out(traffic, traffic->open.items[i]);
+        else
+            request_record_trim_messages(traffic->open.items[i], from_us);
+    }
+}
+
 void traffic_add(struct traffic *traffic, const struct cdp_session *session, const char *method,
                  cJSON *params, size_t size_bytes)
 {
@@ -109,6 +142,8 @@ void traffic_add(struct traffic *traffic, const struct cdp_session *session, con
     }
     while (traffic->held_bytes > HELD_LIMIT_BYTES)
         write_out(traffic, traffic->open.items[0]);
+    if (traffic->window)
+        trim_open(traffic);
 }
 
 void traffic_write_overdue(struct traffic *traffic)
@@ -116,6 +151,42 @@ void traffic_write_overdue(struct traffic *traffic)
     while (traffic->ended.count &&
            clock_now_us() - traffic->ended.items[0]->ended_us > HEADERS_PATIENCE_US)
         write_out(traffic, traffic->ended.items[0]);
+}
+
+/* Returns the number of the page that was showing at `from_us`, or of the first. */
+static size_t copy_pages(const struct traffic *traffic, int64_t from_us, struct traffic *saved)
+{
+    size_t first = traffic->pages.count;
+    while (first > 0 && traffic->pages.items[first - 1].started_us > from_us)
+        first--;
+    for (size_t i = 0; i < traffic->pages.count; i++) {
+        struct har_page page = traffic->pages.items[i];
+        page.url = i + 1 >= first ? xstrdup(page.url) : NULL;
+        VECTOR_PUSH(&saved->pages, page);
+    }
+    return first;
+}
+
+bool traffic_copy_window(struct traffic *traffic, int64_t from_us, struct traffic *saved,
+                         struct error *err)
+{
+    size_t first_page = copy_pages(traffic, from_us, saved);
+    if (!har_writer_check(traffic->writer, err) ||
+        !har_window_copy(traffic->window, from_us, first_page, saved->writer, err))
+        return false;
+    struct cdp_session window = targets_window(traffic->targets).session;
+    struct wait wait = wait_for(BODY_PATIENCE_US);
+    for (size_t i = 0; i < traffic->open.count; i++) {
+        struct request_record *record = traffic->open.items[i];
+        bool is_old = record->page < first_page
+                          ? record->last_us < from_us
+                          : is_abandoned(record, from_us) && !request_record_is_of_load(record);
+        if (is_old)
+            continue;
+        request_record_trim_messages(record, from_us);
+        request_record_write(record, &window, saved->end_us, wait, saved->writer);
+    }
+    return true;
 }
 
 void traffic_write_rest(struct traffic *traffic)

@@ -4,11 +4,14 @@
 
 #include "capture/cdp/targets.h"
 #include "capture/sources/request_record.h"
+#include "trace/har_window.h"
 
 struct traffic {
     struct har_writer *writer;
     struct targets *targets;
     _Atomic int64_t deadline_us; /* no body is waited for beyond it; any thread may lower it */
+
+    struct har_window *window; /* the writer's, or NULL */
 
     /* The rest starts zeroed. */
     _Atomic int64_t end_us;                /* of the capture; any thread may set it */
@@ -18,6 +21,7 @@ struct traffic {
     VECTOR(struct har_page) pages;
     double page_start_s; /* of the last page, on the browser's monotonic clock */
     size_t lost_events;
+    int64_t trimmed_us;
 };
 
 /* Takes one of request_events, Page.domContentEventFired or Page.loadEventFired. It may take
@@ -27,6 +31,11 @@ void traffic_add(struct traffic *traffic, const struct cdp_session *session, con
 
 /* Writes the requests that have waited long enough for their last event. */
 void traffic_write_overdue(struct traffic *traffic);
+
+/* Gives `saved`, which has a writer and an end, what the window has from `from_us` on, the requests
+ * that are open, and their pages. Nothing ends. */
+bool traffic_copy_window(struct traffic *traffic, int64_t from_us, struct traffic *saved,
+                         struct error *err);
 
 /* Writes all requests, finished or not. */
 void traffic_write_rest(struct traffic *traffic);

@@ -41,6 +41,14 @@ test("the summary quotes a failed request, and tells of a hung one and an assert
   assert.ok((await runOk([...har, "--json"])).json.hung[0].durationMs >= 1000);
 });
 
+test("the summary quotes the words of an error page, and not its markup", async () => {
+  const without = ["--evidence-without", "video", "--evidence-without", "trace"];
+  const options = ["--url", shop.url, "--evidence", "out", ...without];
+  const { cwd } = await runOk([...options, `await fetch("/error-page")`]);
+  const summary = readBundle(path.join(cwd, "out")).text("summary.md");
+  assert.match(summary, /502 GET .*error-page\n +Bad Gateway No upstream\n/);
+});
+
 test("the DOM is saved at the first error and at the end, and runs and fetches nothing", async () => {
   assert.match(bundle.text("dom-error.html"), /<p id="state">Paying</);
   const html = bundle.text("dom-end.html");

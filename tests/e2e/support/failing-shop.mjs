@@ -39,6 +39,10 @@ export const serveFailingShop = () =>
     "/shop.css": "h1 { color: rgb(0, 0, 255) } body { background-image: url(/beacon) }",
     "/frame": "<i>In a frame</i><script>document.title = 'ran'</script>",
     "/beacon": { status: 204 },
+    "/error-page": {
+      status: 502,
+      body: "<!doctype html><style>p { margin: 0 }</style><h1>Bad Gateway</h1>\n<p>No <b>upstream</b>",
+    },
     "/api/prices": () => {},
     "/api/orders": {
       status: 500,
