@@ -43,7 +43,14 @@ export interface OpenBrowserOptions extends CommonOptions {
   log?: LogListener;
 }
 
-export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, Conditions {
+export interface RedactionOptions {
+  /** By default true: secrets are masked in a bundle or a HAR. */
+  redact?: boolean;
+  /** Names of variables whose values are secrets too. */
+  secretEnv?: string[];
+}
+
+export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, Conditions, RedactionOptions {
   /** The route to open, such as `"/scene"`. */
   path?: string;
   /** By default 1280x720. */
@@ -56,11 +63,14 @@ export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, 
   replayHarPath?: string;
   /** Files to run before the page's own code, in every frame and worker. */
   initScripts?: string[];
+  /** `"user:password"`, for the app's own origin. */
+  httpCredentials?: string;
+  ignoreHttpsErrors?: boolean;
   /** A HAR of all requests from the first, written when the page closes. */
   networkTracePath?: string;
 }
 
-export interface PageRunOptions extends CommonOptions {
+export interface PageRunOptions extends CommonOptions, RedactionOptions {
   /** The script's language. Without this, it may be any of them. */
   moduleExtension?: VitexecModuleExtension;
   screenshotPath?: string;
@@ -79,6 +89,23 @@ export interface PageRunOptions extends CommonOptions {
   networkTracePath?: string;
   /** A redacted bundle with a report: a folder or a .zip file. */
   evidencePath?: string;
+  /** Keep the original source of source maps in the bundle. */
+  evidenceSources?: boolean;
+  /** The least that the run lasts. */
+  durationMs?: number;
+  /** Draw the pointer, clicks and keys into the video. */
+  recordCursor?: boolean;
+  /** By default true: with the pointer, the keys are drawn too. */
+  recordKeys?: boolean;
+  /** Selectors of what to cover in the video and the screenshot. */
+  mask?: string[];
+  /** Leave nodes that retain less out of a decoded heap: bytes, or a size such as `"10kB"`. */
+  heapMinRetained?: number | string;
+  heapWorkers?: boolean;
+  /** Repeat the script, and reject with `leaks` if something grows every time. */
+  findLeaks?: boolean;
+  leakRepetitions?: number;
+  leakExtraRepetitions?: number;
 }
 
 export interface RunVitexecOptions extends OpenPageOptions, PageRunOptions {}
@@ -91,7 +118,9 @@ export interface Server {
 
 /** What a failure of the engine rejects with. */
 export interface TabcapError extends Error {
-  kind: "script" | "busy" | "usage" | "input" | "browser" | "system" | "timeout" | "interrupted";
+  kind: "script" | "check" | "busy" | "usage" | "input" | "browser" | "system" | "timeout" | "interrupted";
+  /** What `findLeaks` found, as the command's JSON has it. */
+  leaks?: unknown;
 }
 
 /** Starts a server and a browser, and loads the app. The page's `close` ends all three. */

@@ -6,7 +6,7 @@ import { findBinary } from "./binary.mjs";
 import { checkOptions, readViewport, timeoutOf, toFlags, translate } from "./cli_options.mjs";
 import { PAGE_OPTIONS, RUN_OPTIONS, SCREEN_OPTIONS, SERVER_OPTIONS } from "./cli_options.mjs";
 import { Engine, failure } from "./engine.mjs";
-import { lend } from "./external_page.mjs";
+import { attachEngine } from "./external_page.mjs";
 import { connect, findPlaywright, launchOptions } from "./playwright_bridge.mjs";
 import { closeOnSignals } from "./signals.mjs";
 
@@ -15,8 +15,8 @@ import { closeOnSignals } from "./signals.mjs";
 
 const SCRIPT_LIMIT_BYTES = 16 << 20;
 
-/** @type {WeakMap<Page, ReturnType<typeof lend>>} */
-const loans = new WeakMap();
+/** @type {WeakMap<Page, ReturnType<typeof attachEngine>>} */
+const attachments = new WeakMap();
 /** @type {WeakMap<Page, unknown>} the file of a trace that lasts as long as the page */
 const networkTraces = new WeakMap();
 /** @type {WeakSet<object>} the browsers that were launched here */
@@ -108,10 +108,10 @@ export async function openPage(options = {}) {
   try {
     const context = await browser.newContext(settings);
     const page = await context.newPage();
-    const loan = lend(page, { flags, onLog: options.onLog });
-    closeTogether(page, browser, (await loan).engine);
+    const attachment = attachEngine(page, { flags, onLog: options.onLog });
+    closeTogether(page, browser, (await attachment).engine);
     owner = page;
-    loans.set(page, loan);
+    attachments.set(page, attachment);
     networkTraces.set(page, options.networkTracePath);
     return page;
   } catch (error) {
@@ -121,22 +121,22 @@ export async function openPage(options = {}) {
 }
 
 /**
- * A page is lent once, so that all its runs meet in one engine.
+ * A page gets one engine, in which all its runs meet.
  * @param {Page} page
  * @param {number} timeoutMs
- * @returns {ReturnType<typeof lend>}
+ * @returns {ReturnType<typeof attachEngine>}
  */
-function loanOf(page, timeoutMs) {
-  const loan = loans.get(page) ?? lend(page);
-  if (!loans.has(page)) {
-    loans.set(page, loan);
-    const forget = () => loans.delete(page);
-    loan.then(({ engine }) => engine.finished()).then(forget, forget);
+function attachmentOf(page, timeoutMs) {
+  const attachment = attachments.get(page) ?? attachEngine(page);
+  if (!attachments.has(page)) {
+    attachments.set(page, attachment);
+    const forget = () => attachments.delete(page);
+    attachment.then(({ engine }) => engine.finished()).then(forget, forget);
   }
   return new Promise((resolve, reject) => {
     const error = "timed out waiting for the page, which may be busy or show a dialog";
     const timer = setTimeout(() => reject(failure({ error, errorKind: "timeout" })), timeoutMs);
-    loan.then(resolve, reject).finally(() => clearTimeout(timer));
+    attachment.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
@@ -147,6 +147,13 @@ function checkCode(code) {
   if (Buffer.byteLength(code) > SCRIPT_LIMIT_BYTES) throw new RangeError("a script can be 16 MiB");
 }
 
+/**
+ * The engine's own variables are those of the time when it started.
+ * @param {{ secretEnv?: string[] }} options
+ */
+const secretsOf = ({ secretEnv = [] }) =>
+  Object.fromEntries([secretEnv].flat().map((name) => [name, process.env[name]]));
+
 /** @type {Api["run"]} */
 export async function run(page, work, options = {}) {
   const isFlow = Array.isArray(work) || Array.isArray(/** @type {any} */ (work)?.steps);
@@ -156,8 +163,11 @@ export async function run(page, work, options = {}) {
   const script = isFlow
     ? { code, name: "flow.json", folder: process.cwd() }
     : { code, name: "<script>", path: options.moduleExtension, folder: "" };
-  const loan = await loanOf(page, timeoutOf(options));
-  await loan.ask({ command: "run", operands: [""], options: given, script }, options.onLog);
+  const attachment = await attachmentOf(page, timeoutOf(options));
+  await attachment.ask(
+    { command: "run", operands: [""], options: given, environment: secretsOf(options), script },
+    options.onLog,
+  );
 }
 
 /** @type {Api["record"]} */
@@ -165,11 +175,20 @@ export async function record(page, file, options = {}) {
   const given = captureOptions("record", page, { ...options, recordPath: file });
   if (typeof file !== "string" || !file) throw new TypeError("record needs the video's path");
   const { record: video, ...others } = given;
-  const loan = await loanOf(page, timeoutOf(options));
-  await loan.ask({ command: "record start", operands: [video], options: others }, options.onLog);
+  const attachment = await attachmentOf(page, timeoutOf(options));
+  await attachment.ask(
+    {
+      command: "record start",
+      operands: [video],
+      options: others,
+      environment: secretsOf(options),
+    },
+    options.onLog,
+  );
   /** @type {Promise<void> | undefined} */
   let stopping;
-  const stop = () => loan.ask({ command: "record stop", operands: [], options: {} }, options.onLog);
+  const stop = () =>
+    attachment.ask({ command: "record stop", operands: [], options: {} }, options.onLog);
   return { stop: () => (stopping ??= stop()) };
 }
 

@@ -1,4 +1,5 @@
-// The Node API's options, as the program's. The program checks their values.
+// The Node API's options, as the program's. The program checks their values, and
+// tests/e2e/tables.test.mjs that none is missing.
 import path from "node:path";
 
 export const SERVER_OPTIONS = { root: "root", configFile: "config", timeoutMs: "timeout" };
@@ -19,6 +20,10 @@ export const PAGE_OPTIONS = {
   geolocation: "geolocation",
   grant: "grant",
   header: "header",
+  httpCredentials: "http-credentials",
+  ignoreHttpsErrors: "ignore-https-errors",
+  redact: "redact",
+  secretEnv: "secret-env",
 };
 /** Playwright sees to these, unless they go with a device. */
 export const SCREEN_OPTIONS = {
@@ -39,6 +44,18 @@ export const RUN_OPTIONS = {
   heapSnapshotPath: "heap-snapshot",
   networkTracePath: "network-trace",
   evidencePath: "evidence",
+  evidenceSources: "evidence-sources",
+  durationMs: "duration",
+  recordCursor: "record-cursor",
+  recordKeys: "record-keys",
+  mask: "mask",
+  heapMinRetained: "heap-min-retained",
+  heapWorkers: "heap-workers",
+  findLeaks: "find-leaks",
+  leakRepetitions: "leak-repetitions",
+  leakExtraRepetitions: "leak-extra-repetitions",
+  redact: "redact",
+  secretEnv: "secret-env",
 };
 
 const KNOWN = [
@@ -80,6 +97,7 @@ export const timeoutOf = ({ timeoutMs = DEFAULT_TIMEOUT_MS }) =>
  */
 function translateValue(name, value) {
   if (name === "timeoutMs") return timeoutOf({ timeoutMs: value }) / 1000;
+  if (name === "durationMs") return value / 1000;
   if (name === "viewport") return Object.values(readViewport(value)).join("x");
   if (name === "configFile" && value === false) return "/dev/null";
   if (!/^root$|Path$|File$/.test(name)) return value;

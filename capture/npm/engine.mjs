@@ -6,7 +6,7 @@ import { readMessages } from "./playwright_bridge.mjs";
 
 /** @typedef {import("./cli.mjs").LogListener} LogListener */
 /** @typedef {import("node:stream").Duplex} Pipe */
-/** @typedef {{ ok: boolean, error?: string, errorKind?: string }} Outcome */
+/** @typedef {{ ok: boolean, error?: string, errorKind?: string, leaks?: unknown }} Outcome */
 /** @typedef {Record<string, (params: any) => unknown>} Handlers */
 
 const PROTOCOL_VERSION = 1;
@@ -14,8 +14,8 @@ const PROTOCOL_VERSION = 1;
 const OPTION_VARIABLE = /^(TABCAP|VITEXEC)_/;
 
 /** @param {Partial<Outcome>} outcome */
-export function failure({ error, errorKind }) {
-  return Object.assign(new Error(error), { kind: errorKind });
+export function failure({ error, errorKind, leaks }) {
+  return Object.assign(new Error(error), { kind: errorKind }, leaks && { leaks });
 }
 
 /** Hands lines to a caller's function, and keeps its first failure. */

@@ -1,4 +1,4 @@
-// Lends a Playwright page to an engine, and keeps the two from getting in each other's way.
+// Attaches an engine to a Playwright page, and keeps the two from getting in each other's way.
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
@@ -177,7 +177,7 @@ function asBrowserFailure(error) {
  * @param {string[]} app.flags
  * @param {import("./cli.mjs").LogListener} [app.onLog]
  */
-export async function lend(page, app) {
+export async function attachEngine(page, app) {
   const bridge = await openBridge(page).catch(asBrowserFailure);
   const [keepEmulation, root] = await Promise.all([
     emulationKeeper(page, bridge.send),

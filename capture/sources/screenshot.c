@@ -236,7 +236,12 @@ static bool screenshot_collect(void *self, struct error *err)
         .full_page = !screenshot->capture->rolling || screenshot->capture->run->screenshot,
         .wait = wait_for(PAGE_PATIENCE_US),
     };
-    return screenshot_take(&request, screenshot->out, &screenshot->size, err);
+    if (screenshot_take(&request, screenshot->out, &screenshot->size, err))
+        return true;
+    /* A bundle writes the video's last frame to this path instead. */
+    outfile_free(screenshot->out);
+    screenshot->out = NULL;
+    return false;
 }
 
 static bool screenshot_finish(void *self, cJSON **artifact, struct error *err)

@@ -154,6 +154,21 @@ describe("openPage", () => {
     assert.deepEqual(await page.evaluate("[innerWidth, devicePixelRatio]"), [300, 2]);
   });
 
+  test("a run takes the command's masks and leak hunt", async () => {
+    await run(page, "", { mask: ["body"], screenshotPath: out("masked.png") });
+    assert.ok(
+      support.colourError((await support.readPng(out("masked.png"))).pixel(9, 9), GREEN) > 50,
+    );
+    const leak = "(window.kept ??= []).push(new (window.Crumb ??= class Crumb {})())";
+    await assert.rejects(
+      run(page, leak, { findLeaks: true, leakRepetitions: 3, leakExtraRepetitions: 0 }),
+      (error) => {
+        assert.equal(error.kind, "check");
+        return /Crumb/.test(JSON.stringify(error.leaks));
+      },
+    );
+  });
+
   test("the bridge carries workers", async () => {
     await run(page, `new Worker(URL.createObjectURL(new Blob(["console.log('working')"])))`);
     await eventually(() => pageLines.includes("[log] working"));
@@ -212,7 +227,7 @@ describe("a Playwright server", () => {
     await assertNothingLeft();
   });
 
-  test("lends pages of openServer's Vite, which takes scripts only from its user", async () => {
+  test("runs in pages of openServer's Vite, which takes scripts only from its user", async () => {
     const files = { ...APP, "vite.config.js": "throw new Error('not to be read')" };
     const app = await openServer({ root: viteProject(files, { version: 5 }), configFile: false });
     const page = await browser.newPage();
@@ -235,7 +250,7 @@ describe("a Playwright server", () => {
   });
 
   for (const version of support.VITE_VERSIONS) {
-    test(`lends pages of the caller's Vite ${version}, with the package named vitexec`, async (t) => {
+    test(`runs in pages of the caller's Vite ${version}, with the package named vitexec`, async (t) => {
       const files = {
         ...APP,
         "api.mjs": 'export * from "vitexec/cli";',
@@ -257,12 +272,16 @@ describe("a Playwright server", () => {
     });
   }
 
-  test("lends pages of any site, for plain JavaScript", async () => {
+  test("runs in pages of any site, for plain JavaScript", async () => {
     const page = await browser.newPage();
     await page.setContent("<title>Plain</title>");
     assert.deepEqual(await logsOf(page, "console.log(document.title)"), ["[log] Plain"]);
     await assert.rejects(run(page, "1", { moduleExtension: ".ts" }), /tabcap\(\) plugin/);
     assert.equal(await page.title(), "Plain");
+    process.env.SHOP_WORD = "marmalade";
+    const options = { secretEnv: ["SHOP_WORD"], evidencePath: out("word"), recordAudio: false };
+    await run(page, "console.log('I like', 'marm' + 'alade')", options);
+    assert.match(readFileSync(out("word/timeline.jsonl"), "utf8"), /I like \[redacted/);
     await page.close();
   });
 

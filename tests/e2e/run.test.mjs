@@ -225,7 +225,7 @@ test("bad usage exits with 2 and names the cause, before any browser starts", as
   for (const [args, message] of [
     [[], /give a script/],
     [["missing.ts"], /no script file missing\.ts/],
-    [["utf16.js"], /not UTF-8/],
+    [["utf16.js"], /UTF-16 text/],
     [["1", "2"], /unexpected argument "2"/],
     [["--recrod", "a.mp4", "0"], /unknown option --recrod/],
     [["0", "--record"], /--record needs a value/],
