@@ -178,7 +178,18 @@ static bool begin_scrolling(struct picture *picture, struct error *err)
     picture->scrolling = scroll_capture_begin(
         &request->window, request->element ? request->element : &document,
         request->element ? request->element_depth : 1, request->wait.cancel, err);
-    return picture->scrolling && scroll_capture_measure(picture->scrolling, &picture->subject, err);
+    if (!picture->scrolling || !scroll_capture_measure(picture->scrolling, &picture->subject, err))
+        return false;
+    /* The browser's own box is also right where a frame is turned or mirrored. */
+    if (request->element_depth > 1 && scroll_capture_fits(picture->scrolling)) {
+        struct area box = request->element_box;
+        picture->subject = picture->visible =
+            (struct area){round(picture->visible.x + box.x), round(picture->visible.y + box.y),
+                          round(box.width), round(box.height)};
+        scroll_capture_end(picture->scrolling);
+        picture->scrolling = NULL;
+    }
+    return true;
 }
 
 static bool take_visible(const struct picture *picture, struct outfile *out, struct error *err)

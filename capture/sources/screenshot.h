@@ -11,8 +11,9 @@ struct screenshot_request {
     bool full_page;
     const struct framed_node *element; /* or NULL; a path, as scroll_capture_begin takes it */
     size_t element_depth;
-    int max_width;    /* in pixels; 0 for the device's resolution */
-    struct wait wait; /* for the page to answer at all. Its token also cancels the rest. */
+    struct area element_box; /* where it is in the window now */
+    int max_width;           /* in pixels; 0 for the device's resolution */
+    struct wait wait;        /* for the page to answer at all. Its token also cancels the rest. */
 };
 
 /* Like outfile_open, but refuses a name that promises a picture of another format. */

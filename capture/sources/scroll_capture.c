@@ -32,6 +32,7 @@ struct scroll_capture {
     struct cdp_session hover;               /* keeps :hover on, if it has an id */
     double scale;                           /* of the subject's frame, in the window */
     struct area subject;
+    bool fits;
 };
 
 static struct wait one_step(const struct scroll_capture *capture)
@@ -229,6 +230,7 @@ bool scroll_capture_measure(struct scroll_capture *capture, struct area *subject
     struct area shown;
     if (!all_shows(capture, &fits, err))
         return false;
+    capture->fits = fits;
     if (!fits)
         keep_hover(capture);
     bool in_frame = capture->documents.count > 1;
@@ -237,6 +239,11 @@ bool scroll_capture_measure(struct scroll_capture *capture, struct area *subject
                         show(capture, below(capture, 0), true, &shown, err)));
     *subject = capture->subject;
     return ok;
+}
+
+bool scroll_capture_fits(const struct scroll_capture *capture)
+{
+    return capture->fits;
 }
 
 bool scroll_capture_show(struct scroll_capture *capture, struct area part, struct area *shown,

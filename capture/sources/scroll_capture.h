@@ -35,6 +35,9 @@ struct scroll_capture *scroll_capture_begin(const struct target *window,
 bool scroll_capture_measure(struct scroll_capture *capture, struct area *subject,
                             struct error *err);
 
+/* After that: whether all of the subject showed already. */
+bool scroll_capture_fits(const struct scroll_capture *capture);
+
 /* Shows as much of `part` as fits, from its corner on. `part` is measured from the subject's
  * corner, and `shown` from that of the window's document. */
 bool scroll_capture_show(struct scroll_capture *capture, struct area part, struct area *shown,

@@ -42,7 +42,7 @@ static bool find_path(const struct verb_call *call, const struct element *elemen
 }
 
 static bool find_subject(const struct verb_call *call, struct element_query query,
-                         struct node_path *path, struct error *err)
+                         struct node_path *path, struct area *box, struct error *err)
 {
     struct element element = {0};
     struct point bounds[2] = {0};
@@ -52,6 +52,8 @@ static bool find_subject(const struct verb_call *call, struct element_query quer
               ((bounds[1].x > bounds[0].x && bounds[1].y > bounds[0].y) ||
                error_set(err, ERROR_SCRIPT, "%s has no area", element.label)) &&
               find_path(call, &element, path, err);
+    *box = (struct area){bounds[0].x, bounds[0].y, bounds[1].x - bounds[0].x,
+                         bounds[1].y - bounds[0].y};
     element_release(&element);
     return ok;
 }
@@ -61,12 +63,14 @@ static bool take(struct verb_call *call, bool of_element, struct outfile *out,
 {
     const struct reader_options *options = call->options;
     struct node_path path = {0};
-    bool ok = !of_element || find_subject(call, options->target, &path, err);
+    struct area box = {0};
+    bool ok = !of_element || find_subject(call, options->target, &path, &box, err);
     struct screenshot_request request = {
         .window = verb_window(call),
         .full_page = options->full_page,
         .element = path.items,
         .element_depth = path.count,
+        .element_box = box,
         .max_width = options->max_width,
         .wait = call->wait,
     };

@@ -378,7 +378,10 @@ test("--tab leaves the selected window to everyone else", async () => {
 test("a bare word that the page does not define is an unknown command", async () => {
   const options = { cwd: scratch({ "index.html": "<script>var ready = true</script>" }) };
   const refusal = async (...words) => (await run(words, { ...options, status: 2 })).stderr;
-  assert.equal(await refusal("back"), 'tabcap: unknown command "back"; see "tabcap --help"\n');
+  assert.equal(
+    await refusal("refresh"),
+    'tabcap: unknown command "refresh"; see "tabcap --help"\n',
+  );
   assert.match(
     await refusal("clik", "--text", "Save"),
     /unknown command "clik"; did you mean "click"/,
