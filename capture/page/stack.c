@@ -55,7 +55,10 @@ void stack_append_mapped(struct buffer *out, const char *trace, struct script_ma
     char *rest = copy;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         regmatch_t groups[GROUPS];
-        if (text_starts_with(line, "    at ") && regexec(&pattern, line, GROUPS, groups, 0) == 0)
+        bool is_frame = text_starts_with(line, "    at ");
+        if (is_frame && strstr(line, EVAL_URL_MARK))
+            continue;
+        if (is_frame && regexec(&pattern, line, GROUPS, groups, 0) == 0)
             append_frame(out, line, groups, maps, script_name);
         else
             buffer_printf(out, "%s%s", line == copy ? "" : "\n", line);

@@ -4,6 +4,7 @@
 
 #include "capture/page/inspector.h"
 #include "capture/page/remote_value.h"
+#include "capture/page/stack.h"
 #include "capture/verbs/reader_verbs.h"
 #include "util/json_write.h"
 #include "util/text.h"
@@ -102,7 +103,7 @@ bool read_expression(struct verb_call *call, struct error *err)
     endless_loops_watch(page_loops(call->page), &window, call->wait);
     /* It names both the handles of this call and its code on a stack. */
     char group[CDP_ID_SIZE];
-    snprintf(group, sizeof group, "tabcap-eval-%llx", (unsigned long long)clock_now_us());
+    snprintf(group, sizeof group, EVAL_URL_MARK "%llx", (unsigned long long)clock_now_us());
     cJSON *result = NULL;
     struct buffer text = {0};
     struct buffer json = {0};
