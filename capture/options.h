@@ -46,6 +46,11 @@ enum color_scheme {
     COLOR_SCHEME_DARK,
 };
 
+enum clock_kind {
+    CLOCK_KIND_REAL,
+    CLOCK_KIND_VIRTUAL,
+};
+
 struct page_options {
     char *root;
     char *config;
@@ -72,6 +77,9 @@ struct page_options {
     char *replay_har;
     const struct replayed_bundle *replayed_bundle; /* whose HAR that is; no option sets this */
     struct string_list init_scripts;
+    enum clock_kind clock;
+    int seed;
+    bool seed_given;
     bool headed;
     bool gpu;
     char *browser_path;

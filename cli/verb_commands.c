@@ -20,7 +20,9 @@ static bool serve_verb(struct session_call *served, struct error *err)
                              .wait = served->use.wait,
                              .holder = served->holder};
     if (verb_option(verb, "timeout"))
-        call.wait.deadline_us += VERB_GRACE_US;
+        call.wait =
+            page_clock_within(page_clock(call.page), (struct wait){INT64_MAX, call.wait.cancel},
+                              call.wait.deadline_us - clock_now_us() + VERB_GRACE_US);
     bool ok = verb_run(verb, verb->options ? invocation_values(given, verb->options) : NULL,
                        invocation_values(given, &verb_common_options), &call, err);
     served->result->report = call.text;

@@ -78,6 +78,9 @@ static bool take_record(struct encoder *encoder, const struct spool_record *reco
     char *bytes = buffer_reserve(&encoder->bytes, record->size);
     if (!spool_read(encoder->config.spool, record, bytes, err))
         return false;
+    if (encoder->sound && record->kind == ENCODER_SAMPLES)
+        return sound_track_add_samples(encoder->sound, record->at_us, (const float *)bytes,
+                                       (int)(record->size / sizeof(float) / 2), err);
     if (record->kind == ENCODER_INPUT)
         overlay_add(encoder->overlay, (const struct overlay_event *)bytes);
     else if (encoder->sound && record->kind == ENCODER_SOUND_DELAY)
@@ -122,7 +125,7 @@ static bool update_picture(struct encoder *encoder)
     return changed;
 }
 
-static int64_t next_time_us(const struct encoder *encoder)
+int64_t encoder_time_us(const struct encoder *encoder)
 {
     return pacer_slot_time_us(encoder->config.fps, encoder->slot);
 }
@@ -134,7 +137,7 @@ static bool encode_slot(struct encoder *encoder, struct error *err)
     AVFrame *page = picture_decoder_frame(encoder->decoder);
     if (!page)
         return true;
-    int64_t at_us = next_time_us(encoder);
+    int64_t at_us = encoder_time_us(encoder);
     encoder->slot++;
     encoder->repeated_count += !changed;
     bool redrawn = changed;
@@ -146,7 +149,7 @@ static bool encode_slot(struct encoder *encoder, struct error *err)
 
 static bool encode_sound(struct encoder *encoder, struct error *err)
 {
-    return !encoder->sound || sound_track_advance(encoder->sound, next_time_us(encoder), err);
+    return !encoder->sound || sound_track_advance(encoder->sound, encoder_time_us(encoder), err);
 }
 
 bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct error *err)
@@ -154,8 +157,8 @@ bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct 
     int64_t slot = encoder->slot;
     if (!read_spool(encoder, err))
         return false;
-    encoder->is_late =
-        encoder->config.window && slot > 0 && until_us - next_time_us(encoder) > WINDOW_MAX_LAG_US;
+    encoder->is_late = encoder->config.window && slot > 0 &&
+                       until_us - encoder_time_us(encoder) > WINDOW_MAX_LAG_US;
     if (slot < picture_queue_settle(&encoder->queue, until_us) && !encode_slot(encoder, err))
         return false;
     spool_release(encoder->config.spool, picture_queue_oldest(&encoder->queue));
@@ -209,10 +212,10 @@ bool encoder_finish(struct encoder *encoder, int64_t duration_us, const struct c
     stats->dropped_frames = queue->late_count + encoder->broken_count;
     stats->skipped_frames = queue->skipped_count + (int64_t)(queue->placed.count - queue->taken);
 
-    if (encoder->sound && !sound_track_finish(encoder->sound, next_time_us(encoder), stats, err))
+    if (encoder->sound && !sound_track_finish(encoder->sound, encoder_time_us(encoder), stats, err))
         return false;
     if (!encoder->config.format->fragmented)
-        chapters_attach(chapters, encoder->muxer.output, next_time_us(encoder));
+        chapters_attach(chapters, encoder->muxer.output, encoder_time_us(encoder));
     return muxer_finish(&encoder->muxer, err);
 }
 

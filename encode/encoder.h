@@ -14,6 +14,7 @@ enum encoder_record {
     ENCODER_PICTURE,
     ENCODER_SOUND,       /* its time is the origin of the sound's stream */
     ENCODER_SOUND_DELAY, /* an int64_t, as for video_delay_sound */
+    ENCODER_SAMPLES,     /* floats, as for video_add_samples */
     ENCODER_INPUT,       /* a struct overlay_event */
 };
 
@@ -39,6 +40,9 @@ struct encoder *encoder_new(const struct encoder_config *config, struct error *e
 /* Encodes one frame, if the spool holds all pictures before `until_us` and that settles one.
  * Otherwise it sets `*idle`. */
 bool encoder_step(struct encoder *encoder, int64_t until_us, bool *idle, struct error *err);
+
+/* The time of the next frame to encode. */
+int64_t encoder_time_us(const struct encoder *encoder);
 
 /* Encodes the rest and ends the file. Fills `stats`, but for what happened before the spool. */
 bool encoder_finish(struct encoder *encoder, int64_t duration_us, const struct chapters *chapters,

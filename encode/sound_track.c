@@ -19,6 +19,7 @@ struct sound_track {
     size_t reached_count; /* of the delays */
     int64_t source_end;   /* of the last stretch, by its own timestamp */
     struct sound waiting; /* on the video's clock; what is left of the last stretch */
+    bool has_samples;     /* in place of a stream */
     bool heard;           /* whether there is a last stretch to join */
 };
 
@@ -34,6 +35,18 @@ void sound_track_add(struct sound_track *track, int64_t origin_us, const void *b
 {
     track->origin = sound_samples(origin_us);
     sound_reader_add(track->reader, bytes, size);
+}
+
+bool sound_track_add_samples(struct sound_track *track, int64_t at_us, const float *samples,
+                             int count, struct error *err)
+{
+    struct sound sound = {sound_samples(at_us), count, {samples, samples + count}};
+    /* A time in microseconds may round to the next sample. */
+    if (llabs(sound.start - track->source_end) <= 1)
+        sound.start = track->source_end;
+    track->source_end = sound.start + count;
+    track->has_samples = true;
+    return sound_encoder_add(track->encoder, &sound, track->source_end, err);
 }
 
 void sound_track_delay(struct sound_track *track, int64_t from_us, int64_t delay_us)
@@ -91,7 +104,8 @@ bool sound_track_advance(struct sound_track *track, int64_t until_us, struct err
 bool sound_track_finish(struct sound_track *track, int64_t duration_us, struct video_stats *stats,
                         struct error *err)
 {
-    sound_reader_end(track->reader);
+    if (!track->has_samples)
+        sound_reader_end(track->reader);
     bool ok = sound_track_advance(track, duration_us, err) &&
               sound_encoder_finish(track->encoder, sound_samples(duration_us), err);
     const char *fault = sound_reader_fault(track->reader);

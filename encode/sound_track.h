@@ -11,6 +11,10 @@ struct sound_track *sound_track_new_take(struct sound_encoder *encoder);
 /* As video_add_sound. */
 void sound_track_add(struct sound_track *track, int64_t origin_us, const void *bytes, size_t size);
 
+/* As video_add_samples. They are encoded at once. */
+bool sound_track_add_samples(struct sound_track *track, int64_t at_us, const float *samples,
+                             int count, struct error *err);
+
 /* As video_delay_sound. */
 void sound_track_delay(struct sound_track *track, int64_t from_us, int64_t delay_us);
 

@@ -26,6 +26,7 @@ struct video {
     struct outfile *file;
     int64_t spool_bytes;
     bool keeps_sheet;
+    bool keeps_pace;
     bool finished;
     bool kept_unfinished;
     struct thread loader;
@@ -36,6 +37,8 @@ struct video {
     atomic_bool stopping;
     atomic_bool failed; /* set after `failure`, which then never changes */
     _Atomic int64_t until_us;
+    _Atomic int64_t encoded_us;
+    sem_t progress; /* posted after each frame, with `keeps_pace` */
 
     /* The worker's while it runs. */
     struct encoder *encoder;
@@ -71,6 +74,7 @@ struct video *video_open(const struct video_config *config, struct error *err)
 
     struct video *video = xalloc(sizeof *video);
     sem_init(&video->wake, 0, 0);
+    sem_init(&video->progress, 0, 0);
     pthread_mutex_init(&video->adding, NULL);
     video->spool_bytes = config->spool_bytes ? config->spool_bytes : SPOOL_BYTES;
     video->keeps_sheet = config->keeps_sheet;
@@ -97,12 +101,15 @@ struct video *video_open(const struct video_config *config, struct error *err)
 static void work(void *context)
 {
     struct video *video = context;
-    if (!video->config.window)
+    if (!video->config.window && !video->keeps_pace)
         platform_make_thread_idle();
     video->encoder = encoder_new(&video->config, &video->failure);
     bool idle = false;
     while (video->encoder && !video->stopping &&
            encoder_step(video->encoder, video->until_us, &idle, &video->failure)) {
+        video->encoded_us = encoder_time_us(video->encoder);
+        if (video->keeps_pace)
+            sem_post(&video->progress);
         if (idle)
             sem_wait(&video->wake);
     }
@@ -112,6 +119,11 @@ static void work(void *context)
 void video_set_scale(struct video *video, double scale)
 {
     video->config.scale = (float)scale;
+}
+
+void video_keep_pace(struct video *video)
+{
+    video->keeps_pace = true;
 }
 
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err)
@@ -163,6 +175,14 @@ void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, 
     if (!video->sound_refusal.code)
         spool_add(video->config.spool, ENCODER_SOUND, origin_us, bytes, size, 0,
                   &video->sound_refusal);
+    pthread_mutex_unlock(&video->adding);
+}
+
+void video_add_samples(struct video *video, int64_t at_us, const float *samples, size_t count)
+{
+    pthread_mutex_lock(&video->adding);
+    spool_add(video->config.spool, ENCODER_SAMPLES, at_us, samples, 2 * count * sizeof *samples, 0,
+              &video->sound_refusal);
     pthread_mutex_unlock(&video->adding);
 }
 
@@ -219,6 +239,12 @@ void video_advance(struct video *video, int64_t until_us)
            !atomic_compare_exchange_weak(&video->until_us, &known_us, until_us))
         continue;
     sem_post(&video->wake);
+}
+
+void video_await_encoder(struct video *video, int64_t at_us, struct wait wait)
+{
+    while (video->encoded_us < at_us && !video->failed && wait_check(wait, NULL))
+        wait_on_semaphore(wait, &video->progress);
 }
 
 bool video_check(const struct video *video, struct error *err)
@@ -355,5 +381,6 @@ void video_free(struct video *video)
     chapters_free(&video->chapters);
     pthread_mutex_destroy(&video->adding);
     sem_destroy(&video->wake);
+    sem_destroy(&video->progress);
     free(video);
 }

@@ -81,6 +81,10 @@ void video_set_scale(struct video *video, double scale);
 /* For video_clip.c. NULL without `window_us`. */
 struct packet_window *video_window(const struct video *video);
 
+/* Before video_start, for a source that waits for the encoder, which then has the usual priority.
+ */
+void video_keep_pace(struct video *video);
+
 /* Starts encoding. Odd sizes are padded to even ones; a picture of another size is scaled to fit.
  * With `audio` the file has a sound track, silent wherever no sound was added. */
 bool video_start(struct video *video, int width, int height, bool audio, struct error *err);
@@ -91,6 +95,10 @@ void video_add_picture(struct video *video, int64_t at_us, const void *image, si
 
 /* Adds the next bytes of a fragmented MP4 whose audio track has its time zero at `origin_us`. */
 void video_add_sound(struct video *video, int64_t origin_us, const void *bytes, size_t size);
+
+/* In place of that stream: adds `count` samples at 48 kHz for the left channel, followed by as many
+ * for the right. Stretches come in order, and before video_advance passes their time. */
+void video_add_samples(struct video *video, int64_t at_us, const float *samples, size_t count);
 
 /* From `from_us` of that track on, its sound belongs `delay_us` later than it says. Each call
  * replaces the delay of the one before, from a later moment on. */
@@ -114,6 +122,9 @@ void video_add_key(struct video *video, int64_t at_us, const char *key, bool dow
 /* Promises that no picture earlier than `until_us` is still to come, and that the video lasts at
  * least that long. The encoder works up to there, also while the page is still. */
 void video_advance(struct video *video, int64_t until_us);
+
+/* Waits until the frames before `at_us` are encoded, or the encoder has failed. */
+void video_await_encoder(struct video *video, int64_t at_us, struct wait wait);
 
 /* Fails once the disk or the encoder has, so that the caller can end early. Until video_finish. */
 bool video_check(const struct video *video, struct error *err);

@@ -91,3 +91,8 @@ void buffer_free(struct buffer *buffer)
     free(buffer->data);
     *buffer = (struct buffer){0};
 }
+
+bool buffer_equals(const struct buffer *one, const struct buffer *other)
+{
+    return one->size == other->size && memcmp(buffer_text(one), buffer_text(other), one->size) == 0;
+}

@@ -33,4 +33,6 @@ const char *buffer_text(const struct buffer *buffer);
 /* Hands the contents to the caller, who frees them, and leaves the buffer empty. Never NULL. */
 char *buffer_release(struct buffer *buffer);
 
+bool buffer_equals(const struct buffer *one, const struct buffer *other);
+
 void buffer_free(struct buffer *buffer);

@@ -287,3 +287,15 @@ bool option_read_environment(struct option_values *values, struct error *err)
     }
     return ok;
 }
+
+bool option_read_time(const char *text, const char *label, int64_t *time_us, struct error *err)
+{
+    static const struct option rows[] = {{"time", OPTION_SECONDS}, {0}};
+    static const struct option_group group = {.rows = rows, .size = sizeof *time_us};
+    struct option_values values;
+    option_values_init(&values, &group);
+    bool ok = option_set(&values, rows, text, label, err);
+    *time_us = *(const int64_t *)values.fields;
+    option_values_free(&values);
+    return ok;
+}

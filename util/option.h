@@ -79,6 +79,9 @@ bool option_set_json(struct option_values *values, const struct option *row, con
 /* Sets what was given in `other`, whose rows have the names and types of some of these. */
 void option_values_merge(struct option_values *values, const struct option_values *other);
 
+/* Reads a positive time as OPTION_SECONDS does, for an operand. */
+bool option_read_time(const char *text, const char *label, int64_t *time_us, struct error *err);
+
 /* Sets the options that were not given from their variables. An empty variable counts as unset, and
  * a list's variable is a JSON array. */
 bool option_read_environment(struct option_values *values, struct error *err);

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define SLICE_US (25 * MILLISECOND_US)
+#define STANDSTILL_US (30 * SECOND_US)
 
 int64_t clock_now_us(void)
 {
@@ -39,11 +40,26 @@ struct wait wait_within(struct wait wait, int64_t duration_us)
     return wait;
 }
 
+struct wait wait_within_steps(struct wait wait, const struct stepped_time *steps,
+                              int64_t duration_us)
+{
+    int64_t deadline_us = atomic_load(&steps->now_us) + duration_us;
+    wait.steps_deadline_us = wait.steps ? MIN(wait.steps_deadline_us, deadline_us) : deadline_us;
+    wait.steps = steps;
+    return wait;
+}
+
+static bool are_steps_over(struct wait wait)
+{
+    return wait.steps && (atomic_load(&wait.steps->now_us) >= wait.steps_deadline_us ||
+                          clock_now_us() > atomic_load(&wait.steps->moved_us) + STANDSTILL_US);
+}
+
 bool wait_check(struct wait wait, struct error *err)
 {
     if (cancel_requested(wait.cancel))
         return error_set(err, ERROR_CANCELLED, "interrupted");
-    if (clock_now_us() >= wait.deadline_us)
+    if (clock_now_us() >= wait.deadline_us || are_steps_over(wait))
         return error_set(err, ERROR_TIMEOUT, "timed out");
     return true;
 }
@@ -61,6 +77,12 @@ bool wait_on(struct wait wait, pthread_cond_t *condition, pthread_mutex_t *mutex
     struct timespec until = slice_end(wait);
     pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &until);
     return true;
+}
+
+void wait_on_semaphore(struct wait wait, sem_t *semaphore)
+{
+    struct timespec until = slice_end(wait);
+    sem_clockwait(semaphore, CLOCK_MONOTONIC, &until);
 }
 
 bool wait_fd(struct wait wait, int fd, short events, struct error *err)

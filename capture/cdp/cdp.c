@@ -273,6 +273,11 @@ bool cdp_answered(struct cdp_request *request, struct wait wait, struct error *e
     return answered;
 }
 
+const struct cdp_session *cdp_request_session(const struct cdp_request *request)
+{
+    return &request->session;
+}
+
 void cdp_abandon(struct cdp_request *request)
 {
     struct cdp *cdp = request->session.cdp;

@@ -55,6 +55,8 @@ void cdp_abandon(struct cdp_request *request);
 /* Waits like cdp_await, but keeps the request. Returns whether its answer or failure has come. */
 bool cdp_answered(struct cdp_request *request, struct wait wait, struct error *err);
 
+const struct cdp_session *cdp_request_session(const struct cdp_request *request);
+
 /* Opens another session of a target, whose domains and state are its own. */
 bool cdp_attach(struct cdp *cdp, const char *target_id, struct wait wait,
                 struct cdp_session *session, struct error *err);

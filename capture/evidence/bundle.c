@@ -290,7 +290,7 @@ static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
     struct run_facts facts = {
         .browser = bundle->browser,
         .conditions = bundle->conditions,
-        .start_us = capture->start_us ? capture->start_us : clock_now_us(),
+        .start_us = capture->start_us ? capture->start_us + capture->real_lead_us : clock_now_us(),
         .duration_us = capture->end_us - start_time(capture),
         .error_code = outcome->code,
         .error = outcome_text(capture, outcome),

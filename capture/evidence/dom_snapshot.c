@@ -4,6 +4,7 @@
 
 #include "capture/page/reader_script.h"
 #include "util/embed.h"
+#include "util/js_module.h"
 #include "util/outfile.h"
 #include "util/string_list.h"
 #include "util/text.h"
@@ -36,7 +37,7 @@ struct dom_watcher {
 static struct pending ask(const struct dom_watcher *watcher)
 {
     struct cdp_session window = page_session(watcher->page);
-    return (struct pending){clock_now_us(),
+    return (struct pending){page_clock_now_us(page_clock(watcher->page)),
                             cdp_begin(&window, "Runtime.evaluate",
                                       "{expression:%s,returnByValue:true,silent:true}",
                                       watcher->expression)};
@@ -64,9 +65,9 @@ static void on_error(void *context, const struct cdp_event *event)
     struct dom_watcher *watcher = context;
     pthread_mutex_lock(&watcher->lock);
     size_t count = watcher->at_errors.count;
-    if (!count ||
-        (watcher->window_us && clock_now_us() - watcher->at_errors.items[count - 1].at_us >
-                                   watcher->window_us / SNAPSHOTS_IN_WINDOW))
+    if (!count || (watcher->window_us && page_clock_now_us(page_clock(watcher->page)) -
+                                                 watcher->at_errors.items[count - 1].at_us >
+                                             watcher->window_us / SNAPSHOTS_IN_WINDOW))
         VECTOR_PUSH(&watcher->at_errors, ask(watcher));
     if (watcher->at_errors.count > SNAPSHOTS_IN_WINDOW + 1)
         drop_oldest(watcher);
@@ -109,7 +110,7 @@ struct dom_watcher *dom_watcher_start(struct page *page, const struct string_lis
     struct buffer script = {0};
     buffer_puts(&script, "(() => {\n");
     reader_script_append_secret_fields(&script);
-    reader_script_append_module(&script, dom_snapshot_source);
+    js_module_append(&script, dom_snapshot_source);
     buffer_puts(&script, "return snapshotDom(");
     string_list_write(&script, masks);
     buffer_puts(&script, ");\n})()\n//# sourceURL=tabcap://dom.js\n");

@@ -15,8 +15,25 @@ EMBED(event_collector_source, "capture/evidence/event_collector.js");
 
 #define DATE_STEP_US (2 * MILLISECOND_US)
 
+int64_t event_collector_now_us(const struct event_collector *collector)
+{
+    return page_clock_now_us(page_clock(collector->page));
+}
+
+static void note_step(struct event_collector *collector, int64_t at_us)
+{
+    VECTOR_PUSH(&collector->timeline.steps, (struct timeline_step){clock_now_us(), at_us});
+}
+
+static void on_step(void *context, const struct cdp_event *event)
+{
+    note_step(context, (int64_t)json_number(event->params, "fromUs", 0));
+}
+
 static int64_t time_of(struct event_collector *collector, const cJSON *message, const char *member)
 {
+    if (page_clock_is_virtual(page_clock(collector->page)))
+        return event_collector_now_us(collector);
     int64_t at_us = timeline_time_of(&collector->timeline, json_number(message, member, NAN));
     /* Date.now() is rounded down, and the console's stamps are not. */
     bool seems_earlier = at_us < collector->last_us && collector->last_us - at_us < DATE_STEP_US;
@@ -75,8 +92,8 @@ static void on_burst(void *context, const struct cdp_event *event)
     cJSON *lines = remote_parse_payload(event->params);
     for (const cJSON *level = cJSON_GetArrayItem(lines, 0);
          cJSON_IsString(level) && cJSON_IsString(level->next); level = level->next->next) {
-        timeline_add(&collector->timeline, clock_now_us(), "console", "level:%s,text:%s",
-                     level->valuestring, level->next->valuestring);
+        timeline_add(&collector->timeline, event_collector_now_us(collector), "console",
+                     "level:%s,text:%s", level->valuestring, level->next->valuestring);
     }
     cJSON_Delete(lines);
 }
@@ -93,8 +110,8 @@ static void on_exception(void *context, const struct cdp_event *event)
 static void add_navigation_take(struct event_collector *collector, char *url, bool same_document)
 {
     event_collector_end_typing(collector);
-    timeline_add(&collector->timeline, clock_now_us(), "navigation", "url:%s,sameDocument:%i", url,
-                 same_document);
+    timeline_add(&collector->timeline, event_collector_now_us(collector), "navigation",
+                 "url:%s,sameDocument:%i", url, same_document);
     free(url);
 }
 
@@ -141,7 +158,7 @@ static void take_mark(struct event_collector *collector, int64_t at_us, const ch
 
 static void on_mark(void *context, const struct cdp_event *event)
 {
-    take_mark(context, clock_now_us(), json_string(event->params, "name", ""));
+    take_mark(context, event_collector_now_us(context), json_string(event->params, "name", ""));
 }
 
 /* Both event_collector.js and runtime.js report in objects with a `kind` and a `wallMs`. */
@@ -192,9 +209,13 @@ void event_collector_start(struct event_collector *collector, struct page *page,
         {0},
     };
     static const struct cdp_handler for_timeline[] = {
-        {"Runtime.consoleAPICalled", on_console},   {"Runtime.bindingCalled", on_burst},
-        {"Runtime.exceptionThrown", on_exception},  {"Page.frameNavigated", on_navigation},
-        {"Page.navigatedWithinDocument", on_route}, {0},
+        {"Runtime.consoleAPICalled", on_console},
+        {"Runtime.bindingCalled", on_burst},
+        {"Runtime.exceptionThrown", on_exception},
+        {"Page.frameNavigated", on_navigation},
+        {"Page.navigatedWithinDocument", on_route},
+        {CLOCK_STEPPED, on_step},
+        {0},
     };
     collector->page = page;
     collector->timeline.epoch_us = browser_clock_wall_arrival_us(page_browser_clock(page), 0);
@@ -214,6 +235,8 @@ void event_collector_stop(struct event_collector *collector)
         injection_stop(collector->injection);
     cdp_unlisten(page_cdp(collector->page), collector);
     event_collector_end_typing(collector);
+    if (page_clock_is_virtual(page_clock(collector->page)))
+        note_step(collector, event_collector_now_us(collector));
     collector->page = NULL;
 }
 

@@ -51,5 +51,6 @@ void event_collector_free(struct event_collector *collector);
 /* event_collector_input.c: takes a report of event_collector.js on a key, a click or the like. */
 void event_collector_take_input(struct event_collector *collector, int64_t at_us,
                                 const cJSON *report);
+int64_t event_collector_now_us(const struct event_collector *collector);
 void event_collector_end_typing(struct event_collector *collector);
 void event_collector_on_input_sent(void *context, const struct cdp_event *event);

@@ -92,6 +92,6 @@ void event_collector_on_input_sent(void *context, const struct cdp_event *event)
     if (!text_equals(event->session.id, page_session(collector->page).id))
         return;
     const cJSON *finger = cJSON_GetArrayItem(json_get(event->params, "touchPoints"), 0);
-    draw_pointer(collector, clock_now_us(), json_string(event->params, "type", ""),
-                 finger ? finger : event->params);
+    draw_pointer(collector, event_collector_now_us(collector),
+                 json_string(event->params, "type", ""), finger ? finger : event->params);
 }

@@ -33,8 +33,7 @@ void mask_await_paint(const struct page *page)
     struct target *targets = targets_list(page_targets(page), &count);
     for (size_t i = 0; i < count; i++) {
         if (text_equals(targets[i].type, "iframe"))
-            cdp_call(&targets[i].session, wait, NULL, NULL, "Runtime.evaluate",
-                     "{expression:'new Promise(requestAnimationFrame)',awaitPromise:true}");
+            window_await_paint(targets[i].session, wait.deadline_us - clock_now_us());
     }
     free(targets);
     page_await_paint(page, PAINT_US);

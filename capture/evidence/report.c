@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "capture/evidence/repeat_command.h"
-#include "capture/page/reader_script.h"
 #include "util/embed.h"
+#include "util/js_module.h"
 #include "util/json.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
@@ -65,7 +65,7 @@ bool report_write(const struct report_input *input, const char *path, struct err
     append_data(&page, "timeline", input->rows);
     buffer_puts(&page, "<script>\n'use strict'; {\n");
     for (size_t i = 0; i < COUNT_OF(modules); i++)
-        reader_script_append_module(&page, modules[i]);
+        js_module_append(&page, modules[i]);
     buffer_puts(&page, "}\n</script>\n");
     /* After the script, so that the report shows before the browser has read them. */
     append_data(&page, "requests", buffer_text(&input->requests->lines));

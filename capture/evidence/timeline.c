@@ -220,12 +220,28 @@ bool timeline_write(struct timeline *timeline, int64_t zero_us, const char *path
     return ok;
 }
 
+int64_t timeline_page_time(const struct timeline *timeline, int64_t real_us)
+{
+    if (timeline->steps.count == 0)
+        return real_us;
+    size_t low = 0;
+    for (size_t high = timeline->steps.count - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (timeline->steps.items[middle].real_end_us < real_us)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return timeline->steps.items[low].at_us;
+}
+
 int64_t timeline_time_of(const struct timeline *timeline, double wall_ms)
 {
     double at_us = wall_ms * MILLISECOND_US + (double)timeline->epoch_us;
     int64_t now_us = clock_now_us();
     /* Also for NaN: nothing is reported before it happens. */
-    return at_us < (double)now_us && at_us > -MAX_AGE_US ? (int64_t)at_us : now_us;
+    return timeline_page_time(
+        timeline, at_us < (double)now_us && at_us > -MAX_AGE_US ? (int64_t)at_us : now_us);
 }
 
 void timeline_free(struct timeline *timeline)
@@ -233,4 +249,5 @@ void timeline_free(struct timeline *timeline)
     for (size_t i = 0; i < timeline->rows.count; i++)
         free_row(&timeline->rows.items[i]);
     free(timeline->rows.items);
+    free(timeline->steps.items);
 }

@@ -8,15 +8,22 @@
 #define TIMELINE_LIMIT_BYTES ((size_t)32 << 20)
 
 struct timeline_row {
-    int64_t at_us; /* by clock_now_us */
+    int64_t at_us; /* by the page's clock */
     size_t serial;
     char *members;
     char *stack;    /* V8's "at" lines, each after a line break; may be NULL */
     char *stack_in; /* the session that threw it; NULL once it is mapped */
 };
 
+/* A step of the virtual clock. */
+struct timeline_step {
+    int64_t real_end_us;
+    int64_t at_us;
+};
+
 struct timeline {
     VECTOR(struct timeline_row) rows;
+    VECTOR(struct timeline_step) steps; /* none on the real clock */
     size_t size_bytes;
     size_t dropped;
     int64_t dropped_us; /* the time of the last row that did not fit */
@@ -49,7 +56,10 @@ void timeline_map_stacks(struct timeline *timeline, const struct page *page,
 bool timeline_write(struct timeline *timeline, int64_t zero_us, const char *path,
                     struct error *err);
 
-/* The time on our clock of a moment that the browser gives in milliseconds since 1970. */
+/* The page's time at a moment of clock_now_us(). */
+int64_t timeline_page_time(const struct timeline *timeline, int64_t real_us);
+
+/* The same for a moment that the browser gives in milliseconds since 1970. */
 int64_t timeline_time_of(const struct timeline *timeline, double wall_ms);
 
 void timeline_free(struct timeline *timeline);

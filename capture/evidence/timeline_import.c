@@ -60,9 +60,9 @@ static void add_long_task(struct timeline *timeline, const struct long_task *tas
         if (quoting.quotes_mapped || !blamed->mapped)
             quote_line(&place, quoting.root, blamed);
     }
-    timeline_add(timeline, (int64_t)task->start_us, "longTask", "durationMs:%.1f,work:%s%p",
-                 task->duration_us / MILLISECOND_US, work_kind_name(task->kind),
-                 buffer_text(&place));
+    timeline_add(timeline, timeline_page_time(timeline, (int64_t)task->start_us), "longTask",
+                 "durationMs:%.1f,work:%s%p", task->duration_us / MILLISECOND_US,
+                 work_kind_name(task->kind), buffer_text(&place));
     buffer_free(&place);
 }
 
@@ -73,7 +73,7 @@ bool timeline_add_long_tasks(struct timeline *timeline, const char *trace_path,
     struct trace_summary summary = {0};
     bool ok = trace && trace_summarize(&summary, trace, err);
     for (size_t i = 0; ok && i < summary.long_tasks.count; i++) {
-        if (summary.long_tasks.items[i].start_us < (double)until_us)
+        if (timeline_page_time(timeline, (int64_t)summary.long_tasks.items[i].start_us) < until_us)
             add_long_task(timeline, &summary.long_tasks.items[i], quoting);
     }
     trace_summary_free(&summary);

@@ -11,10 +11,10 @@
 
 const char *const button_names[3] = {"left", "right", "middle"};
 
-struct input *input_new(void)
+struct input *input_new(struct page_clock *clock)
 {
     struct input *input = xalloc(sizeof *input);
-    *input = (struct input){PTHREAD_MUTEX_INITIALIZER};
+    *input = (struct input){.clock = clock, .lock = PTHREAD_MUTEX_INITIALIZER};
     return input;
 }
 
@@ -38,15 +38,28 @@ void gesture_reach(const struct gesture *gesture, enum gesture_stage stage)
         gesture->reached(gesture->context, stage);
 }
 
+int64_t gesture_now_us(const struct gesture *gesture)
+{
+    return page_clock_now_us(gesture->input->clock);
+}
+
 bool gesture_sleep_until(const struct gesture *gesture, int64_t at_us, struct error *err)
 {
     gesture_reach(gesture, GESTURE_BEGUN);
-    return wait_sleep(gesture->wait, at_us - clock_now_us(), err);
+    return page_clock_sleep_until(gesture->input->clock, at_us, gesture->wait, err);
 }
 
 bool gesture_await(const struct gesture *gesture, struct cdp_request *request, struct error *err)
 {
     return !request || cdp_await(request, gesture->wait, NULL, err);
+}
+
+bool gesture_pass(const struct gesture *gesture, struct cdp_request *request, struct error *err)
+{
+    if (page_clock_is_virtual(gesture->input->clock))
+        return gesture_await(gesture, request, err);
+    cdp_abandon(request);
+    return cdp_check(&gesture->window, err);
 }
 
 int input_modifiers(const struct input *input)
@@ -192,15 +205,17 @@ static bool still_holds(struct input *input, uint64_t serial)
 bool chord_down(const struct gesture *gesture, const struct chord *chord, int64_t release_after_us,
                 struct error *err)
 {
-    int64_t release_at_us = clock_now_us() + release_after_us;
+    int64_t down_at_us = gesture_now_us(gesture);
+    int64_t release_at_us = down_at_us + release_after_us;
     uint64_t serial;
     if (!push(gesture, chord, false, &serial, err))
         return false;
     gesture_reach(gesture, GESTURE_DETACHED);
     /* In short steps, since a loop that renews a deadline on every frame would pile up sleepers. */
-    for (int64_t now_us;
-         (now_us = clock_now_us()) < release_at_us && still_holds(gesture->input, serial);) {
-        if (!gesture_sleep_until(gesture, MIN(release_at_us, now_us + INPUT_PRESS_US), err))
+    for (int64_t at_us = down_at_us;
+         at_us < release_at_us && still_holds(gesture->input, serial);) {
+        at_us = MIN(release_at_us, at_us + INPUT_PRESS_US);
+        if (!gesture_sleep_until(gesture, at_us, err))
             return false;
     }
     return !release_after_us || lift(gesture, chord, serial, err);
@@ -214,7 +229,7 @@ bool chord_up(const struct gesture *gesture, const struct chord *chord, struct e
 bool chord_press(const struct gesture *gesture, const struct chord *chord, int64_t duration_us,
                  struct error *err)
 {
-    int64_t release_at_us = clock_now_us() + duration_us;
+    int64_t release_at_us = gesture_now_us(gesture) + duration_us;
     uint64_t serial;
     return push(gesture, chord, true, &serial, err) &&
            (!duration_us || gesture_sleep_until(gesture, release_at_us, err)) &&

@@ -5,7 +5,7 @@
  * Listeners get each event as INPUT_SENT, with the parameters of its Input.dispatch command. */
 #pragma once
 
-#include "capture/cdp/cdp.h"
+#include "capture/clock/page_clock.h"
 
 #define INPUT_LEASE "input"
 #define INPUT_SENT "tabcap.input"
@@ -37,7 +37,7 @@ enum button {
     BUTTON_MIDDLE
 };
 
-struct input *input_new(void);
+struct input *input_new(struct page_clock *clock);
 void input_free(struct input *input);
 
 /* Lets go of every key, button and finger. No gesture may be in progress. */

@@ -28,6 +28,7 @@ struct hold {
 };
 
 struct input {
+    struct page_clock *clock;
     pthread_mutex_t lock;
     struct point pointer;
     VECTOR(struct hold) holds;
@@ -48,10 +49,15 @@ struct cdp_request *input_send(const struct gesture *gesture, const char *method
 
 /* These do not. */
 void gesture_reach(const struct gesture *gesture, enum gesture_stage stage);
+int64_t gesture_now_us(const struct gesture *gesture);
 bool gesture_sleep_until(const struct gesture *gesture, int64_t at_us, struct error *err);
 
 /* Waits until the page has had the event. `request` may be NULL. */
 bool gesture_await(const struct gesture *gesture, struct cdp_request *request, struct error *err);
+
+/* For an event in the middle of a path. The page answers it with its next frame, so on the real
+ * clock waiting for each would halve the rate. */
+bool gesture_pass(const struct gesture *gesture, struct cdp_request *request, struct error *err);
 
 bool chord_down(const struct gesture *gesture, const struct chord *chord, int64_t release_after_us,
                 struct error *err);

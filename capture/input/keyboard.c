@@ -53,7 +53,7 @@ bool keyboard_type(const struct gesture *gesture, const char *text, int64_t dela
         text += length;
         if (!chord_press(gesture, &chord, 0, err) ||
             (delay_us && text < end &&
-             !gesture_sleep_until(gesture, clock_now_us() + delay_us, err)))
+             !gesture_sleep_until(gesture, gesture_now_us(gesture) + delay_us, err)))
             return false;
     }
     return true;

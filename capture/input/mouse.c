@@ -61,18 +61,13 @@ static bool step(const struct gesture *gesture, const struct path *path, double 
     }
     pthread_mutex_unlock(&input->lock);
     *going = request && !last;
-    /* The page answers a move with its next frame. Waiting for each would halve the rate. */
-    if (*going && fraction < 1) {
-        cdp_abandon(request);
-        return cdp_check(&gesture->window, err);
-    }
-    return gesture_await(gesture, request, err);
+    return (*going && fraction < 1 ? gesture_pass : gesture_await)(gesture, request, err);
 }
 
 static bool move_eased(const struct gesture *gesture, const struct path *path, int64_t duration_us,
                        struct error *err)
 {
-    int64_t start_us = clock_now_us();
+    int64_t start_us = gesture_now_us(gesture);
     bool going = true;
     for (int64_t elapsed_us = 0; going;) {
         elapsed_us = MIN(elapsed_us + INPUT_TICK_US, duration_us);
@@ -86,7 +81,7 @@ static bool move_eased(const struct gesture *gesture, const struct path *path, i
 
 static bool move_latest(const struct gesture *gesture, const struct path *path, struct error *err)
 {
-    int64_t start_us = clock_now_us();
+    int64_t start_us = gesture_now_us(gesture);
     bool going = true;
     for (int tick = 1; going; tick++) {
         double fraction = path->length > 0 ? tick * LATEST_PIXELS_PER_TICK / path->length : 1;

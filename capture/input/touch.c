@@ -29,7 +29,7 @@ bool touch_swipe(const struct gesture *gesture, struct point from, struct point 
     if (touching)
         return error_set(err, ERROR_SCRIPT, "a touch is in progress: await it first");
 
-    int64_t start_us = clock_now_us();
+    int64_t start_us = gesture_now_us(gesture);
     bool ok = gesture_await(gesture, send_touch(gesture, "touchStart", &from), err);
     for (int64_t elapsed_us = 0; ok && elapsed_us < duration_us;) {
         elapsed_us = MIN(elapsed_us + INPUT_TICK_US, duration_us);
@@ -38,7 +38,7 @@ bool touch_swipe(const struct gesture *gesture, struct point from, struct point 
                            from.y + (to.y - from.y) * fraction};
         ok = gesture_sleep_until(gesture, start_us + elapsed_us, err);
         if (ok && (from.x != to.x || from.y != to.y))
-            cdp_abandon(send_touch(gesture, "touchMove", &at));
+            ok = gesture_pass(gesture, send_touch(gesture, "touchMove", &at), err);
     }
     return ok && gesture_await(gesture, send_touch(gesture, "touchEnd", NULL), err);
 }

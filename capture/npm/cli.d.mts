@@ -66,6 +66,10 @@ export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, 
   /** `"user:password"`, for the app's own origin. */
   httpCredentials?: string;
   ignoreHttpsErrors?: boolean;
+  /** On the virtual clock, time passes only during `run`, and every frame is drawn. */
+  clock?: "real" | "virtual";
+  /** Seeds Math.random, and fixes a virtual clock's date. */
+  seed?: number;
   /** A HAR of all requests from the first, written when the page closes. */
   networkTracePath?: string;
 }

@@ -7,6 +7,8 @@ export const PAGE_OPTIONS = {
   ...SERVER_OPTIONS,
   path: "path",
   networkTracePath: "network-trace",
+  clock: "clock",
+  seed: "seed",
   routesPath: "routes",
   replayHarPath: "replay-har",
   initScripts: "init-script",

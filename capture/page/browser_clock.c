@@ -42,7 +42,9 @@ static bool take_sample(const struct cdp_session *window, struct wait wait, stru
 {
     int64_t sent_us = clock_now_us();
     struct cdp_request *first = cdp_begin(window, "Performance.getMetrics", "{}");
-    struct cdp_request *second = cdp_begin(window, "Runtime.evaluate", "{expression:'Date.now()'}");
+    struct cdp_request *second =
+        cdp_begin(window, "Runtime.evaluate", "{expression:%s}",
+                  "(globalThis[Symbol.for('tabcap.realTime')] ?? globalThis).Date.now()");
     cJSON *metrics;
     cJSON *date;
     bool ok = cdp_await(first, wait, &metrics, err);

@@ -8,10 +8,10 @@
 #include "capture/page/cors.h"
 #include "capture/page/har_answer.h"
 #include "capture/page/init_scripts.h"
-#include "capture/page/reader_script.h"
 #include "capture/page/remote_value.h"
 #include "capture/redact/redactor.h"
 #include "util/embed.h"
+#include "util/js_module.h"
 #include "util/json_write.h"
 #include "util/text.h"
 #include "util/url.h"
@@ -228,7 +228,7 @@ void har_replay_start(struct har_replay *replay, struct cdp *cdp, struct interce
     replay->app_origin = har_replay_has_app(replay) ? url_origin(app_url) : NULL;
     struct buffer *script = &replay->stream_script;
     buffer_puts(script, "(() => {\n");
-    reader_script_append_module(script, stream_playback_source);
+    js_module_append(script, stream_playback_source);
     buffer_puts(script, "playStreamsBack(");
     json_write(script, "%s,%s", STREAM_BINDING, replay->app_origin);
     buffer_puts(script, ");})();\n//# sourceURL=tabcap://stream_playback.js");

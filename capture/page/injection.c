@@ -5,6 +5,7 @@
 #include <sys/random.h>
 
 #include "capture/page/reader_script.h"
+#include "util/js_module.h"
 #include "util/json_write.h"
 #include "util/text.h"
 
@@ -54,7 +55,7 @@ struct injection *injection_new_with_fields(const char *name, const char *source
     struct buffer script = {0};
     buffer_printf(&script, "if (!globalThis[Symbol.for('%s')]) (() => {\n", name);
     reader_script_append_secret_fields(&script);
-    reader_script_append_module(&script, source);
+    js_module_append(&script, source);
     buffer_printf(&script, "})();\n//# sourceURL=tabcap://%s.js\n", strchr(name, '.') + 1);
     struct injection *injection = injection_new(name, script.data, settings);
     buffer_free(&script);

@@ -64,7 +64,8 @@ static void on_binding(void *context, const struct cdp_event *event)
     cJSON_Delete(report);
 }
 
-struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct leases *leases)
+struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct leases *leases,
+                                struct page_clock *clock)
 {
     static const struct cdp_handler handlers[] = {
         {"Runtime.executionContextCreated", on_context},
@@ -78,6 +79,7 @@ struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct
         .next_ref = 1,
         .cdp = cdp,
         .leases = leases,
+        .clock = clock,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };
@@ -85,13 +87,15 @@ struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct
     return inspector;
 }
 
-static bool call_once(const struct frame *frame, const char *method, const char *argument,
-                      struct wait wait, cJSON **result, struct error *err)
+static bool call_once(struct inspector *inspector, const struct frame *frame, const char *method,
+                      const char *argument, struct wait wait, cJSON **result, struct error *err)
 {
-    return cdp_call(&frame->session, wait, result, err, "Runtime.callFunctionOn",
-                    "{functionDeclaration:%s,uniqueContextId:%s,arguments:[{value:%s},%p],"
-                    "returnByValue:true,awaitPromise:true}",
-                    CALL, frame->context_id, method, argument) &&
+    struct cdp_request *request =
+        cdp_begin(&frame->session, "Runtime.callFunctionOn",
+                  "{functionDeclaration:%s,uniqueContextId:%s,arguments:[{value:%s},%p],"
+                  "returnByValue:true,awaitPromise:true}",
+                  CALL, frame->context_id, method, argument);
+    return page_clock_await(inspector->clock, request, wait, result, err) &&
            remote_check_result(*result, err);
 }
 
@@ -99,11 +103,11 @@ bool inspector_call(struct inspector *inspector, const struct frame *frame, cons
                     const char *argument, struct wait wait, cJSON **value, struct error *err)
 {
     cJSON *result = NULL;
-    bool ok = call_once(frame, method, argument, wait, &result, err);
+    bool ok = call_once(inspector, frame, method, argument, wait, &result, err);
     if (ok && !cJSON_IsObject(json_get(result, "result.value"))) {
         cJSON_Delete(result);
         install(inspector, &frame->session, frame->context_id, true);
-        ok = call_once(frame, method, argument, wait, &result, err);
+        ok = call_once(inspector, frame, method, argument, wait, &result, err);
     }
     cJSON *answer = cJSON_GetObjectItem(cJSON_GetObjectItem(result, "result"), "value");
     ok = ok && (cJSON_IsObject(answer) ||

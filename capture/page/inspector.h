@@ -2,6 +2,7 @@
  * readers. Nothing is put into the page until something is first read. Any thread. */
 #pragma once
 
+#include "capture/clock/page_clock.h"
 #include "capture/page/frames.h"
 #include "capture/page/leases.h"
 #include "capture/page/page_history.h"
@@ -21,13 +22,15 @@ struct inspector {
     /* Private. */
     struct cdp *cdp;
     struct leases *leases;
+    struct page_clock *clock;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     char *script;   /* NULL until the first reading */
     bool numbering; /* a document may be giving out refs */
 };
 
-struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct leases *leases);
+struct inspector *inspector_new(struct cdp *cdp, struct targets *targets, struct leases *leases,
+                                struct page_clock *clock);
 
 /* Calls a method of the face in readers.js, and gives what it resolves with. `argument` is a
  * Runtime.CallArgument as JSON. The caller deletes `*value`, which is NULL for undefined. */

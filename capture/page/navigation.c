@@ -6,7 +6,9 @@
 #define LOAD_GRACE_US (10 * SECOND_US)
 #define VITE_CONNECT_US (2 * SECOND_US)
 /* Vite's client reloads 20 or 50 ms after it is told to, and a page's timers keep their order. */
-#define AFTER_VITE_TIMER "new Promise((done) => setTimeout(done, 70))"
+#define AFTER_VITE_TIMER                                                              \
+    "new Promise((done) => (globalThis[Symbol.for('tabcap.realTime')] ?? globalThis)" \
+    ".setTimeout(done, 70))"
 
 struct navigation {
     const char *frame_id;

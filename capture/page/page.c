@@ -59,7 +59,8 @@ struct page {
     struct inspector *inspector;
     struct secret_memory *secrets;
     struct leases leases;
-    struct browser_clock clock;
+    struct page_clock *clock;
+    struct browser_clock browser_clock;
     struct page_options in_effect; /* the caller's, with an attached tab's size as it was found */
     struct target_scope scope;
     struct host_rules exposed;
@@ -113,6 +114,7 @@ static void assemble(struct page *page)
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
     cdp_listen(page->cdp, NULL, handlers, page);
     page->targets = targets_new(page->cdp, &page->scope);
+    page->clock = page_clock_new(page->cdp, page->options);
     page->logs = logs_new(page->cdp, page->log_queue);
     page->requests = requests_new(page->cdp);
     page->dialogs = dialogs_new(page->cdp, page->logs);
@@ -133,8 +135,8 @@ static void assemble(struct page *page)
     page->modules = plain_modules_new(page->cdp, page->interceptor, page->app);
     page->conditions = conditions_new(page->browser, page->targets, &page->scope, &page->in_effect);
     init_scripts_start(page->init_scripts, page->cdp);
-    page->input = input_new();
-    page->inspector = inspector_new(page->cdp, page->targets, &page->leases);
+    page->input = input_new(page->clock);
+    page->inspector = inspector_new(page->cdp, page->targets, &page->leases, page->clock);
 }
 
 /* Sent somewhere before it has taken in our settings, a new window's renderer can crash. */
@@ -225,7 +227,7 @@ static bool use_remote_browser(struct page *page, struct wait wait, struct error
                           : targets_start(page->targets, wait, err)))
         return false;
     struct cdp_session window = page_session(page);
-    return browser_clock_measure(&page->clock, &window, wait, err) &&
+    return browser_clock_measure(&page->browser_clock, &window, wait, err) &&
            interceptor_await(page->interceptor, wait, err);
 }
 
@@ -251,6 +253,10 @@ static bool start(struct page *page, struct wait wait, struct error *err)
     const char *rules = options->browser_expose_network;
     if (options->url && options->root)
         return error_set(err, ERROR_USAGE, "give --url or --root, not both");
+    if (options->clock == CLOCK_KIND_VIRTUAL && is_loaded(options))
+        return error_set(err, ERROR_USAGE,
+                         "--clock virtual needs a page that tabcap loads: an attached tab's timers "
+                         "are running already");
     if (!remote_check_options(options, err) || !http_auth_check(options->http_credentials, err) ||
         !download_folder_check(options->download_dir, err) || !conditions_check(options, err) ||
         (rules && !host_rules_parse(&page->exposed, rules, err)))
@@ -350,6 +356,8 @@ static bool load(struct page *page, struct wait wait, struct error *err)
     bool outdated = true;
     for (int loads = 0; ok && outdated && loads < MAX_LOADS; loads++)
         ok = load_once(page, url, loads > 0, wait, &outdated, err);
+    /* On the virtual clock, a canvas would be blank until time passes. */
+    ok = ok && page_clock_step(page->clock, wait, err);
     if (!ok) {
         storage_state_discard(page->storage);
         bool out_of_reach = page->options->browser_ws_endpoint && !page->tunnel &&
@@ -468,9 +476,14 @@ struct leases *page_leases(struct page *page)
     return &page->leases;
 }
 
+struct page_clock *page_clock(const struct page *page)
+{
+    return page->clock;
+}
+
 struct browser_clock *page_browser_clock(struct page *page)
 {
-    return &page->clock;
+    return &page->browser_clock;
 }
 
 bool page_has_tunnel(const struct page *page)
@@ -525,7 +538,10 @@ void window_await_paint(struct cdp_session session, int64_t limit_us)
 {
     cdp_call(&session, wait_for(limit_us), NULL, NULL, "Runtime.evaluate",
              "{expression:%s,awaitPromise:true}",
-             "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))\n"
+             "new Promise((done) => {\n"
+             "  const real = globalThis[Symbol.for('tabcap.realTime')] ?? globalThis;\n"
+             "  real.requestAnimationFrame(() => real.requestAnimationFrame(done));\n"
+             "})\n"
              "//# sourceURL=tabcap://paint.js");
 }
 
@@ -570,6 +586,7 @@ void page_close(struct page *page)
     dialogs_free(page->dialogs);
     requests_free(page->requests);
     logs_free(page->logs);
+    page_clock_free(page->clock);
     targets_free(page->targets);
     if (page->cdp && is_remote(page->options))
         remote_leave(page->cdp, &page->scope);

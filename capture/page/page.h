@@ -6,6 +6,7 @@
 #include "capture/app/app.h"
 #include "capture/cdp/browser.h"
 #include "capture/cdp/targets.h"
+#include "capture/clock/page_clock.h"
 #include "capture/input/input.h"
 #include "capture/page/browser_clock.h"
 #include "capture/page/dialogs.h"
@@ -50,6 +51,8 @@ struct input *page_input(const struct page *page);
 struct inspector *page_inspector(const struct page *page);
 struct secret_memory *page_secrets(const struct page *page);
 struct leases *page_leases(struct page *page);
+
+struct page_clock *page_clock(const struct page *page);
 
 /* Stamps by the browser go through this to be compared with clock_now_us(). */
 struct browser_clock *page_browser_clock(struct page *page);

@@ -1,10 +1,8 @@
 #include "capture/page/reader_script.h"
 
-#include <string.h>
-
 #include "util/embed.h"
+#include "util/js_module.h"
 #include "util/mem.h"
-#include "util/text.h"
 
 EMBED(tree_module, "capture/npm/readers/tree.js");
 EMBED(secret_policy_module, "capture/npm/readers/secret_policy.js");
@@ -44,25 +42,11 @@ static const char *const modules[] = {
     fibers_module,    components_module, dom_module,      changes_module,   readers_module,
 };
 
-void reader_script_append_module(struct buffer *out, const char *source)
-{
-    while (*source) {
-        if (text_starts_with(source, "import "))
-            source += strcspn(source, ";") + 1;
-        else if (text_starts_with(source, "export "))
-            source += strlen("export ");
-        size_t length = strcspn(source, "\n");
-        length += source[length] == '\n';
-        buffer_append(out, source, length);
-        source += length;
-    }
-}
-
 void reader_script_append_secret_fields(struct buffer *out)
 {
-    reader_script_append_module(out, secret_policy_module);
-    reader_script_append_module(out, secret_names_module);
-    reader_script_append_module(out, secret_fields_module);
+    js_module_append(out, secret_policy_module);
+    js_module_append(out, secret_names_module);
+    js_module_append(out, secret_fields_module);
 }
 
 char *reader_script_join(void)
@@ -74,7 +58,7 @@ char *reader_script_join(void)
     buffer_puts(&script, "const { Element, Map, Node, Set, Text } = globalThis;\n");
     reader_script_append_secret_fields(&script);
     for (size_t i = 0; i < COUNT_OF(modules); i++)
-        reader_script_append_module(&script, modules[i]);
+        js_module_append(&script, modules[i]);
     buffer_puts(&script, "install(globalThis.getEventListeners);\n}\n"
                          "//# sourceURL=tabcap://readers.js\n");
     return buffer_release(&script);

@@ -7,8 +7,5 @@
 /* Returns that script, which the caller frees. It needs the protocol's command line API. */
 char *reader_script_join(void);
 
-/* Appends a module without its imports and exports, to share a scope with those that it imports. */
-void reader_script_append_module(struct buffer *out, const char *source);
-
-/* Appends secret_fields.js in that way, after all that it imports. */
+/* Appends secret_fields.js as js_module_append does, after all that it imports. */
 void reader_script_append_secret_fields(struct buffer *out);

@@ -23,6 +23,12 @@ struct calls {
     struct queue *waiting;
     struct thread dispatcher;
     sem_t begun;
+
+    /* The clock is paused for a call that is yet to be served, unless it is waiting for its turn.
+     */
+    pthread_mutex_t lock;
+    int unserved_count;
+    bool is_turn_taken;
 };
 
 struct call {
@@ -30,14 +36,42 @@ struct call {
     cJSON *message;
     double context_id;
     struct thread thread;
+    bool is_unserved;
     bool begun;
     bool answered;
     atomic_bool done;
 };
 
+static bool pauses_clock(const struct calls *calls)
+{
+    return calls->unserved_count > 0 && !calls->is_turn_taken;
+}
+
+enum turn_event {
+    CALL_ARRIVED,
+    CALL_DROPPED,
+    CALL_TOOK_TURN,
+    CALL_ENDED_TURN,
+};
+
+static void count_turn(struct calls *calls, enum turn_event event)
+{
+    pthread_mutex_lock(&calls->lock);
+    bool paused = pauses_clock(calls);
+    if (event != CALL_ENDED_TURN)
+        calls->unserved_count += event == CALL_ARRIVED ? 1 : -1;
+    if (event == CALL_TOOK_TURN || event == CALL_ENDED_TURN)
+        calls->is_turn_taken = event == CALL_TOOK_TURN;
+    if (paused != pauses_clock(calls))
+        (paused ? page_clock_resume : page_clock_pause)(page_clock(calls->page));
+    pthread_mutex_unlock(&calls->lock);
+}
+
 static void call_free(void *item)
 {
     struct call *call = item;
+    if (call->is_unserved)
+        count_turn(call->calls, CALL_DROPPED);
     thread_join(&call->thread);
     cJSON_Delete(call->message);
     free(call);
@@ -69,8 +103,10 @@ static void on_stage(void *context, enum gesture_stage stage)
     struct call *call = context;
     if (stage == GESTURE_DETACHED)
         answer(call, NULL, &(struct error){0});
-    if (!call->begun)
+    if (!call->begun) {
+        count_turn(call->calls, CALL_ENDED_TURN);
         sem_post(&call->calls->begun);
+    }
     call->begun = true;
 }
 
@@ -86,10 +122,13 @@ static void serve(void *context)
         .gesture = {page_input(calls->page), calls->window, calls->wait, on_stage, call},
     };
     struct error failure = {0};
+    page_clock_enter(page_clock(calls->page), calls->wait);
+    count_turn(calls, CALL_TOOK_TURN);
     script_api_serve(&request, &failure);
     answer(call, request.result.data, &failure);
     buffer_free(&request.result);
     on_stage(call, GESTURE_BEGUN);
+    page_clock_leave(page_clock(calls->page));
     atomic_store(&call->done, true);
 }
 
@@ -111,6 +150,7 @@ static void dispatch(void *context)
             continue;
         }
         running[count++] = call;
+        call->is_unserved = false;
         thread_start(&call->thread, "tabcap-input", serve, call);
         sem_wait(&calls->begun);
     }
@@ -125,10 +165,13 @@ static void on_call(void *context, const struct cdp_event *event)
     struct call *call = xalloc(sizeof *call);
     *call = (struct call){calls, remote_parse_payload(event->params),
                           json_number(event->params, "executionContextId", 0)};
-    if (text_equals(json_string(call->message, "run", ""), calls->run_id))
-        queue_push_take(calls->waiting, call, sizeof *call + size);
-    else
+    if (!text_equals(json_string(call->message, "run", ""), calls->run_id)) {
         call_free(call);
+        return;
+    }
+    call->is_unserved = true;
+    count_turn(calls, CALL_ARRIVED);
+    queue_push_take(calls->waiting, call, sizeof *call + size);
 }
 
 struct calls *calls_start(struct page *page, const struct cdp_session *window, const char *run_id,
@@ -142,7 +185,8 @@ struct calls *calls_start(struct page *page, const struct cdp_session *window, c
                             holder,
                             {.parent = wait.cancel},
                             {wait.deadline_us, &calls->ended},
-                            queue_new(BACKLOG_BYTES, call_free)};
+                            queue_new(BACKLOG_BYTES, call_free),
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&calls->begun, 0, 0);
     thread_start(&calls->dispatcher, "tabcap-calls", dispatch, calls);
     cdp_listen(page_cdp(page), window->id, handlers, calls);

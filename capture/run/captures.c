@@ -104,6 +104,9 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
     if (captures->rolling && !captures_start(captures->rolling, page, holder, loading, wait, err))
         return false;
     capture->page = page;
+    if (capture->run->keep_last_us && page_clock_is_virtual(page_clock(page)))
+        return error_set(err, ERROR_USAGE,
+                         "--keep-last is for the real clock, not --clock virtual");
     FOR_EACH_SOURCE (source, captures) {
         if (source->type->lease &&
             !leases_take(page_leases(page), source->type->lease, holder, err))
@@ -123,8 +126,12 @@ bool captures_start(struct captures *captures, struct page *page, const char *ho
         if (source->type == &recorder_source)
             evidence_draw_cursor(captures->evidence);
     }
+    struct page_clock *clock = page_clock(page);
     if (all && !capture->start_us)
-        capture->start_us = capture->rolling ? capture->rolling->start_us : clock_now_us();
+        capture->start_us =
+            capture->rolling ? capture->rolling->start_us : page_clock_now_us(clock);
+    if (all && !capture->real_lead_us && page_clock_is_virtual(clock))
+        capture->real_lead_us = clock_now_us() - capture->start_us;
     return true;
 }
 
@@ -151,16 +158,26 @@ int64_t captures_start_us(const struct captures *captures)
 
 void captures_await_last_paint(struct captures *captures)
 {
+    struct page *page = captures->capture.page;
+    bool is_virtual = page_clock_is_virtual(page_clock(page));
     FOR_EACH_SOURCE (source, captures) {
-        if (is_video(source) && source->started)
-            page_await_paint(captures->capture.page, LAST_PAINT_US);
+        bool needs_paint = is_video(source) || (is_virtual && source->type == &screenshot_source);
+        if (!needs_paint || !source->started)
+            continue;
+        if (is_virtual)
+            page_clock_step(page_clock(page), wait_for(PAGE_PATIENCE_US), NULL);
+        else
+            page_await_paint(page, LAST_PAINT_US);
+        return;
     }
 }
 
 void captures_collect(struct captures *captures, int64_t end_us)
 {
     struct capture *capture = &captures->capture;
+    struct page_clock *clock = capture->page ? page_clock(capture->page) : NULL;
     capture->end_us = end_us;
+    capture->real_end_us = clock && page_clock_is_virtual(clock) ? clock_now_us() : end_us;
     if (capture->rolling && capture->start_us)
         capture->start_us = MAX(capture->start_us, end_us - capture->run->keep_last_us);
     FOR_EACH_SOURCE (source, captures) {
@@ -175,7 +192,7 @@ void captures_collect(struct captures *captures, int64_t end_us)
     evidence_collect(captures->evidence);
     capture->page = NULL;
     if (captures->rolling)
-        captures_collect(captures->rolling, clock_now_us());
+        captures_collect(captures->rolling, clock ? page_clock_now_us(clock) : end_us);
 }
 
 static bool finish(struct source *source, cJSON **artifacts)

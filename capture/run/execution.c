@@ -88,7 +88,8 @@ static bool execute(struct execution *execution, const struct document *document
                   "arguments:[{value:%s},{value:%s},{%s:%s}]}",
                   json_string(document->location, "result.objectId", ""), EXECUTE, document->group,
                   execution->id, url, stand_in_id ? "objectId" : "value", stand_in_id);
-    while (!cdp_answered(request, wait_within(wait, CHECK_PERIOD_US), NULL)) {
+    while (!page_clock_answered(page_clock(execution->page), request,
+                                wait_within(wait, CHECK_PERIOD_US), NULL)) {
         if (!wait_check(wait, err) || !captures_check(execution->captures, err)) {
             cdp_abandon(request);
             return false;

@@ -61,16 +61,17 @@ static struct verb_step *choose(const struct verb_call *call, const struct flow_
     if (count == 1)
         return &choices->step;
     bool may_be_absent = json_get(choices->json, "gone") || json_get(choices->json, "count");
-    struct wait patience =
-        wait_within(call->wait, may_be_absent ? 0 : choices->step.limit_us - VERB_GRACE_US);
-    int64_t favoured_until_us = may_be_absent ? 0 : clock_now_us() + FAVOUR_US;
+    struct page_clock *clock = page_clock(call->page);
+    struct wait patience = page_clock_within(
+        clock, call->wait, may_be_absent ? 0 : choices->step.limit_us - VERB_GRACE_US);
+    int64_t favoured_until_us = may_be_absent ? 0 : page_clock_now_us(clock) + FAVOUR_US;
     do {
-        size_t tried = clock_now_us() < favoured_until_us ? 1 : count;
+        size_t tried = page_clock_now_us(clock) < favoured_until_us ? 1 : count;
         for (size_t i = 0; i < tried; i++) {
             if (is_there(call, &choices[i]))
                 return &choices[i].step;
         }
-    } while (wait_sleep(patience, LOOK_AGAIN_US, NULL));
+    } while (page_clock_sleep(clock, LOOK_AGAIN_US, patience, NULL));
     return &choices[query_count(choices[count - 1].query) ? 0 : count - 1].step;
 }
 
@@ -167,14 +168,15 @@ static bool fail(struct execution *execution, const struct flow_step *step, stru
 static bool take_steps(struct execution *execution, struct wait wait, struct error *err)
 {
     const struct flow *flow = execution->flow;
+    struct page_clock *clock = page_clock(execution->page);
     for (size_t i = 0; i < flow->steps.count; i++) {
         const struct flow_step *step = &flow->steps.items[i];
         const struct verb *next = i + 1 < flow->steps.count ? flow_step_verb(step + 1) : NULL;
-        int64_t end_us = clock_now_us() + step->pause_us;
+        int64_t end_us = page_clock_now_us(clock) + step->pause_us;
         bool ok = captures_check(execution->captures, err) &&
                   (flow_step_verb(step) ? take_verb(execution, step, next, wait, err)
                                         : take_script(execution, step, wait, err)) &&
-                  wait_sleep(wait, MAX(end_us - clock_now_us(), 0), err);
+                  page_clock_sleep_until(clock, end_us, wait, err);
         if (!ok)
             return fail(execution, step, err);
     }

@@ -1,9 +1,9 @@
 #include "capture/run/run.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "capture/run/captures.h"
+#include "capture/run/clock_report.h"
 #include "capture/run/flow.h"
 #include "capture/run/leak_hunt.h"
 #include "util/pipes.h"
@@ -48,9 +48,9 @@ static bool load(struct run *run, struct execution *execution, struct error *err
 static bool last_until(struct run *run, int64_t end_us, struct error *err)
 {
     struct wait wait = {INT64_MAX, run->wait.cancel};
-    for (int64_t left_us; (left_us = end_us - clock_now_us()) > 0;) {
-        if (!captures_check(run->captures, err) ||
-            !wait_sleep(wait, MIN(left_us, CHECK_PERIOD_US), err))
+    while (!page_clock_sleep_until(page_clock(run->page), end_us,
+                                   wait_within(wait, CHECK_PERIOD_US), NULL)) {
+        if (!wait_check(wait, err) || !captures_check(run->captures, err))
             return false;
     }
     return true;
@@ -72,9 +72,10 @@ static bool watch_until(struct run *run, int64_t end_us, struct error *err)
 /* Returns the time at which the run ends. */
 static int64_t perform(struct run *run, struct execution *execution, struct error *err)
 {
+    struct page_clock *clock = page_clock(run->page);
     if ((run->page_options && !load(run, execution, err)) ||
         !captures_start(run->captures, run->page, run->name, false, run->wait, err))
-        return clock_now_us();
+        return page_clock_now_us(clock);
     bool ok = !execution->script || execution_run(execution, run->wait, err);
     if (ok && execution->script && run->request->options->find_leaks)
         ok = leak_hunt(execution, run->request, run->wait, run->result);
@@ -88,11 +89,11 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
                         (double)options->keep_last_us / SECOND_US);
     int64_t end_us =
         is_endless ? INT64_MAX : captures_start_us(run->captures) + options->duration_us;
-    if ((ok || execution->navigated) && clock_now_us() < end_us)
-        return watch_until(run, end_us, err) ? end_us : clock_now_us();
+    if ((ok || execution->navigated) && page_clock_now_us(clock) < end_us)
+        return watch_until(run, end_us, err) ? end_us : page_clock_now_us(clock);
     if (ok || err->code == ERROR_SCRIPT)
         captures_await_last_paint(run->captures);
-    return clock_now_us();
+    return page_clock_now_us(clock);
 }
 
 static void use_page(struct run *run, struct error *err)
@@ -106,6 +107,11 @@ static void use_page(struct run *run, struct error *err)
         .shares_page = !run->page_options || run->page_options->attach,
         .flow = run->flow.written_count ? &run->flow : NULL,
     };
+    struct page_clock *clock = page_clock(run->page);
+    page_clock_enter(clock, run->wait);
+    page_clock_set_rate(clock, run->request->options->record_fps);
+    struct clock_report *report =
+        clock_report_start(run->page, run->request->options, run->log_queue);
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
     if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) &&
@@ -114,6 +120,8 @@ static void use_page(struct run *run, struct error *err)
             run->log_queue, LINE_NOTE,
             "the page did not answer, so the JavaScript that it was running was stopped");
     captures_collect(run->captures, end_us);
+    clock_report_end(report, &run->result->members);
+    page_clock_leave(clock);
     leases_release_all(page_leases(run->page), run->name);
     if (execution.thrown)
         xstrset(&run->result->thrown, execution.thrown);

@@ -42,8 +42,11 @@ void session_capture_stop(struct session_capture *capture)
 {
     if (!capture || !capture->page)
         return;
+    struct page_clock *clock = page_clock(capture->page);
+    page_clock_enter(clock, wait_for(PAGE_PATIENCE_US));
     captures_await_last_paint(capture->captures);
-    captures_collect(capture->captures, clock_now_us());
+    captures_collect(capture->captures, page_clock_now_us(clock));
+    page_clock_leave(clock);
     leases_release_all(page_leases(capture->page), capture->name);
     capture->page = NULL;
 }

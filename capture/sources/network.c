@@ -187,7 +187,7 @@ static bool network_collect(void *self, struct error *err)
     const struct page *page = network->capture->page;
     catch_up(page, wait_for(IDLE_US), NULL);
     cdp_unlisten(page_cdp(page), network);
-    network->traffic.end_us = network->capture->end_us;
+    network->traffic.end_us = network->capture->real_end_us;
     network->traffic.deadline_us = clock_now_us() + LAST_BODIES_US;
     queue_close(network->events);
     thread_join(&network->thread);
@@ -210,7 +210,8 @@ static bool network_finish(void *self, cJSON **artifact, struct error *err)
     const struct capture *capture = network->capture;
     const struct traffic *traffic = &network->traffic;
     size_t lost = traffic->lost_events + queue_take_dropped(network->events);
-    double start_s = wall_time_s(capture->start_us ? capture->start_us : capture->end_us);
+    double start_s = wall_time_s(capture->start_us ? capture->start_us + capture->real_lead_us
+                                                   : capture->real_end_us);
     if (!har_writer_finish(traffic->writer, traffic->pages.items, traffic->pages.count, start_s,
                            lost, err))
         return false;
@@ -237,7 +238,7 @@ static bool copy_window(void *self, struct error *err)
 {
     struct network *network = self;
     const struct capture *capture = network->capture;
-    network->traffic.end_us = capture->end_us;
+    network->traffic.end_us = capture->real_end_us;
     catch_up(capture->page, wait_for(IDLE_US), NULL);
     sem_init(&network->copied, 0, 0);
     for (struct wait wait = wait_for(LAST_BODIES_US);

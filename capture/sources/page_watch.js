@@ -10,7 +10,7 @@
     .map((type) => `input[type=${type}]`)
     .join()}`;
   // An app's tests may fake it later.
-  const later = setTimeout.bind(globalThis);
+  const later = (scope[Symbol.for("tabcap.realTime")] ?? scope).setTimeout.bind(globalThis);
 
   /** @type {Set<string>} */
   const ids = new Set();

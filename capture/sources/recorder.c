@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "capture/sources/audio_service.h"
+#include "capture/sources/clock_recorder.h"
 #include "capture/sources/screencast.h"
 #include "capture/sources/source.h"
 #include "capture/sources/tab_audio.h"
@@ -20,7 +21,8 @@ struct recorder {
     struct fine_screen *screen;
     struct screencast *screencast;
     struct tab_audio *audio;
-    bool withholds_sound; /* for the sake of a browser that is not ours */
+    struct clock_recorder *steps; /* on the virtual clock, in place of those two */
+    bool withholds_sound;         /* for the sake of a browser that is not ours */
     size_t lost_frames;
     int64_t lost_sound_us;
     int64_t sound_stop_us; /* on the video's clock */
@@ -47,6 +49,11 @@ static bool recorder_open(void *self, struct capture *capture, struct source_fil
     return recorder->video;
 }
 
+static bool is_stepped(const struct recorder *recorder)
+{
+    return page_clock_is_virtual(page_clock(recorder->capture->page));
+}
+
 /* Recording sound can crash a browser in ways that we cannot all prevent: see audio_service.h. */
 static bool wants_sound(struct recorder *recorder)
 {
@@ -54,8 +61,9 @@ static bool wants_sound(struct recorder *recorder)
     const struct page_options *page = page_options(recorder->capture->page);
     if (!run->record_audio || !video_takes_sound(recorder->video))
         return false;
-    recorder->withholds_sound =
-        (page->browser_ws_endpoint || page->external_tab) && !run->record_audio_given;
+    recorder->withholds_sound = !is_stepped(recorder) &&
+                                (page->browser_ws_endpoint || page->external_tab) &&
+                                !run->record_audio_given;
     return !recorder->withholds_sound;
 }
 
@@ -63,7 +71,7 @@ static void recorder_prepare(void *self, struct wait wait)
 {
     struct recorder *recorder = self;
     struct target window = targets_window(page_targets(recorder->capture->page));
-    if (wants_sound(recorder))
+    if (wants_sound(recorder) && !is_stepped(recorder))
         audio_service_wake(&window, wait);
 }
 
@@ -85,9 +93,26 @@ static void add_fine_screen(struct recorder *recorder, struct wait wait)
             scale);
 }
 
+static bool start_stepped(struct recorder *recorder, struct wait wait, struct error *err)
+{
+    struct capture *capture = recorder->capture;
+    struct dimensions size = screencast_size(capture->page, capture->run);
+    video_set_scale(recorder->video, screencast_scale(capture->page, capture->run));
+    video_keep_pace(recorder->video);
+    if (!video_start(recorder->video, size.width, size.height, wants_sound(recorder), err))
+        return false;
+    add_fine_screen(recorder, wait);
+    recorder->steps =
+        clock_recorder_start(capture->page, recorder->video, capture->run, wants_sound(recorder),
+                             recorder->screen, &capture->start_us);
+    return true;
+}
+
 static bool recorder_start(void *self, struct wait wait, struct error *err)
 {
     struct recorder *recorder = self;
+    if (is_stepped(recorder))
+        return start_stepped(recorder, wait, err);
     struct capture *capture = recorder->capture;
     struct target window = targets_window(page_targets(capture->page));
     struct dimensions size = screencast_size(capture->page, capture->run);
@@ -115,6 +140,8 @@ static bool recorder_check(void *self, struct error *err)
 static void recorder_stop(void *self)
 {
     struct recorder *recorder = self;
+    if (recorder->steps)
+        recorder->lost_frames = clock_recorder_stop(recorder->steps);
     if (recorder->screencast)
         recorder->lost_frames = screencast_stop(recorder->screencast, recorder->capture->end_us);
     if (recorder->audio) {

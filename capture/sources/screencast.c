@@ -7,7 +7,6 @@
 #include "capture/page/conditions.h"
 #include "capture/sources/frame_pace.h"
 #include "capture/sources/page_watch.h"
-#include "capture/sources/view_size.h"
 #include "capture/sources/window_camera.h"
 #include "util/base64.h"
 #include "util/queue.h"
@@ -85,9 +84,33 @@ struct dimensions screencast_size(const struct page *page, const struct run_opti
                                MAX(1, (int)lround(size.height * scale))};
 }
 
-static const char *image_format(const struct screencast *cast)
+const char *screencast_format(const struct run_options *options)
 {
-    return cast->options->record_quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg";
+    return options->record_quality == VIDEO_QUALITY_LOSSLESS ? "png" : "jpeg";
+}
+
+int screencast_quality(const struct run_options *options)
+{
+    return JPEG_QUALITY[options->record_quality];
+}
+
+/* With `sendLastFrame`, a frame that comes while too many are unanswered is kept for later. */
+struct cdp_request *screencast_request(const struct run_options *options, struct dimensions size,
+                                       const struct cdp_session *window, int every_nth)
+{
+    return cdp_begin(window, "Page.startScreencast",
+                     "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,everyNthFrame:%d,"
+                     "maxFramesInFlight:8,sendLastFrame:true}",
+                     screencast_format(options), screencast_quality(options), size.width,
+                     size.height, every_nth);
+}
+
+struct view_size screencast_view(const struct page *page)
+{
+    const struct page_options *options = page_options(page);
+    return (struct view_size){.size = options->viewport,
+                              .is_fixed = !options->attach,
+                              .is_emulated = options->external_tab != NULL};
 }
 
 /* Receiving */
@@ -102,12 +125,11 @@ static int64_t paint_time(const struct browser_clock *clock, const cJSON *params
     return wall > 0 ? browser_clock_wall_arrival_us(clock, (int64_t)(wall * SECOND_US)) : now_us;
 }
 
-static bool shows_whole_view(struct screencast *cast, const struct cdp_event *event, int64_t now_us)
+bool screencast_shows_whole_view(struct view_size *view, const struct cdp_event *event)
 {
-    struct view_size *view = &cast->view;
     if (view_size_check(view, json_number(event->params, "metadata.deviceWidth", view->size.width),
                         json_number(event->params, "metadata.deviceHeight", view->size.height),
-                        now_us) != VIEW_WRONG)
+                        clock_now_us()) != VIEW_WRONG)
         return true;
     cdp_send(&event->session, "Emulation.setVisibleSize", "{width:%d,height:%d}", view->size.width,
              view->size.height);
@@ -121,7 +143,7 @@ static void on_frame(void *context, const struct cdp_event *event)
              json_number(event->params, "sessionId", 0));
     int64_t now_us = clock_now_us();
     int64_t painted_us = paint_time(page_browser_clock(cast->page), event->params, now_us);
-    if (painted_us < cast->disturbed_until_us || !shows_whole_view(cast, event, now_us))
+    if (painted_us < cast->disturbed_until_us || !screencast_shows_whole_view(&cast->view, event))
         return;
     const char *data = json_string(event->params, "data", "");
     size_t length = strlen(data);
@@ -138,23 +160,22 @@ static void on_disturbance(void *context, const struct cdp_event *event)
     cast->disturbed_until_us = json_bool(event->params, "disturbed") ? INT64_MAX : clock_now_us();
 }
 
-static void on_resize(void *context, const struct cdp_event *event)
+void screencast_resize_view(struct view_size *view, const struct cdp_event *event)
 {
-    struct screencast *cast = context;
-    cast->view.size = (struct dimensions){(int)json_number(event->params, "width", 0),
-                                          (int)json_number(event->params, "height", 0)};
-    cast->view.wrong_since_us = 0;
+    view->size = (struct dimensions){(int)json_number(event->params, "width", 0),
+                                     (int)json_number(event->params, "height", 0)};
+    view->wrong_since_us = 0;
 }
 
-/* With `sendLastFrame`, a frame that comes while too many are unanswered is kept for later. */
+static void on_resize(void *context, const struct cdp_event *event)
+{
+    screencast_resize_view(&((struct screencast *)context)->view, event);
+}
+
 static struct cdp_request *request_frames(struct screencast *cast)
 {
-    struct dimensions size = cast->size;
-    return cdp_begin(&cast->window.session, "Page.startScreencast",
-                     "{format:%s,quality:%d,maxWidth:%d,maxHeight:%d,everyNthFrame:%d,"
-                     "maxFramesInFlight:8,sendLastFrame:true}",
-                     image_format(cast), JPEG_QUALITY[cast->options->record_quality], size.width,
-                     size.height, cast->pace.every_nth);
+    return screencast_request(cast->options, cast->size, &cast->window.session,
+                              cast->pace.every_nth);
 }
 
 /* The browser answers with the window's picture as it is now. */
@@ -173,12 +194,9 @@ static struct cdp_request *begin(struct screencast *cast, const struct target *w
         {VIEWPORT_CHANGED, on_resize},
         {0},
     };
-    const struct page_options *page = page_options(cast->page);
     cast->window = *window;
     cast->disturbed_until_us = 0;
-    cast->view = (struct view_size){.size = page->viewport,
-                                    .is_fixed = !page->attach,
-                                    .is_emulated = page->external_tab != NULL};
+    cast->view = screencast_view(cast->page);
     cast->pace = (struct frame_pace){
         .fps = video_fps(cast->video),
         .round_trip_us = 2 * atomic_load(&page_browser_clock(cast->page)->delay_us),
@@ -231,9 +249,8 @@ static void photograph_popup(struct screencast *cast)
     if (cast->popup_image.size)
         add_picture(cast, cast->popup_image_us, &cast->popup_image);
     buffer_truncate(&cast->popup_image, 0);
-    window_camera_take(&cast->camera, &cast->window, image_format(cast),
-                       JPEG_QUALITY[cast->options->record_quality], wait_for(PICTURE_US),
-                       &cast->popup_image);
+    window_camera_take(&cast->camera, &cast->window, screencast_format(cast->options),
+                       screencast_quality(cast->options), wait_for(PICTURE_US), &cast->popup_image);
     cast->popup_image_us = clock_now_us();
 }
 

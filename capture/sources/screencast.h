@@ -4,6 +4,7 @@
 
 #include "capture/page/page.h"
 #include "capture/sources/fine_screen.h"
+#include "capture/sources/view_size.h"
 #include "encode/video.h"
 
 /* Emitted with {disturbed: true} and then false around anything, such as a full-page screenshot,
@@ -20,6 +21,18 @@ double screencast_scale(const struct page *page, const struct run_options *optio
 
 /* Of the video, in pixels. */
 struct dimensions screencast_size(const struct page *page, const struct run_options *options);
+
+/* Of the pictures on their way to the encoder, as the protocol names them. */
+const char *screencast_format(const struct run_options *options);
+int screencast_quality(const struct run_options *options);
+
+/* For one who listens to the frames itself. A frame that does not show the whole view is to be left
+ * out, and the view is then mended. */
+struct cdp_request *screencast_request(const struct run_options *options, struct dimensions size,
+                                       const struct cdp_session *window, int every_nth);
+struct view_size screencast_view(const struct page *page);
+void screencast_resize_view(struct view_size *view, const struct cdp_event *viewport_changed);
+bool screencast_shows_whole_view(struct view_size *view, const struct cdp_event *event);
 
 /* Borrows `screen`, which may be NULL. */
 struct screencast *screencast_new(struct page *page, struct video *video,

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "capture/page/reader_script.h"
 #include "capture/page/remote_value.h"
 #include "util/embed.h"
+#include "util/js_module.h"
 #include "util/json_write.h"
 #include "util/mem.h"
 
@@ -44,10 +44,10 @@ static char *hold_function(void)
 {
     struct buffer text = {0};
     buffer_puts(&text, "function (subject, isFrame) {\n");
-    reader_script_append_module(&text, geometry_module);
-    reader_script_append_module(&text, floating_module);
-    reader_script_append_module(&text, lazy_content_module);
-    reader_script_append_module(&text, held_document_module);
+    js_module_append(&text, geometry_module);
+    js_module_append(&text, floating_module);
+    js_module_append(&text, lazy_content_module);
+    js_module_append(&text, held_document_module);
     buffer_puts(&text, "return holdDocument(subject, isFrame);\n"
                        "//# sourceURL=tabcap://scroll_capture.js\n}");
     return buffer_release(&text);

@@ -31,7 +31,9 @@ struct capture {
     bool is_rolling;
     const struct capture *rolling;
     struct page *page;       /* from `start` to `collect` */
-    int64_t start_us;        /* when the run, and its video, began; 0 until then */
+    int64_t start_us;        /* when the run, and its video, began, by the page's clock; or 0 */
+    int64_t real_end_us;     /* `end_us` by clock_now_us() */
+    int64_t real_lead_us;    /* how far clock_now_us() was ahead of the page's at the start */
     int64_t end_us;          /* from `stop` on */
     struct video *video;     /* the recorder's, for others to draw in and give chapters; or NULL */
     size_t lost_marks;       /* how many were too many to become chapters */

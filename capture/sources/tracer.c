@@ -196,8 +196,9 @@ static bool write_ending(struct tracer *tracer, struct error *err)
 {
     struct script_maps *maps = profiled_scripts_maps(&tracer->scripts, tracer->capture->page);
     const struct capture *capture = tracer->capture;
-    int64_t start_us =
-        capture->start_us ? capture->start_us + page_browser_clock(capture->page)->offset_us : 0;
+    int64_t start_us = capture->start_us ? capture->start_us + capture->real_lead_us +
+                                               page_browser_clock(capture->page)->offset_us
+                                         : 0;
     struct buffer ending = {0};
     write_rundown(tracer, maps, &ending);
     buffer_puts(&ending, "\n],");

@@ -105,7 +105,7 @@ static bool persist(struct action *action, struct element_query query, attempt_b
                               element->match_count);
             return true;
         }
-    } while (wait_sleep(action->patience, RETRY_US, NULL));
+    } while (page_clock_sleep(page_clock(call->page), RETRY_US, action->patience, NULL));
     if (!wait_check(call->wait, err))
         return false;
     return found ? error_set(err, ERROR_SCRIPT, "%s %s", element->label, attempt->obstacle)
@@ -185,18 +185,21 @@ static bool approach(struct action *action, struct attempt *attempt, struct erro
         return false;
     if (*attempt->obstacle || attempt->aim.mode == AIM_ONLY || action_found(action, "isOption"))
         return true;
+    struct page_clock *clock = page_clock(action->call->page);
     struct point first = action->spot;
-    if (!await_next_frame(action, attempt->aim, err) || !locate(action, attempt, &arrived, err))
+    if (!await_next_frame(action, attempt->aim, err) ||
+        !page_clock_step(clock, action->call->wait, err) || !locate(action, attempt, &arrived, err))
         return false;
     /* What a hover brings up may well cover the element. */
     if (attempt->aim.mode == AIM_HOVER && *attempt->obstacle)
         return obstruct(attempt, "");
-    attempt->began_us = attempt->began_us ? attempt->began_us : clock_now_us();
+    int64_t now_us = page_clock_now_us(clock);
+    attempt->began_us = attempt->began_us ? attempt->began_us : now_us;
     if (*attempt->obstacle)
         return true;
     if (hypot(action->spot.x - first.x, action->spot.y - first.y) < 0.5)
         return arrived || obstruct(attempt, "is in a frame that the pointer does not reach");
-    if (clock_now_us() - attempt->began_us < STILLNESS_US)
+    if (now_us - attempt->began_us < STILLNESS_US)
         return obstruct(attempt, "is still moving");
     return await_next_frame(action, attempt->aim, err);
 }
@@ -310,7 +313,7 @@ bool action_perform(struct verb_call *call, const char *name, action_body *body,
     struct action action = {call,
                             options,
                             {page_input(page), verb_window(call).session, call->wait},
-                            wait_within(call->wait, options->timeout_us)};
+                            page_clock_within(page_clock(page), call->wait, options->timeout_us)};
     struct surroundings before = {dialogs_count(page_dialogs(page)),
                                   downloads_count(page_downloads(page))};
     before.targets = targets_list(page_targets(page), &before.target_count);

@@ -156,7 +156,7 @@ static cJSON *settle(struct changes *changes, bool fully, struct wait wait)
 {
     struct wait for_page = wait_within(wait, LOAD_PATIENCE_US);
     struct wait for_requests = wait_within(wait, fully ? REQUEST_PATIENCE_US : 0);
-    wait = wait_within(wait, SETTLE_PATIENCE_US);
+    wait = page_clock_within(page_clock(changes->call->page), wait, SETTLE_PATIENCE_US);
     struct buffer request = {0};
     json_write(&request, "{value:{before:%p,fully:%i}}", changes->before.data, fully);
     cJSON *differences = NULL;

@@ -44,6 +44,7 @@ static bool hold(const struct verb_call *call, struct element *element, const st
                  struct error *err)
 {
     element->frame = match->frame;
+    element->clock = page_clock(call->page);
     element->visible = match->visible;
     snprintf(element->ref, sizeof element->ref, "%s", match->ref);
     snprintf(element->label, sizeof element->label, "%s", match->label);
@@ -92,11 +93,13 @@ bool element_miss(const struct verb_call *call, struct element_query query, stru
 bool element_call(const struct element *element, const char *function, const char *argument,
                   struct wait wait, cJSON **result, struct error *err)
 {
+    struct cdp_request *request =
+        cdp_begin(&element->frame.session, "Runtime.callFunctionOn",
+                  "{objectId:%s,functionDeclaration:%s,arguments:[{value:%p}],objectGroup:%s,"
+                  "returnByValue:true,awaitPromise:true}",
+                  element->object_id, function, argument, element->group);
     cJSON *reply;
-    bool ok = cdp_call(&element->frame.session, wait, &reply, err, "Runtime.callFunctionOn",
-                       "{objectId:%s,functionDeclaration:%s,arguments:[{value:%p}],objectGroup:%s,"
-                       "returnByValue:true,awaitPromise:true}",
-                       element->object_id, function, argument, element->group) &&
+    bool ok = page_clock_await(element->clock, request, wait, &reply, err) &&
               remote_check_result(reply, err);
     if (result)
         *result = ok ? reply : NULL;

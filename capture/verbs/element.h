@@ -6,6 +6,7 @@
 /* Start one as {0}. The page keeps the element alive until element_release. */
 struct element {
     struct frame frame; /* frame.session is the one that knows object_id */
+    struct page_clock *clock;
     char object_id[CDP_ID_SIZE];
     char group[CDP_ID_SIZE]; /* an objectGroup: whatever is put in it is released too */
     char ref[16];

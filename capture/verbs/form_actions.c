@@ -138,7 +138,8 @@ static bool upload_through_chooser(struct action *action, const char *files, str
         dialogs_queue(dialogs, (struct dialog_answer){.files_json = files, .urgent = true});
     bool ok = click(action, action_target(action, PURPOSE_CLICK), NULL, err);
     while (ok && dialogs_is_queued(dialogs, ticket)) {
-        ok = wait_sleep(action->patience, CHOOSER_PERIOD_US, NULL) ||
+        ok = page_clock_sleep(page_clock(action->call->page), CHOOSER_PERIOD_US, action->patience,
+                              NULL) ||
              (wait_check(action->call->wait, err) &&
               error_set(err, ERROR_SCRIPT, "%s opened no file chooser", action->element.label));
     }

@@ -55,8 +55,10 @@ static bool evaluate(const struct verb_call *call, const struct frame *top, cons
     char *code = as_script(top, call->operands.items[0], call->wait);
     char *script = xasprintf("%s\n//# sourceURL=%s", code, group);
     struct error failure = {0};
-    cdp_call(&top->session, call->wait, result, &failure, "Runtime.evaluate",
-             "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", script, group);
+    struct cdp_request *request =
+        cdp_begin(&top->session, "Runtime.evaluate",
+                  "{expression:%s,objectGroup:%s,replMode:true,awaitPromise:true}", script, group);
+    page_clock_await(page_clock(call->page), request, call->wait, result, &failure);
     free(script);
     free(code);
     if (frames_lost(page_inspector(call->page)->frames, top, &failure, call->wait))

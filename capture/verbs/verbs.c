@@ -74,8 +74,11 @@ bool verb_run(const struct verb *verb, struct option_values *own,
         return false;
     call->options = own ? own->fields : NULL;
     call->given = own;
-    return (!given->tab || windows_find(call->page, given->tab, call->wait, &call->tab, err)) &&
-           verb->run(call, err);
+    page_clock_enter(page_clock(call->page), call->wait);
+    bool ok = (!given->tab || windows_find(call->page, given->tab, call->wait, &call->tab, err)) &&
+              verb->run(call, err);
+    page_clock_leave(page_clock(call->page));
+    return ok;
 }
 
 struct target verb_window(const struct verb_call *call)
@@ -200,7 +203,7 @@ bool verb_step_run(struct verb_step *step, struct verb_call *call, struct error 
 {
     call->operands.items = (const char *const *)step->operands.items;
     call->operands.count = step->operands.count;
-    call->wait = wait_within(call->wait, step->limit_us);
+    call->wait = page_clock_within(page_clock(call->page), call->wait, step->limit_us);
     return verb_run(step->verb, step->own.group ? &step->own : NULL, &step->common, call, err);
 }
 

@@ -16,14 +16,16 @@
 static bool await_expectation(struct verb_call *call, int64_t limit_us, struct verdict *verdict,
                               struct error *err)
 {
-    struct wait patience = wait_within(call->wait, limit_us);
-    int64_t start_us = clock_now_us();
+    struct page_clock *clock = page_clock(call->page);
+    struct wait patience = page_clock_within(clock, call->wait, limit_us);
+    int64_t wait_id = clock_now_us();
+    int64_t start_us = page_clock_now_us(clock);
     bool last_look = false;
-    while (expectation_look(call, call->options, last_look ? 0 : start_us, verdict, err)) {
+    while (expectation_look(call, call->options, last_look ? 0 : wait_id, verdict, err)) {
         if (verdict->met || verdict->final || last_look)
             return true;
-        int64_t pause_us = MAX((clock_now_us() - start_us) / 10, SHORTEST_PAUSE_US);
-        last_look = !wait_sleep(patience, MIN(pause_us, LONGEST_PAUSE_US), NULL);
+        int64_t pause_us = MAX((page_clock_now_us(clock) - start_us) / 10, SHORTEST_PAUSE_US);
+        last_look = !page_clock_sleep(clock, MIN(pause_us, LONGEST_PAUSE_US), patience, NULL);
         if (!wait_check(call->wait, err))
             break;
     }
@@ -44,7 +46,7 @@ static bool wait_or_sleep(struct verb_call *call, struct buffer *line, struct er
     const struct expectation *expected = call->options;
     if (expectation_is_empty(expected)) {
         buffer_printf(line, "wait-for %g ms", (double)expected->timeout_us / MILLISECOND_US);
-        return wait_sleep(call->wait, expected->timeout_us, err);
+        return page_clock_sleep(page_clock(call->page), expected->timeout_us, call->wait, err);
     }
     int64_t limit_us = expected->timeout_us ? expected->timeout_us : VERB_USUAL_US;
     struct verdict verdict = {0};
@@ -108,6 +110,38 @@ static bool run_expect(struct verb_call *call, struct error *err)
     return ok;
 }
 
+static bool run_advance(struct verb_call *call, struct error *err)
+{
+    const int64_t *timeout_us = call->options;
+    struct page_clock *clock = page_clock(call->page);
+    int64_t start_us = page_clock_now_us(clock);
+    int64_t duration_us;
+    if (!option_read_time(call->operands.items[0], "TIME", &duration_us, err))
+        return false;
+    bool ok = page_clock_sleep(clock, duration_us, wait_within(call->wait, *timeout_us), err);
+    double passed_ms = (double)(page_clock_now_us(clock) - start_us) / MILLISECOND_US;
+    if (!ok)
+        return error_context(err, "letting time pass, after %.0f ms of it", passed_ms);
+    char *line = xasprintf("advance %.0f ms", passed_ms);
+    report(call, line);
+    free(line);
+    struct buffer note = {0};
+    json_set(&call->result, "advancedMs:%.3f", passed_ms);
+    json_set_take(&call->result, "unfollowed", page_clock_unfollowed(clock, &note));
+    if (note.size)
+        buffer_printf(&call->text, "%s\n", note.data);
+    buffer_free(&note);
+    return true;
+}
+
+static const struct option_group advance_options = {
+    .title = "Clock",
+    .size = sizeof(int64_t),
+    .rows = (const struct option[]){{"timeout", OPTION_SECONDS, 0, "SECONDS",
+                                     "the most real time that it may take", "600"},
+                                    {0}},
+};
+
 /* clang-format off */
 #define AT(field) offsetof(struct expectation, field)
 #define GROUP(...) \
@@ -144,5 +178,7 @@ const struct verb waiting_verbs[] = {
      &wait_options, run_wait_for},
     {"wait", "", "the same as \"wait-for\"", &wait_options, run_wait_for},
     {"expect", "", "fail unless the page comes to be as described", &expect_options, run_expect},
+    {"advance", "TIME", "let this much of the page's time pass, such as 2s or 500ms",
+     &advance_options, run_advance},
     {0},
 };

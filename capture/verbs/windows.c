@@ -155,14 +155,15 @@ static bool run_select_window(struct verb_call *call, struct error *err)
     const struct choice *choice = call->options;
     if ((choice->index >= 0) + !!choice->title + !!choice->url != 1)
         return error_set(err, ERROR_USAGE, "give one of --index, --title and --url");
-    struct wait patience = wait_within(call->wait, choice->timeout_us);
+    struct wait patience =
+        page_clock_within(page_clock(call->page), call->wait, choice->timeout_us);
     struct windows windows = {0};
     const struct window *window;
     do {
         windows_free(&windows);
         windows = windows_list(call->page, call->wait);
         window = choose(&windows, choice);
-    } while (!window && wait_sleep(patience, LOOK_AGAIN_US, NULL));
+    } while (!window && page_clock_sleep(page_clock(call->page), LOOK_AGAIN_US, patience, NULL));
     bool ok = window
                   ? windows_select(call->page, &window->target, call->wait, err)
                   : wait_check(call->wait, err) && error_set(err, ERROR_SCRIPT, "no such window");

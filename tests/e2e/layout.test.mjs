@@ -51,6 +51,7 @@ const CAPTURE_LAYERS = [
   ["sources"],
   ["page"],
   ["input", "app"],
+  ["clock"],
   ["cdp"],
   ["net", "redact"],
   ["npm"],

@@ -141,6 +141,8 @@ export interface Page {
   /** A bare `timeout` is in milliseconds. Alone, it is how long to sleep. */
   waitFor(options: Expectation & { idle?: boolean }): Promise<Reply>;
   wait: Page["waitFor"];
+  /** Lets the page's time pass, such as "2s" or "500ms". */
+  advance(time: string, options?: Common): Promise<Reply>;
   /** Tries for 5 seconds, unless told otherwise, and then rejects with what it found. */
   expect(
     options: Expectation & {

@@ -49,6 +49,15 @@ function animationTimeLeftMs(older) {
     .reduce((most, left) => Math.max(most, Math.min(left, ANIMATION_MS)), 0);
 }
 
+/** @param {Set<Animation>} older On the virtual clock, the others never get past their start. */
+function finishFrozenAnimations(older) {
+  for (const animation of document.getAnimations()) {
+    const isFrozen = animation.playState === "running" && animation.currentTime === 0;
+    const ends = Number.isFinite(animation.effect?.getComputedTiming().endTime);
+    if (isFrozen && ends && animation.playbackRate > 0 && !older.has(animation)) animation.finish();
+  }
+}
+
 export class LazyContent {
   /** @type {Map<Loadable, Promise<unknown>>} */
   #loads = new Map();
@@ -82,6 +91,7 @@ export class LazyContent {
     );
     await Promise.race([ready, sleep(WAIT_BUDGET_MS - this.#waitedMs)]);
     this.#waitedMs += performance.now() - began;
+    finishFrozenAnimations(this.#olderAnimations);
     this.#olderAnimations = new Set(document.getAnimations());
   }
 }
