@@ -155,7 +155,8 @@ bool history_advance(struct history *history, const struct routes *routes, struc
     free(history->kind_of);
     return HEAP_ALLOC(history->kind_of, routes->heap->node_count, err) &&
            carry_lives_over(history, routes->heap, err) && count_kinds(history, routes, err) &&
-           measure_nodes(history, routes, err) && history_measure_slots(history, routes, err);
+           measure_nodes(history, routes, err) && history_count_groups(history, routes, err) &&
+           history_measure_slots(history, routes, err);
 }
 
 void history_free(struct history *history)
@@ -166,6 +167,9 @@ void history_free(struct history *history)
     free(history->kind_of);
     intern_free(&history->kind_keys);
     free(history->kind_counts.items);
+    free(history->group_of);
+    intern_free(&history->group_keys);
+    free(history->group_counts.items);
     intern_free(&history->slot_keys);
     free(history->slots.items);
 }

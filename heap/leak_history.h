@@ -37,6 +37,9 @@ struct history {
     uint32_t *kind_of;  /* the same; HEAP_NONE unless it is one of the app's things */
     struct intern kind_keys;
     VECTOR(struct trend) kind_counts;
+    uint32_t *group_of; /* the things of one kind in one place; HEAP_NONE if that place is new */
+    struct intern group_keys;
+    VECTOR(struct trend) group_counts;
     struct intern slot_keys;
     VECTOR(struct slot) slots;
     bool ids_changed; /* V8 numbered its objects afresh, so nothing is known to be the same */
@@ -56,7 +59,8 @@ bool leak_is_our_script(const char *url);
 /* Takes in the next snapshot, whose app routes have been found. Start `snapshot` at -1. */
 bool history_advance(struct history *history, const struct routes *routes, struct error *err);
 
-/* The last step of that. */
+/* The last steps of that. */
+bool history_count_groups(struct history *history, const struct routes *routes, struct error *err);
 bool history_measure_slots(struct history *history, const struct routes *routes, struct error *err);
 
 void history_free(struct history *history);

@@ -10,6 +10,8 @@ static const struct trend *trend_of(const struct history *history, struct leak_g
 {
     if (gauge.kind == GAUGE_KIND)
         return &history->kind_counts.items[gauge.subject];
+    if (gauge.kind == GAUGE_GROUP)
+        return &history->group_counts.items[gauge.subject];
     if (gauge.kind == GAUGE_SLOT)
         return history->slots.items[gauge.subject].node == HEAP_NONE
                    ? NULL
@@ -34,7 +36,8 @@ static void read_gauge(const struct history *history, const struct collection_le
             *first = length->first;
             *latest = length->latest;
         }
-    } else if (trend_of(history, gauge) && (!history->ids_changed || gauge.kind == GAUGE_KIND)) {
+    } else if (trend_of(history, gauge) &&
+               (!history->ids_changed || gauge.kind == GAUGE_KIND || gauge.kind == GAUGE_GROUP)) {
         *first = trend_of(history, gauge)->first;
         *latest = trend_of(history, gauge)->latest;
     }

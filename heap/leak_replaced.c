@@ -4,37 +4,10 @@
 
 #include "heap/analysis.h"
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
-    return (hash ^ '.') * UINT64_C(0x100000001B3);
-}
-
-/* Unlike routes_hash, these hold from one snapshot to the next. */
-static bool hash_routes_by_name(const struct routes *routes, uint64_t **hashes, struct error *err)
-{
-    const struct heap *heap = routes->heap;
-    if (!HEAP_ALLOC(*hashes, heap->node_count, err))
-        return false;
-    for (uint32_t i = 0; i < routes->count; i++) {
-        uint32_t node = routes->order[i], edge = routes->edge[node];
-        if (edge == HEAP_NONE) {
-            (*hashes)[node] = heap->id[node];
-            continue;
-        }
-        bool named =
-            heap->edge_type[edge] == EDGE_PROPERTY || heap->edge_type[edge] == EDGE_CONTEXT;
-        (*hashes)[node] =
-            hash_text((*hashes)[routes->parent[node]], named ? heap_edge_name(heap, edge) : "");
-    }
-    return true;
-}
-
 bool history_measure_slots(struct history *history, const struct routes *routes, struct error *err)
 {
     uint64_t *hashes;
-    if (!hash_routes_by_name(routes, &hashes, err))
+    if (!routes_hash_names(routes, true, &hashes, err))
         return false;
     for (size_t i = 0; i < history->slots.count; i++)
         history->slots.items[i].node = HEAP_NONE;

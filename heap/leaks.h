@@ -39,6 +39,7 @@ enum {
 struct leak_gauge {
     enum {
         GAUGE_KIND,     /* the number of things of its class */
+        GAUGE_GROUP,    /* the number of them in its place */
         GAUGE_SLOT,     /* the size of whichever collection is in a place */
         GAUGE_HOLDINGS, /* these four are of the node whose id is `subject` */
         GAUGE_LENGTH,

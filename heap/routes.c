@@ -26,6 +26,33 @@ bool routes_init(struct routes *routes, const struct heap *heap, struct error *e
     return true;
 }
 
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
+    return (hash ^ '.') * UINT64_C(0x100000001B3);
+}
+
+bool routes_hash_names(const struct routes *routes, bool with_start, uint64_t **hashes,
+                       struct error *err)
+{
+    const struct heap *heap = routes->heap;
+    if (!HEAP_ALLOC(*hashes, heap->node_count, err))
+        return false;
+    for (uint32_t i = 0; i < routes->count; i++) {
+        uint32_t node = routes->order[i], edge = routes->edge[node];
+        if (edge == HEAP_NONE) {
+            (*hashes)[node] = with_start ? heap->id[node] : 0;
+            continue;
+        }
+        bool named =
+            heap->edge_type[edge] == EDGE_PROPERTY || heap->edge_type[edge] == EDGE_CONTEXT;
+        (*hashes)[node] =
+            hash_text((*hashes)[routes->parent[node]], named ? heap_edge_name(heap, edge) : "");
+    }
+    return true;
+}
+
 void routes_free(struct routes *routes)
 {
     free(routes->role);

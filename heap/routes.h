@@ -35,5 +35,10 @@ void routes_reach_all(struct routes *routes);
  * step repeats. The caller frees the array. */
 bool routes_hash(const struct routes *routes, uint64_t **hashes, struct error *err);
 
+/* The same, of the names of its properties and variables, which hold from one snapshot to the next.
+ * `with_start` adds the id of the node at which it starts. */
+bool routes_hash_names(const struct routes *routes, bool with_start, uint64_t **hashes,
+                       struct error *err);
+
 /* Accepts {0}. */
 void routes_free(struct routes *routes);
