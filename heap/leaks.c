@@ -64,7 +64,7 @@ struct leak leak_describe(const struct routes *routes, uint32_t node)
                                   : heap_original_name(heap, routes->namer, node)),
         .path = buffer_release(&path),
         .id = heap->id[node],
-        .place = heap_place(heap, heap->location[node]),
+        .place = heap_place(heap, heap->location[heap_unbound(heap, node)]),
     };
     if (routes->namer && leak.place.known)
         routes->namer->place(routes->namer->context, &leak.place);

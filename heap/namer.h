@@ -20,6 +20,9 @@ struct heap_namer {
     void *context;
 };
 
+/* The function that bind() made `node` from; any other node itself. */
+uint32_t heap_unbound(const struct heap *heap, uint32_t node);
+
 /* A function's name, or the name of any other node's class. `namer` may be NULL. */
 const char *heap_original_name(const struct heap *heap, const struct heap_namer *namer,
                                uint32_t node);

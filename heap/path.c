@@ -6,6 +6,7 @@
 #include "util/json_write.h"
 #include "util/text.h"
 
+#define MAX_BINDINGS 8
 #define ARROW " → "
 #define ELLIPSIS "…"
 
@@ -59,9 +60,22 @@ static void append_module(struct buffer *out, const char *url)
     append_labelled(out, "module", file, end - file);
 }
 
+uint32_t heap_unbound(const struct heap *heap, uint32_t node)
+{
+    for (int bindings = 0; bindings < MAX_BINDINGS && heap->type[node] == NODE_CLOSURE;
+         bindings++) {
+        uint32_t target = heap_child(heap, node, "bound_function");
+        if (target == HEAP_NONE)
+            break;
+        node = target;
+    }
+    return node;
+}
+
 const char *heap_original_name(const struct heap *heap, const struct heap_namer *namer,
                                uint32_t node)
 {
+    node = heap_unbound(heap, node);
     const char *name = heap->type[node] == NODE_CLOSURE
                            ? heap_name(heap, node)
                            : heap_class_name(heap, heap->class_of[node]);

@@ -30,7 +30,8 @@ static bool is_on_network(const char *url)
 static uint32_t initiator_url(struct event *event, const cJSON *data)
 {
     const char *url = json_string(data, "initiator.url", "");
-    if (!*url)
+    /* A module that a script preloads, as Vite's builds do, has "about:client". */
+    if (!is_on_network(url))
         url = json_string(cJSON_GetArrayItem(json_get(data, "stackTrace"), 0), "url", "");
     return is_on_network(url) ? trace_file_keep(event->trace, url) : 0;
 }

@@ -153,5 +153,6 @@ char *source_function_name(const char *source, size_t offset)
     struct word name = find_name(source, source + offset);
     if (word_is(name, "constructor"))
         name = enclosing_class(source, name.start);
-    return name.length ? xstrndup(name.start, name.length) : NULL;
+    /* A map may place `return () => …` at its first word. */
+    return name.length && !word_is(name, "return") ? xstrndup(name.start, name.length) : NULL;
 }

@@ -159,16 +159,18 @@ int64_t captures_start_us(const struct captures *captures)
 void captures_await_last_paint(struct captures *captures)
 {
     struct page *page = captures->capture.page;
-    bool is_virtual = page_clock_is_virtual(page_clock(page));
+    int paints = 0;
+    bool has_screenshot = false;
     FOR_EACH_SOURCE (source, captures) {
-        bool needs_paint = is_video(source) || (is_virtual && source->type == &screenshot_source);
-        if (!needs_paint || !source->started)
-            continue;
-        if (is_virtual)
-            page_clock_step(page_clock(page), wait_for(PAGE_PATIENCE_US), NULL);
-        else
-            page_await_paint(page, LAST_PAINT_US);
-        return;
+        if (source->started && source->type->last_paints > paints)
+            paints = source->type->last_paints;
+        has_screenshot |= source->started && source->type == &screenshot_source;
+    }
+    if (!page_clock_is_virtual(page_clock(page))) {
+        for (int i = 0; i < paints; i++)
+            page_await_paint(page, LAST_PAINT_US / paints);
+    } else if (paints || has_screenshot) {
+        page_clock_step(page_clock(page), wait_for(PAGE_PATIENCE_US), NULL);
     }
 }
 

@@ -24,8 +24,8 @@ bool captures_check(const struct captures *captures, struct error *err);
 /* When the run began: the time of the video's first frame, if there is one. */
 int64_t captures_start_us(const struct captures *captures);
 
-/* A video should end with what was done last, which takes the page a frame to show. Waits for that
- * frame, if a video is being recorded. */
+/* A video or a trace should end with what was done last, which takes the page a frame to show.
+ * Waits for that frame, if one of them is being captured. */
 void captures_await_last_paint(struct captures *captures);
 
 /* Stops the sources at `end_us`, and takes from the browser all that they need. */

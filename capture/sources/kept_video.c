@@ -60,6 +60,7 @@ static void kept_video_free(void *self)
 
 const struct source_type kept_video_source = {
     .name = "record",
+    .last_paints = 1,
     .size = sizeof(struct kept_video),
     .open = kept_video_open,
     .stop = kept_video_stop,

@@ -255,6 +255,7 @@ const struct source_type recorder_source = {
     .name = "record",
     .lease = "the recorder",
     .kept = &kept_video_source,
+    .last_paints = 1,
     .size = sizeof(struct recorder),
     .path = recorder_path,
     .open = recorder_open,

@@ -66,6 +66,7 @@ struct source_type {
     const char *name;  /* its key in the result's `artifacts` */
     const char *lease; /* what no two runs can have at once; may be NULL */
     bool from_load;    /* it starts before the page loads, even without --capture-load */
+    int last_paints;   /* how many more paints it needs in order to have the script's last change */
     const struct source_type *kept; /* takes its place to save from a rolling capture; or NULL */
     size_t size;                    /* of its state, which starts zeroed */
 

@@ -261,6 +261,8 @@ static void tracer_free(void *self)
 const struct source_type tracer_source = {
     .name = "performanceTrace",
     .lease = "the tracer",
+    /* An interaction is traced only when its frame has reached the screen, after the next began. */
+    .last_paints = 2,
     .size = sizeof(struct tracer),
     .path = tracer_path,
     .open = tracer_open,

@@ -171,10 +171,11 @@ test("workers, other sites' frames and collections of numbers are examined, and 
 test("a leak in a minified build has its original names, also when closing a window renumbers the heap", async () => {
   const cwd = scratch({
     "index.html": '<script type="module" src="/src/main.js"></script>',
-    "src/main.js": `import { makeAudit } from "./audit.js";
+    "src/main.js": `import { first, makeAudit } from "./audit.js";
       const record = makeAudit();
       window.act = async () => {
         record();
+        addEventListener("resize", first.bind(null, []));
         const popup = open("/empty.html");
         await new Promise((done) => (popup.onload = done));
         popup.close();
@@ -198,10 +199,15 @@ test("a leak in a minified build has its original names, also when closing a win
     "--leak-extra-repetitions=0",
   ];
   const { leaks } = (await run([...flags, "--json", "await act()"], { cwd, status: 1 })).json;
+  leaks.sort((a, b) => a.class.localeCompare(b.class));
   assert.deepEqual(
     leaks.map((leak) => [leak.class, leak.countPerRepetition, leak.location?.url ?? leak.path]),
-    [["AuditEntry", 1, "src/audit.js"]],
+    [
+      ["AuditEntry", 1, "src/audit.js"],
+      ["Function", 1, "src/audit.js"],
+    ],
   );
+  assert.match(leaks[1].path, /EventListener → \(closure first\)$/);
   assert.match(
     leaks[0].path,
     /\.record → \(closure addEntry\)\.auditLog → Array\[\d\] → AuditEntry$/,

@@ -19,7 +19,7 @@ after(() => server.close());
 const summary = async (kind, file, cwd) =>
   (await runOk([kind, "summary", file, "--json", "--top", "0"], { cwd })).json;
 
-test("a gzipped trace has the load, the interaction and the run's zero", async () => {
+test("a gzipped trace has the load, the last interaction and the run's zero", async () => {
   const script = `
     import { mouse } from "tabcap";
     performance.mark("begun");
@@ -27,8 +27,6 @@ test("a gzipped trace has the load, the interaction and the run's zero", async (
     while (!performance.getEntriesByName("first-contentful-paint").length) await frames();
     await mouse.moveTo(50, 50);
     await mouse.click();
-    await frames();
-    await frames();
     console.log(performance.getEntriesByName("first-contentful-paint")[0].startTime);`;
   const flags = ["--url", server.url, "--performance-trace", "a.json.gz", "--capture-load"];
   const { cwd, json } = await runOk([...flags, "--json", script]);

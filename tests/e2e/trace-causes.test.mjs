@@ -39,6 +39,18 @@ test("the order of a trace's events changes no cause", async () => {
   assert.deepEqual(comparableCauses(summary), ANSWERS["redirects.json.gz"]);
 });
 
+test("a module that a script preloads hangs from that script", async () => {
+  const { traceEvents } = JSON.parse(gunzipSync(readFileSync(path.join(FIXTURES, "text.json.gz"))));
+  const last = ANSWERS["text.json.gz"].chain.urls.at(-1);
+  const { data: request } = traceEvents.find(
+    ({ name, args }) => name === "ResourceSendRequest" && args.data.url === last,
+  ).args;
+  request.stackTrace ??= [{ url: request.initiator.url }];
+  request.initiator = { type: "script", url: "about:client" };
+  const { chain } = comparableCauses(await summaryOf("trace", saved(traceEvents)));
+  assert.deepEqual(chain, ANSWERS["text.json.gz"].chain);
+});
+
 test("each cause comes with advice", async () => {
   const { stdout } = await runOk(["trace", "summary", path.join(FIXTURES, "lazy-image.json.gz")]);
   for (const line of [

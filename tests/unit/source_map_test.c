@@ -171,6 +171,7 @@ TEST(function_names_are_read_from_source)
         {"const same = a == ^(b) => b", "(null)"},
         {"button.onclick = ^() => {}", "(null)"},
         {"return ^() => {}", "(null)"},
+        {"^return () => {}", "(null)"},
         {"^", "(null)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
