@@ -51,7 +51,7 @@ for (const version of VITE_VERSIONS) {
     });
 
     test("the list of requests has the app's, and none for a script", async () => {
-      const { stdout } = await session.runOk(["network"]);
+      const { stdout } = await session.runOk(["network", "--resource", "script"]);
       assert.match(stdout, /src\/lazy\.js/);
       assert.doesNotMatch(stdout, /tabcap-run-/);
     });
