@@ -356,6 +356,7 @@ void cdp_detach(const struct cdp_session *session)
 {
     struct cdp_session root = cdp_session(session->cdp, "");
     cdp_send(&root, "Target.detachFromTarget", "{sessionId:%s}", session->id);
+    cdp_emit(&root, SESSION_DETACHED, "{}");
 }
 
 /* The I/O thread */

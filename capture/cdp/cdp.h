@@ -60,6 +60,11 @@ const struct cdp_session *cdp_request_session(const struct cdp_request *request)
 /* Opens another session of a target, whose domains and state are its own. */
 bool cdp_attach(struct cdp *cdp, const char *target_id, struct wait wait,
                 struct cdp_session *session, struct error *err);
+
+/* Emitted by cdp_detach. When any session of a target ends, Chromium stops the copies of bodies
+ * that another had asked for with Network.configureDurableMessages. */
+#define SESSION_DETACHED "tabcap.sessionDetached"
+
 void cdp_detach(const struct cdp_session *session);
 
 /* Events */

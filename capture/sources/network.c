@@ -13,6 +13,7 @@
 
 #define QUEUE_LIMIT_BYTES (32 << 20)
 #define BROWSER_BUFFER_BYTES (256 << 20)
+#define ROLLING_BUFFER_BYTES (48 << 20)
 /* Larger post data is asked for when its entry is written. */
 #define INLINE_POST_BYTES (64 << 10)
 #define IDLE_US (250 * MILLISECOND_US)
@@ -28,7 +29,7 @@ struct queued_event {
 struct network {
     struct capture *capture;
     const char *path;
-    struct cdp_handler handlers[REQUEST_EVENT_COUNT + 4];
+    struct cdp_handler handlers[REQUEST_EVENT_COUNT + 5];
     struct queue *events;
     struct thread thread;
     struct traffic traffic;   /* the thread's, while it runs */
@@ -81,42 +82,58 @@ static void on_event(void *context, const struct cdp_event *event)
     queue_push_take(network->events, queued, sizeof *queued + queued->params.capacity);
 }
 
-static void keep_bodies_in_renderer(const struct cdp_session *session)
+typedef void target_action(const struct network *network, const struct cdp_session *session);
+
+/* A body is taken as soon as it is whole, so an endless capture need not let the browser fill up.
+ */
+static int buffer_bytes(const struct network *network)
+{
+    return network->capture->is_rolling ? ROLLING_BUFFER_BYTES : BROWSER_BUFFER_BYTES;
+}
+
+/* A copy outside the renderer, which a navigation does not clear. What the tunnel answers never
+ * passes the process that makes it. */
+static void keep_lasting_copies(const struct network *network, const struct cdp_session *session)
+{
+    if (!page_has_tunnel(network->capture->page))
+        cdp_send(session, "Network.configureDurableMessages",
+                 "{maxTotalBufferSize:%d,maxResourceBufferSize:%d}", buffer_bytes(network),
+                 REQUEST_BODY_LIMIT_BYTES);
+}
+
+static void keep_bodies(const struct network *network, const struct cdp_session *session)
 {
     cdp_send(session, "Network.enable",
              "{maxTotalBufferSize:%d,maxResourceBufferSize:%d,maxPostDataSize:%d}",
-             BROWSER_BUFFER_BYTES, 2 * REQUEST_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
+             buffer_bytes(network), 2 * REQUEST_BODY_LIMIT_BYTES, INLINE_POST_BYTES);
+    keep_lasting_copies(network, session);
 }
 
-static void keep_bodies(const struct cdp_session *session)
+static void keep_no_bodies(const struct network *network, const struct cdp_session *session)
 {
-    keep_bodies_in_renderer(session);
-    /* A copy outside the renderer, which a navigation does not clear. */
-    cdp_send(session, "Network.configureDurableMessages",
-             "{maxTotalBufferSize:%d,maxResourceBufferSize:%d}", BROWSER_BUFFER_BYTES,
-             REQUEST_BODY_LIMIT_BYTES);
-}
-
-static void keep_no_bodies(const struct cdp_session *session)
-{
+    (void)network;
     cdp_send(session, "Network.configureDurableMessages", "{}");
     cdp_send(session, "Network.enable", "{maxTotalBufferSize:0,maxResourceBufferSize:0}");
 }
 
 static void on_target(void *context, const struct cdp_event *event)
 {
-    const struct network *network = context;
-    (page_has_tunnel(network->capture->page) ? keep_bodies_in_renderer
-                                             : keep_bodies)(&event->session);
+    keep_bodies(context, &event->session);
 }
 
-static void for_each_target(const struct page *page, void (*act)(const struct cdp_session *))
+static void for_each_target(const struct network *network, target_action *act)
 {
     size_t count;
-    struct target *targets = targets_list(page_targets(page), &count);
+    struct target *targets = targets_list(page_targets(network->capture->page), &count);
     for (size_t i = 0; i < count; i++)
-        act(&targets[i].session);
+        act(network, &targets[i].session);
     free(targets);
+}
+
+static void on_session_detached(void *context, const struct cdp_event *event)
+{
+    (void)event;
+    for_each_target(context, keep_lasting_copies);
 }
 
 static void work(void *context)
@@ -148,6 +165,7 @@ static void listen_to_all(struct network *network)
 {
     struct cdp_handler *handler = network->handlers;
     *handler++ = (struct cdp_handler){TARGET_ATTACHED, on_target};
+    *handler++ = (struct cdp_handler){SESSION_DETACHED, on_session_detached};
     *handler++ = (struct cdp_handler){"Page.domContentEventFired", on_event};
     *handler++ = (struct cdp_handler){"Page.loadEventFired", on_event};
     for (size_t i = 0; i < COUNT_OF(request_events); i++)
@@ -170,8 +188,7 @@ static bool network_start(void *self, struct wait wait, struct error *err)
     network->traffic.deadline_us = INT64_MAX;
     thread_start(&network->thread, "tabcap-har", work, network);
     listen_to_all(network);
-    /* What the tunnel answers never passes the process that makes the lasting copies. */
-    for_each_target(page, page_has_tunnel(page) ? keep_bodies_in_renderer : keep_bodies);
+    for_each_target(network, keep_bodies);
     return catch_up(page, wait, err) || error_context(err, "starting the network trace");
 }
 
@@ -191,7 +208,7 @@ static bool network_collect(void *self, struct error *err)
     network->traffic.deadline_us = clock_now_us() + LAST_BODIES_US;
     queue_close(network->events);
     thread_join(&network->thread);
-    for_each_target(page, keep_no_bodies);
+    for_each_target(network, keep_no_bodies);
     return true;
 }
 

@@ -1,8 +1,10 @@
 // A long recording and many runs in a row. It fails unless memory is level and nothing goes wrong.
-// MINUTES (30) and RUNS (200) set their lengths, and PARTS=recording, runs or stops picks one.
+// MINUTES (30) and RUNS (200) set their lengths, and PARTS=recording, window, runs or stops picks one.
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocketServer } from "ws";
 import { startBrowser } from "../e2e/support/remote.mjs";
 import { openSession } from "../e2e/support/session.mjs";
 import { assertPlays, measure, median, Sandbox, scoreVideo, scratch } from "./support/index.mjs";
@@ -18,14 +20,33 @@ const TONE = `<script>
   tone.start();
 </script>`;
 
-const server = await serveClock({ "/tone": TONE });
+// Twice a second it changes, logs, fetches 100 kB and has a socket echo 1 kB.
+const DASHBOARD = `${TONE}<h1></h1><script>
+  const socket = new WebSocket("ws://127.0.0.1:" + location.search.slice(1));
+  let count = 0;
+  setInterval(async () => {
+    console.log("tick", (document.querySelector("h1").textContent = ++count));
+    if (socket.readyState === WebSocket.OPEN) socket.send("a message ".repeat(100));
+    await (await fetch("/rows.json?" + count)).json();
+    if (count % 10 === 0) console.error("something failed");
+  }, 500);
+</script>`;
+
+const server = await serveClock({
+  "/tone": TONE,
+  "/dashboard": DASHBOARD,
+  "/rows.json": {
+    headers: { "cache-control": "no-store" },
+    body: JSON.stringify(Array.from({ length: 3500 }, (_, id) => ({ id, name: "some row" }))),
+  },
+});
 
 /** Adds the medians of the second and of the last tenth, and returns their ratio. */
-function addGrowth(table, samplesMb) {
+function addGrowth(table, samplesMb, what = "own memory") {
   const tenth = Math.ceil(samplesMb.length / 10);
   const [early, late] = [samplesMb.slice(tenth, 2 * tenth), samplesMb.slice(-tenth)].map(median);
-  table.add("own memory, early", { ours: early, unit: "MB" });
-  table.add("own memory, late", { ours: late, unit: "MB" });
+  table.add(`${what}, early`, { ours: early, unit: "MB" });
+  table.add(`${what}, late`, { ours: late, unit: "MB" });
   return late / early;
 }
 
@@ -53,6 +74,56 @@ async function recording() {
   assert.deepEqual([frames, score.frames, score.backwards], [SECONDS * 60, SECONDS * 60, 0]);
   assert.ok(score.beeps > 0.95 * SECONDS, `only ${score.beeps} beeps were heard`);
   assert.ok(growth <= MAX_GROWTH, "memory grew");
+}
+
+const residentMb = (pid) =>
+  readFileSync(`/proc/${pid}/status`, "utf8").match(/^VmRSS:\s*(\d+)/m)[1] / 976.5625;
+
+/** Of the files that a process has open, nameless ones included. */
+function openFilesMb(pid) {
+  const files = readdirSync(`/proc/${pid}/fd`).map((fd) =>
+    statSync(`/proc/${pid}/fd/${fd}`, { throwIfNoEntry: false }),
+  );
+  return files.reduce((sum, file) => sum + (file?.isFile() ? file.blocks * 512 : 0), 0) / 1e6;
+}
+
+async function window() {
+  const sockets = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  sockets.on("connection", (socket) => socket.on("message", (data) => socket.send(`${data}`)));
+  await new Promise((done) => sockets.on("listening", done));
+  const url = `${server.url}/dashboard?${sockets.address().port}`;
+  const args = ["--url", url, "--keep-last", "60s", "--log-file", "/dev/null"];
+  const session = openSession("window", { cwd: scratch(), args, timeoutMs: 2000 * SECONDS });
+  await session.ready();
+  const { pid } = session.owner;
+  const others = () => session.sandbox.processes().filter((each) => each.pid !== pid);
+  const ofBrowser = (read) => others().reduce((sum, each) => sum + read(each.pid), 0);
+  const readers = {
+    "own memory": () => residentMb(pid),
+    "own disk": () => openFilesMb(pid),
+    "the browser's memory": () => ofBrowser(residentMb),
+    "the browser's open files": () => ofBrowser(openFilesMb),
+  };
+  const samples = [];
+  while (samples.length < 100) {
+    await sleep(SECONDS * 10);
+    samples.push(Object.values(readers).map((read) => read()));
+  }
+  const saveSeconds = [];
+  for (let turn = 0; turn < 3; turn++) {
+    const startedMs = performance.now();
+    await session.runOk(["evidence", "save", "last.zip"]);
+    saveSeconds.push((performance.now() - startedMs) / 1000);
+  }
+  await session.close();
+  sockets.close();
+
+  const table = new Table(`--keep-last 60s for ${SECONDS / 60} minutes`);
+  const column = (index) => samples.map((sample) => sample[index]);
+  const [memory, disk] = Object.keys(readers).map((what, i) => addGrowth(table, column(i), what));
+  table.add("evidence save", { ours: median(saveSeconds), unit: "s" });
+  table.print();
+  assert.ok(memory <= MAX_GROWTH && disk <= MAX_GROWTH, "memory or disk grew");
 }
 
 async function runs() {
@@ -103,7 +174,7 @@ async function stops() {
   assert.equal(heard, RUNS);
 }
 
-for (const part of [recording, runs, stops]) {
+for (const part of [recording, window, runs, stops]) {
   if (wanted(part.name)) await part();
 }
 await server.close();

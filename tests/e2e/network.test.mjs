@@ -238,3 +238,18 @@ test("a body outlives an immediate navigation, and --no-redact keeps secrets", a
   });
   assert.equal(entriesFor(log, "/next")[0].pageref, log.pages[1].id);
 });
+
+test("bodies are still saved after another of our sessions has left the page", async () => {
+  const server = await serve(ROUTES);
+  // Waiting for an expression attaches a debugger, which leaves with the document.
+  const flow = [
+    { type: "wait-for", js: "true" },
+    { type: "goto", url: "/next" },
+    { type: "run", script: `await (await fetch("/hop3")).text()` },
+  ];
+  const flags = ["--url", server.url, "--network-trace", "a.har"];
+  const { cwd } = await runOk([...flags, JSON.stringify(flow)]);
+  await server.close();
+  const [{ response }] = entriesFor(readHar(path.join(cwd, "a.har")), "/hop3");
+  assert.equal(response.content.text, "arrived");
+});
