@@ -252,7 +252,7 @@ static void walk_thread(struct walk *walk, struct thread *thread)
             close_span(walk);
         advance(walk, span->start_us);
         if (span->role == SPAN_TASK && !walk->open.count && walk->sampled)
-            tabcap_work_find(
+            find_tabcap_work(
                 &walk->summary->profile, walk->sampled,
                 (struct time_range){span->start_us, span->start_us + span->duration_us},
                 &walk->ours_in_task);

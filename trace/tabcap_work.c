@@ -8,7 +8,7 @@
  * compiling our call and copying its result. */
 #define SHARE_THAT_CLAIMS_A_TASK 0.1
 
-void tabcap_work_find(const struct cpu_profile *profile, const struct profile_thread *thread,
+void find_tabcap_work(const struct cpu_profile *profile, const struct profile_thread *thread,
                       struct time_range task, struct time_ranges *found)
 {
     found->count = 0;

@@ -8,5 +8,5 @@
 #define LEAST_TABCAP_WORK_US 1000
 
 /* Replaces the contents of `found` with the parts of a task that were tabcap's. */
-void tabcap_work_find(const struct cpu_profile *profile, const struct profile_thread *thread,
+void find_tabcap_work(const struct cpu_profile *profile, const struct profile_thread *thread,
                       struct time_range task, struct time_ranges *found);

@@ -205,7 +205,7 @@ for (const version of VITE_VERSIONS) {
       const network = await get("network?full");
       assert.match(
         network,
-        /lab.html\?token=\*\*\* .*\n {2}> authorization: \*\*\*\n {2}> x-fine: yes/,
+        /lab.html\?token=\*\*\* .*\n {2}> authorization: Bearer \*\*\*\n {2}> x-fine: yes/,
       );
       assert.match(network, /lab.html\?xhr \(xhr, .*\n {2}> X-Api-Key: \*\*\*/);
       assert.doesNotMatch(await get("?full"), /hunter22|k-123|t-456|b-789|x-012/);
