@@ -42,7 +42,8 @@ TEST(text_in_another_encoding_is_refused_with_its_line)
     } cases[] = {
         {"\xEF\xBB\xBFé\r\n", 7, ""},
         {"a\r\n\ncaf\xE9", 8, "text is not UTF-8 text, at line 3: save it as UTF-8"},
-        {"[\0]\0", 4, "text is not UTF-8 text, at line 1: save it as UTF-8"},
+        {"[\0]\0", 4,
+         "cannot read text: it is UTF-16 text, as Windows PowerShell writes: save it as UTF-8"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_true(outfile_save("text", cases[i].bytes, cases[i].size, NULL));
