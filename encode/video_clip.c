@@ -31,6 +31,8 @@ void video_clip_add_chapter(struct video_clip *clip, int64_t at_us, const char *
 
 void video_clip_end(struct video_clip *clip, int64_t to_us)
 {
+    if (clip->to_us)
+        return;
     /* With a whole last frame. */
     int64_t frames = (to_us * clip->fps + SECOND_US - 1) / SECOND_US;
     clip->to_us = frames * SECOND_US / clip->fps;

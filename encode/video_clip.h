@@ -15,7 +15,8 @@ int64_t video_clip_start_us(const struct video_clip *clip);
 /* `at_us` is from the clip's start. */
 void video_clip_add_chapter(struct video_clip *clip, int64_t at_us, const char *name);
 
-/* Waits until the encoder has reached `to_us` of the video, or has stalled. */
+/* Waits until the encoder has reached `to_us` of the video, or has stalled. Only the first call
+ * does anything. */
 void video_clip_end(struct video_clip *clip, int64_t to_us);
 
 /* Fills the size, rate, frames, dropped frames and `has_audio` of `stats`. The video may have

@@ -1,11 +1,13 @@
 // Reports to event_collector.c where each key and click went. A key that goes into a secret field or a
-// masked element is never named.
+// masked element is never named, unless it is one of COMMAND_KEYS.
 import { isSecretField } from "../npm/readers/secret_fields.js";
 
 const scope = /** @type {any} */ (globalThis);
 
 const LABEL_LENGTH = 40;
 const WHEEL_PAUSE_MS = 400;
+/** They leave a field or send its form, and tell nothing of what it holds. */
+const COMMAND_KEYS = ["Enter", "Tab", "Escape"];
 // An app's tests may fake these later.
 const wallClock = Date.now;
 const pageClock = performance.now.bind(performance);
@@ -63,7 +65,7 @@ function onKeyDown(event) {
   const hidden = isSecretField(target) || hidesItsField(target) || isMasked(event);
   const editing = hidden || target.matches?.(":read-write");
   if (event.repeat && !editing) return;
-  const key = hidden ? undefined : event.key;
+  const key = hidden && !COMMAND_KEYS.includes(event.key) ? undefined : event.key;
   const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
   heldKeys.set(event.code, key);
   report("input", { kind: "keyDown", key, editing, isText, target: describe(target) }, event);

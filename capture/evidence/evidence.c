@@ -177,7 +177,9 @@ void evidence_draw_cursor(struct evidence *evidence)
 
 void evidence_add_chapters(struct evidence *evidence)
 {
-    struct redactor *redactor = evidence->collector.marks.count ? make_redactor(evidence) : NULL;
+    /* A clip has yet to wait for its encoder, so the time to learn the secrets is now. */
+    bool learns = evidence->collector.marks.count || evidence->capture->clip;
+    struct redactor *redactor = learns ? make_redactor(evidence) : NULL;
     for (size_t i = 0; i < evidence->collector.marks.count; i++) {
         const struct mark *mark = &evidence->collector.marks.items[i];
         char *name = redactor ? redactor_mask_copy(redactor, mark->name) : xstrdup(mark->name);

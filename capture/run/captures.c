@@ -67,7 +67,8 @@ static bool open_rolling(struct captures *captures, struct error *err)
                                                         .page_options = capture->page_options,
                                                         .is_rolling = true},
                                       err);
-    if (captures->rolling && run->evidence)
+    capture->ends_rolling = captures->rolling && run->evidence;
+    if (capture->ends_rolling)
         capture->rolling = &captures->rolling->capture;
     return captures->rolling;
 }

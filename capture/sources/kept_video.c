@@ -25,24 +25,28 @@ static void kept_video_stop(void *self)
     capture->start_us = rolling->start_us + video_clip_start_us(capture->clip);
 }
 
+/* The encoder is a second behind. Where it goes on anyway, that wait is left until the finish, and
+ * other work is done first. */
 static bool kept_video_collect(void *self, struct error *err)
 {
     const struct capture *capture = ((struct kept_video *)self)->capture;
-    const struct capture *rolling = capture->rolling;
-    if (!video_check(rolling->video, err))
+    if (!video_check(capture->rolling->video, err))
         return false;
-    video_clip_end(capture->clip, capture->end_us - rolling->start_us);
+    if (capture->ends_rolling)
+        video_clip_end(capture->clip, capture->end_us - capture->rolling->start_us);
     return true;
 }
 
 static bool kept_video_finish(void *self, cJSON **artifact, struct error *err)
 {
     const struct kept_video *kept = self;
+    const struct capture *capture = kept->capture;
     struct video_stats stats;
-    if (!video_clip_write(kept->capture->clip, kept->file.path, &stats, err))
+    video_clip_end(capture->clip, capture->end_us - capture->rolling->start_us);
+    if (!video_clip_write(capture->clip, kept->file.path, &stats, err))
         return false;
     if (stats.dropped_frames)
-        log_queue_write(kept->capture->log_queue, LINE_NOTE,
+        log_queue_write(capture->log_queue, LINE_NOTE,
                         "%s lacks %lld pictures that the encoder had no time for; a lower "
                         "--record-fps spares it",
                         kept->file.shown, (long long)stats.dropped_frames);

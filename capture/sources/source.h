@@ -30,6 +30,7 @@ struct capture {
      * other has it as `rolling`, and saves from it. */
     bool is_rolling;
     const struct capture *rolling;
+    bool ends_rolling;       /* that one stops once this has collected */
     struct page *page;       /* from `start` to `collect` */
     int64_t start_us;        /* when the run, and its video, began, by the page's clock; or 0 */
     int64_t real_end_us;     /* `end_us` by clock_now_us() */
