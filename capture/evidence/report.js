@@ -1,6 +1,15 @@
 // The events of report.html, with their filters and keys. Only the rows in view exist as elements.
 import { byId, colourOf, describe, duration, facts, isError, kindOf } from "./report_data.js";
-import { KINDS, make, makeButton, rows, seconds, SHOWN_LENGTH, tint } from "./report_data.js";
+import {
+  KINDS,
+  make,
+  makeButton,
+  rows,
+  seconds,
+  SHOWN_LENGTH,
+  startMs,
+  tint,
+} from "./report_data.js";
 import { redrawDetails, showDetails } from "./report_details.js";
 import { showHead } from "./report_head.js";
 import { setUpStage, showMoment, togglePlaying, video } from "./report_stage.js";
@@ -46,8 +55,9 @@ const rowHeight = () => parseFloat(getComputedStyle(list).getPropertyValue("--ro
 function drawBar(row) {
   const percent = (/** @type {number} */ ms) => `${(100 * ms) / (extent.toMs - extent.fromMs)}%`;
   const bar = make("span", "span");
-  bar.style.left = percent(row.atMs - extent.fromMs);
-  bar.style.width = percent(row.durationMs);
+  const fromMs = Math.max(row.atMs, extent.fromMs);
+  bar.style.left = percent(fromMs - extent.fromMs);
+  bar.style.width = percent(Math.max(0, row.atMs + row.durationMs - fromMs));
   return make("span", "track", bar);
 }
 
@@ -119,7 +129,10 @@ function applyFilters() {
     (row, i) => isOfShownKind(row) && (!words || searchedTexts?.[i].includes(words)),
   );
   const toMs = shown.reduce((end, row) => Math.max(end, row.atMs + row.durationMs), -Infinity);
-  extent = { fromMs: shown[0]?.atMs, toMs: toMs + 1 };
+  extent = {
+    fromMs: Math.max(shown[0]?.atMs, toMs > startMs ? startMs : -Infinity),
+    toMs: toMs + 1,
+  };
   byId("rows").style.height = `calc(${shown.length} * var(--row))`;
   byId("kinds").hidden = Boolean(view);
   const lost = facts.quality.timeline?.droppedRows;

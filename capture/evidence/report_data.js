@@ -54,7 +54,8 @@ export function makeList(pairs) {
   return list;
 }
 
-export const seconds = (/** @type {number} */ ms) => `${(ms / 1000).toFixed(2)} s`;
+export const seconds = (/** @type {number} */ ms) =>
+  `${(ms / 1000).toFixed(ms <= -100_000 || ms >= 1e6 ? 0 : 2)} s`;
 export const duration = (/** @type {number} */ ms) =>
   ms < 1000 ? `${Math.round(ms)} ms` : seconds(ms);
 export const unindent = (stack = "") => stack.replace(/^ +/gm, "");
@@ -69,6 +70,12 @@ export function bytes(count) {
 /** @type {(count: number, thing: string) => string} */
 export const counted = (count, thing) =>
   `${count.toLocaleString()} ${thing}${count === 1 ? "" : "s"}`;
+
+/** A connection that is meant to stay open. */
+export const isStream = (/** @type {Row} */ row) => ["websocket", "eventsource"].includes(row.type);
+
+/** Where the run begins. With --keep-last, the document's load may be long before that. */
+export const startMs = facts.command.includes("--keep-last") ? 0 : -Infinity;
 
 export const isCancelled = (/** @type {Row} */ row) =>
   !row.status && row.error === "net::ERR_ABORTED";

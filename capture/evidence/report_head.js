@@ -1,29 +1,36 @@
 // Around the events of report.html: the verdict, its cause, the account of redaction, the files.
 import { byId, counted, describe, facts, files, isError, isHung, make } from "./report_data.js";
-import { pageUrl, rows, seconds, SHOWN_LENGTH, tint, unindent } from "./report_data.js";
+import { makeButton, pageUrl, rows, seconds, SHOWN_LENGTH, startMs } from "./report_data.js";
+import { tint, unindent } from "./report_data.js";
+import { quoteBody } from "./report_request.js";
 
 /** By a person who has seen the bug, so that is no cause. */
 const wasInterrupted = facts.outcome.errorKind === "interrupted";
 
 /** What ended the run; or else what the page threw, which says more than what it logged. */
-function findCause() {
+function findCause(/** @type {import("./report_data.js").Row[]} */ among) {
   return (
-    rows.find((row) => row.endedRun && !wasInterrupted) ??
-    rows.find((row) => row.kind === "error" && !row.endedRun) ??
-    rows.find((row) => row.failed && isError(row)) ??
-    rows.find(isError) ??
-    rows.find(isHung)
+    among.find((row) => row.endedRun && !wasInterrupted) ??
+    among.find((row) => row.kind === "error" && !row.endedRun) ??
+    among.find((row) => row.failed && isError(row)) ??
+    among.find(isError) ??
+    among.find(isHung)
   );
 }
 
 /** @param {(row: import("./report_data.js").Row) => void} goTo */
 function showCause(goTo) {
-  const cause = findCause();
+  const cause = findCause(rows.filter(({ atMs }) => atMs >= startMs)) ?? findCause(rows);
   if (!cause) return;
   const first = rows.find(isError);
   byId("cause").hidden = false;
   byId("cause-text").textContent = describe(cause).slice(0, SHOWN_LENGTH);
   byId("cause-stack").textContent = unindent(cause.stack ?? cause.error ?? "");
+  // The bodies come after this script.
+  addEventListener(
+    "DOMContentLoaded",
+    () => (byId("cause-stack").textContent ||= quoteBody(cause)),
+  );
   byId("cause-seek").textContent = `Go to ${seconds(cause.atMs)}`;
   byId("cause-seek").addEventListener("click", () => goTo(cause));
   if (!first || first === cause) return;
@@ -65,7 +72,12 @@ function showRedaction() {
   ].filter(Boolean);
   const title = `${counted(maskedCount, "secret")} masked`;
   byId("redaction-body").append(
-    make("h2", "", title),
+    make(
+      "h2",
+      "",
+      title,
+      makeButton("Close", () => byId("redaction-body").hidePopover()),
+    ),
     table(
       "Masked",
       ["Stand-in", "Why", "Name", "Values", "Places"],

@@ -1,9 +1,11 @@
 // A request's details in report.html: its headers, bodies and messages, from its entry in the HAR.
 import { bytes, counted, duration, isHung, join, make, makeList } from "./report_data.js";
+import { SHOWN_LENGTH } from "./report_data.js";
 
 /** @typedef {import("./report_data.js").Row} Row */
 
 const LONGEST_BODY = 2 << 20;
+const MARKUP = /<(script|style)\b[^]*?(<\/\1>|$)|<[^<>]*>/gi;
 
 /** @type {string[] | undefined} */
 let entryLines;
@@ -109,18 +111,21 @@ function outcomeOf(row, entry) {
   return join(row.status, entry?.response.statusText, row.error, open);
 }
 
+/** The start of what the server answered, on one line. Of an error page, its words. */
+export function quoteBody(/** @type {Row} */ row) {
+  const { text = "", mimeType, encoding } = entryOf(row)?.response.content ?? {};
+  const words = mimeType === "text/html" ? text.replace(MARKUP, " ") : text;
+  return encoding ? "" : words.replace(/\s+/g, " ").trim().slice(0, SHOWN_LENGTH);
+}
+
 /** @type {(row: Row, redraw: () => void) => (Node | string)[]} */
 export function requestDetails(row, redraw) {
   const entry = entryOf(row);
+  const took = !isHung(row) && duration(row.durationMs);
+  const size = entry?._fromCache ? "from the cache" : row.transferBytes && bytes(row.transferBytes);
   const head = makeList([
     ["Request", `${row.method} ${row.url}`],
-    ["Outcome", outcomeOf(row, entry)],
-    ["Type", row.type],
-    ["Took", !isHung(row) && duration(row.durationMs)],
-    [
-      "Transferred",
-      entry?._fromCache ? "from the cache" : row.transferBytes && bytes(row.transferBytes),
-    ],
+    ["Outcome", [outcomeOf(row, entry), row.type, took, size].filter(Boolean).join(" · ")],
   ]);
   if (!entry && row.entry === undefined) return [head];
   if (!entry)

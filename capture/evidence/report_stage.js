@@ -1,5 +1,6 @@
 // The picture in report.html, which is the video or a copy of the DOM, and the strip under it.
-import { byId, colourOf, domLabel, facts, files, make, makeButton, rows } from "./report_data.js";
+import { byId, colourOf, domLabel, facts, files, isStream, make } from "./report_data.js";
+import { makeButton, rows } from "./report_data.js";
 
 /** @typedef {import("./report_data.js").Row} Row */
 
@@ -35,7 +36,7 @@ function drawOverview() {
     rows.forEach((row, i) => {
       if (colours[i] !== colour) return;
       const left = placeOf(row.atMs);
-      const width = Math.max(thin, placeOf(row.durationMs ?? 0));
+      const width = Math.max(thin, isStream(row) ? 0 : placeOf(row.durationMs ?? 0));
       if (left + width < paintedTo + 1) return;
       const lane = lanes.findIndex((kinds) => kinds.includes(row.kind));
       if (lane < 0) brush.fillRect(Math.min(left, overview.width - thin), 0, thin, step * 6);

@@ -88,6 +88,7 @@ test("the report shows the cause, takes keys at once, filters, and survives Back
   try {
     const seen = await look(`
       seen.head = texts("#verdict, #cause-text, #title");
+      seen.why = $("#cause-stack").textContent;
       seen.command = $(".command").textContent;
       await keyboard.press("ArrowDown");
       seen.stepped = selected();
@@ -106,6 +107,7 @@ test("the report shows the cause, takes keys at once, filters, and survives Back
       seen.frame = [$("iframe").getAttribute("src"), $("iframe").getAttribute("sandbox")];`);
     const refused = "500 POST /api/orders?with=a-rather-long-query&and=more-of-it";
     assert.deepEqual(seen.head, ["Finished with 2 errors", `${shop.url}/`, refused]);
+    assert.match(seen.why, /^{"error":"stock service timed out"/);
     const words = execFileSync("sh", ["-c", `printf '%s\\0' ${seen.command}`]).toString();
     assert.deepEqual(words.split("\0").slice(0, -1), bundle.manifest.command);
     assert.equal(seen.stepped, "200 GET /");
