@@ -95,6 +95,10 @@ export interface PageRunOptions extends CommonOptions, RedactionOptions {
   evidencePath?: string;
   /** Keep the original source of source maps in the bundle. */
   evidenceSources?: boolean;
+  /** The parts to leave out of the bundle. */
+  evidenceWithout?: ("trace" | "video" | "network" | "screenshot" | "sheet" | "dom" | "script")[];
+  /** Bundle only the last so much of the run. */
+  keepLastMs?: number;
   /** The least that the run lasts. */
   durationMs?: number;
   /** Draw the pointer, clicks and keys into the video. */

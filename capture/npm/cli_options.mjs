@@ -47,6 +47,8 @@ export const RUN_OPTIONS = {
   networkTracePath: "network-trace",
   evidencePath: "evidence",
   evidenceSources: "evidence-sources",
+  evidenceWithout: "evidence-without",
+  keepLastMs: "keep-last",
   durationMs: "duration",
   recordCursor: "record-cursor",
   recordKeys: "record-keys",

@@ -20,13 +20,14 @@ test("the Node API has the options of open and run", async () => {
   const ONLY_FOR_A_COMMAND = words("json detach idle-timeout log-file");
   const DONE_BY_PLAYWRIGHT = words(`url attach headed gpu browser-path browser-arg browser-header
     browser-ws-endpoint browser-expose-network storage-state save-storage-state download-dir coverage`);
-  for (const [command, table] of [
-    ["open", { ...PAGE_OPTIONS, ...SCREEN_OPTIONS }],
-    ["run", RUN_OPTIONS],
+  const FOR_EVIDENCE_SAVE = words("keep-last record-fps record-audio record-keys mask");
+  for (const [command, table, lacking] of [
+    ["open", { ...PAGE_OPTIONS, ...SCREEN_OPTIONS }, FOR_EVIDENCE_SAVE],
+    ["run", RUN_OPTIONS, []],
   ]) {
     assert.deepEqual(
       Object.values(table).sort(),
-      without(await optionsOf(command), [...ONLY_FOR_A_COMMAND, ...DONE_BY_PLAYWRIGHT]),
+      without(await optionsOf(command), [...ONLY_FOR_A_COMMAND, ...DONE_BY_PLAYWRIGHT, ...lacking]),
     );
     const types = read("cli.d.mts") + read("types/page.d.ts");
     assert.deepEqual(
