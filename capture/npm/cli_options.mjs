@@ -101,7 +101,7 @@ export const timeoutOf = ({ timeoutMs = DEFAULT_TIMEOUT_MS }) =>
  */
 function translateValue(name, value) {
   if (name === "timeoutMs") return timeoutOf({ timeoutMs: value }) / 1000;
-  if (name === "durationMs") return value / 1000;
+  if (name === "durationMs" || name === "keepLastMs") return value / 1000;
   if (name === "viewport") return Object.values(readViewport(value)).join("x");
   if (name === "configFile" && value === false) return "/dev/null";
   if (!/^root$|Path$|File$/.test(name)) return value;
