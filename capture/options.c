@@ -61,7 +61,8 @@ static const struct option run_rows[] = {
     {"evidence-sources", OPTION_FLAG, RUN(evidence_sources),
      .help = "keep the original source of source maps in a bundle"},
     {"evidence-without", OPTION_LIST, RUN(evidence_without), "FILE",
-     "leave trace, video, network, screenshot, sheet, dom or script out of a bundle; repeatable"},
+     "leave trace, video, network, screenshot, sheet, dom, script, steps or storage out of a "
+     "bundle; repeatable"},
     {"keep-last", OPTION_SECONDS, RUN(keep_last_us), "SECONDS",
      "bundle only the last so much; with no script or --duration, run until Ctrl-C"},
     {"record", OPTION_PATH, RUN(record), "FILE", "record a video with the tab's sound"},

@@ -1,4 +1,5 @@
 /* Running a script: in a page of its own, by the command with no name, or in a session's. */
+#include "capture/run/replay.h"
 #include "cli/evidence_commands.h"
 #include "cli/repeated_runs.h"
 #include "cli/run_output.h"
@@ -97,6 +98,27 @@ static bool serve_run(struct session_call *call, struct error *err)
     return session_run(&call->use, &request, call->result);
 }
 
+static bool run_replay(const struct invocation *call, struct error *err)
+{
+    const struct report *report = invocation_options(call, &json_options);
+    struct invocation *own = (struct invocation *)call; /* the bundle adds to the page's options */
+    const struct option_values *shared = invocation_values(own, &shared_option_group);
+    struct run_output output = {.json = report->json};
+    struct run_result result = {0};
+    struct run_request request = {
+        .options = invocation_options(call, &run_option_group),
+        .shared = shared->fields,
+        .progress = call->progress,
+        .read = run_output_line,
+        .read_context = &output,
+    };
+    replay_bundle(call->operands.items[0], invocation_values(own, &page_option_group), &request,
+                  option_given(shared, option_find(shared->group, "timeout")), &result);
+    bool ok = run_output_end(&output, &result, err);
+    run_result_free(&result);
+    return ok;
+}
+
 const struct command run_commands[] = {
     {"",
      "[SCRIPT]",
@@ -121,5 +143,16 @@ const struct command run_commands[] = {
      {&run_option_group, &shared_option_group, &json_options},
      serve_run,
      (const char *const[]){"capture-load", NULL}},
+    {"replay",
+     "BUNDLE",
+     1,
+     1,
+     "repeat a bundle's steps without its server; exits 1 if its error comes again",
+     run_replay,
+     {&page_option_group, &run_option_group, &shared_option_group, &json_options},
+     NULL,
+     (const char *const[]){"replay-har", "attach", "browser-ws-endpoint", "browser-header",
+                           "browser-expose-network", "find-leaks", "leak-repetitions",
+                           "leak-extra-repetitions", "keep-last", NULL}},
     {0},
 };

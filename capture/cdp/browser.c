@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/cdp/browser_program.h"
+#include "capture/cdp/closed_network.h"
 #include "capture/cdp/playwright.h"
 #include "capture/cdp/remote.h"
 #include "util/files.h"
@@ -128,7 +129,7 @@ static void add_flags(struct string_list *argv, const struct page_options *optio
 }
 
 static bool start(struct browser *browser, const struct string_list *argv, const char *folder,
-                  struct error *err)
+                  bool is_closed, struct error *err)
 {
     int peer_fd;
     struct transport *pipe = pipe_transport_new(&peer_fd, err);
@@ -137,14 +138,16 @@ static bool start(struct browser *browser, const struct string_list *argv, const
     browser->cdp = cdp_new_take(pipe, "the browser");
     char *temporary = xasprintf("TMPDIR=%s", folder);
     char *dumps = xasprintf("BREAKPAD_DUMP_LOCATION=%s", folder);
+    char *path = is_closed ? closed_network_hide_programs(folder) : NULL;
     struct process_config config = {
         .argv = (const char *const *)argv->items,
-        .environment = (const char *[]){temporary, dumps, NULL},
+        .environment = (const char *[]){temporary, dumps, path, NULL},
         .log_path = browser->log_path,
         .channel_fd = peer_fd,
     };
     bool ok = process_start(&browser->process, &config, err);
     close(peer_fd);
+    free(path);
     free(dumps);
     free(temporary);
     return ok;
@@ -163,7 +166,7 @@ struct browser *browser_launch(const struct page_options *options, const char *f
 
     struct browser *browser = xalloc(sizeof *browser);
     browser->log_path = xasprintf("%s/browser.log", folder);
-    if (!start(browser, &argv, folder, err)) {
+    if (!start(browser, &argv, folder, options->replay_har, err)) {
         browser_free(browser);
         browser = NULL;
     }

@@ -30,6 +30,8 @@ struct bundle {
     struct staged_file *report, *summary, *timeline, *sheet, *script, *facts;
     struct staged_file *error_dom_file, *end_dom_file;
     struct dom_snapshot error_dom, end_dom;
+    struct staged_file *steps_file, *storage_file;
+    struct step_log steps;
 };
 
 /* Opening */
@@ -117,11 +119,12 @@ static void mark_left_out(struct evidence *evidence)
         struct staged_file *file;
         const char *part;
     } files[] = {
-        {bundle->trace, "trace"},        {bundle->video, "video"},
-        {evidence->har, "network"},      {bundle->screenshot, "screenshot"},
-        {bundle->sheet, "sheet"},        {bundle->sheet, "video"},
-        {bundle->error_dom_file, "dom"}, {bundle->end_dom_file, "dom"},
-        {bundle->script, "script"},
+        {bundle->trace, "trace"},          {bundle->video, "video"},
+        {evidence->har, "network"},        {bundle->screenshot, "screenshot"},
+        {bundle->sheet, "sheet"},          {bundle->sheet, "video"},
+        {bundle->error_dom_file, "dom"},   {bundle->end_dom_file, "dom"},
+        {bundle->script, "script"},        {bundle->steps_file, "steps"},
+        {bundle->storage_file, "storage"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (files[i].file && is_left_out(evidence->capture->run, files[i].part))
@@ -164,6 +167,8 @@ bool bundle_open(struct evidence *evidence, struct error *err)
         {&bundle->script, script_file_name(evidence->capture->script), CONTENT_TEXT},
         {&bundle->error_dom_file, DOM_AT_ERROR_NAME, CONTENT_TEXT},
         {&bundle->end_dom_file, DOM_AT_END_NAME, CONTENT_TEXT},
+        {&bundle->steps_file, STEPS_NAME, CONTENT_JSON},
+        {&bundle->storage_file, STORAGE_NAME, CONTENT_JSON},
         {&bundle->facts, MANIFEST_NAME, CONTENT_JSON},
     };
     note_options(evidence, evidence->capture->page_options);
@@ -194,11 +199,12 @@ void bundle_stop(struct evidence *evidence)
 {
     struct bundle *bundle = evidence->bundle;
     const struct capture *capture = evidence->capture;
-    struct dom_watcher *watcher =
-        capture->rolling ? capture->rolling->evidence->dom_watcher : evidence->dom_watcher;
-    if (watcher && !bundle->end_dom_file->is_left_out)
-        dom_watcher_take(watcher, capture->rolling ? capture_saved_from_us(capture) : 0,
-                         &bundle->error_dom, &bundle->end_dom);
+    const struct evidence *watcher = capture->rolling ? capture->rolling->evidence : evidence;
+    int64_t from_us = capture->rolling ? capture_saved_from_us(capture) : 0;
+    if (watcher->dom_watcher && !bundle->end_dom_file->is_left_out)
+        dom_watcher_take(watcher->dom_watcher, from_us, &bundle->error_dom, &bundle->end_dom);
+    if (watcher->step_recorder)
+        bundle->steps = step_recorder_copy(watcher->step_recorder, from_us);
     bundle->end_dom.at_us = capture->end_us;
 }
 
@@ -282,6 +288,20 @@ static bool write_timeline(struct evidence *evidence, const struct error *outcom
            timeline_write(timeline, start_time(capture), bundle->timeline->raw_path, err);
 }
 
+static bool write_steps(struct evidence *evidence, const struct error *outcome, struct error *err)
+{
+    struct bundle *bundle = evidence->bundle;
+    struct step_ending ending = {evidence->capture->end_us, outcome->code == ERROR_SCRIPT};
+    if (evidence->memory)
+        secret_memory_exchange(evidence->memory, &evidence->secrets);
+    if (bundle->steps.is_cut_short)
+        bundle_add_note(evidence, "there were too many steps, so " STEPS_NAME " ends early");
+    return step_log_write_steps(&bundle->steps, ending,
+                                evidence->redacts ? &evidence->secrets : NULL,
+                                bundle->steps_file->raw_path, err) &&
+           step_log_write_storage(&bundle->steps, bundle->storage_file->raw_path, err);
+}
+
 static bool write_facts(struct evidence *evidence, const cJSON *artifacts,
                         const struct error *outcome, struct error *err)
 {
@@ -332,7 +352,8 @@ bool bundle_write(struct evidence *evidence, const cJSON *artifacts, const struc
                               capture->end_us - start_time(capture));
     return (!script ||
             outfile_save(bundle->script->raw_path, script->code, strlen(script->code), err)) &&
-           write_timeline(evidence, outcome, err) && write_facts(evidence, artifacts, outcome, err);
+           write_steps(evidence, outcome, err) && write_timeline(evidence, outcome, err) &&
+           write_facts(evidence, artifacts, outcome, err);
 }
 
 bool bundle_finish(struct evidence *evidence, const struct redactor *redactor, struct error *err)
@@ -361,6 +382,7 @@ void bundle_free(struct bundle *bundle)
     dom_snapshot_free(&bundle->end_dom);
     string_list_free(&bundle->notes);
     repeat_command_free(&bundle->command);
+    step_log_free(&bundle->steps);
     free(bundle->root);
     free(bundle->browser);
     cJSON_Delete(bundle->conditions);

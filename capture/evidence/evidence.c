@@ -116,6 +116,9 @@ bool evidence_start(struct evidence *evidence, struct wait wait, struct error *e
         event_collector_start(&evidence->collector, page, &run->masks);
     if (watches_for_bundle(evidence->capture) && !is_left_out(run, "dom"))
         evidence->dom_watcher = dom_watcher_start(page, &run->masks, run->keep_last_us);
+    if (watches_for_bundle(evidence->capture))
+        evidence->step_recorder =
+            step_recorder_start(page, &run->masks, evidence->collector.timeline.span_us);
     return true;
 }
 
@@ -125,6 +128,8 @@ void evidence_stop(struct evidence *evidence)
     if (evidence->started && capture->rolling)
         event_collector_copy(&capture->rolling->evidence->collector, capture_saved_from_us(capture),
                              &evidence->collector);
+    if (evidence->step_recorder)
+        step_recorder_stop(evidence->step_recorder);
     if (evidence->started && evidence->bundle)
         bundle_stop(evidence);
     dom_watcher_free(evidence->dom_watcher);
@@ -248,6 +253,7 @@ void evidence_free(struct evidence *evidence)
 {
     if (!evidence)
         return;
+    step_recorder_free(evidence->step_recorder);
     event_collector_free(&evidence->collector);
     secrets_free(&evidence->secrets);
     secret_memory_free(evidence->memory);

@@ -5,12 +5,14 @@
 #include "capture/evidence/event_collector.h"
 #include "capture/evidence/evidence.h"
 #include "capture/evidence/staging.h"
+#include "capture/evidence/step_recorder.h"
 
 struct evidence {
     struct capture *capture;
     bool started;
     struct event_collector collector;
     struct dom_watcher *dom_watcher;
+    struct step_recorder *step_recorder;
     struct injection *mask;
     struct staging staging;
     struct staged_file *har;

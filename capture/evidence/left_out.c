@@ -4,8 +4,8 @@
 
 #include "util/text.h"
 
-static const char *const parts[] = {"trace", "video", "network", "screenshot",
-                                    "sheet", "dom",   "script"};
+static const char *const parts[] = {"trace", "video",  "network", "screenshot", "sheet",
+                                    "dom",   "script", "steps",   "storage"};
 
 /* A file's whole name, such as "trace.json.gz", does too. */
 static bool names_part(const char *given, const char *part)
@@ -23,7 +23,7 @@ bool left_out_check(const struct run_options *run, struct error *err)
         if (k == COUNT_OF(parts))
             return error_set(err, ERROR_USAGE,
                              "--evidence-without must be one of trace, video, network, screenshot, "
-                             "sheet, dom or script, not \"%s\"",
+                             "sheet, dom, script, steps or storage, not \"%s\"",
                              given);
     }
     return true;

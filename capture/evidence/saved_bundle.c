@@ -1,56 +1,28 @@
 #include "capture/evidence/saved_bundle.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/evidence/bundle_reader.h"
 #include "capture/evidence/bundle_seal.h"
 #include "capture/evidence/file_bytes.h"
 #include "capture/evidence/manifest.h"
-#include "capture/evidence/zip.h"
 #include "util/files.h"
 
 #define MAX_FILES 100
+#define FILE_LIMIT_BYTES ((int64_t)16 << 30)
 #define SHORTEST_CHAPTER_SECRET 6
 
 struct saved_bundle {
     struct saved_redaction *job;
-    const char *folder; /* NULL for a zip file */
-    struct zip_reader *zip;
-    struct string_list present; /* the names of its files */
+    struct bundle_reader *reader;
     struct staging staging;
 };
 
 /* Unpacking */
-
-static bool open_input(struct saved_bundle *bundle, const char *input, struct error *err)
-{
-    if (!files_is_folder(input)) {
-        bundle->zip = zip_reader_open(input, err);
-        if (bundle->zip)
-            zip_reader_list(bundle->zip, &bundle->present);
-        return bundle->zip;
-    }
-    DIR *folder = opendir(bundle->folder = input);
-    if (!folder)
-        return error_errno(err, ERROR_USAGE, errno, "cannot list its files");
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        VECTOR_PUSH(&bundle->present, xstrdup(entry->d_name));
-    closedir(folder);
-    return true;
-}
-
-static bool is_present(const struct saved_bundle *bundle, const char *name)
-{
-    for (size_t i = 0; i < bundle->present.count; i++) {
-        if (text_equals(bundle->present.items[i], name))
-            return true;
-    }
-    return false;
-}
 
 static enum content content_of(const char *name)
 {
@@ -62,42 +34,19 @@ static enum content content_of(const char *name)
     return text_equals(name, TIMELINE_NAME) ? CONTENT_JSON_LINES : CONTENT_JSON;
 }
 
-static bool copy_from_folder(const char *folder, const char *name, struct outfile *out,
-                             struct error *err)
-{
-    char *path = xasprintf("%s/%s", folder, name);
-    struct stat status;
-    /* A link could bring any file of this machine into what is then posted. */
-    bool ok = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
-                  ? file_copy(path, out, err)
-                  : error_set(err, ERROR_INPUT, "%s is not a plain file", name);
-    free(path);
-    return ok;
-}
-
-static struct staged_file *unpack(struct saved_bundle *bundle, const char *name, struct error *err)
+static bool unpack(struct saved_bundle *bundle, const char *name, struct error *err)
 {
     struct staged_file *file = staging_add(&bundle->staging, name, content_of(name), NULL, err);
-    struct outfile *out = file ? outfile_open(file->raw_path, OUTFILE_PLAIN, err) : NULL;
-    bool ok = out &&
-              (bundle->zip ? zip_reader_copy(bundle->zip, name, out, err)
-                           : copy_from_folder(bundle->folder, name, out, err)) &&
-              outfile_finish(out, err) && progress_step(bundle->job->progress, "unpacking", 0, err);
-    outfile_free(out);
-    return ok ? file : NULL;
+    return file &&
+           bundle_reader_copy(bundle->reader, name, FILE_LIMIT_BYTES, file->raw_path, err) &&
+           progress_step(bundle->job->progress, "unpacking", 0, err);
 }
 
 static cJSON *unpack_manifest(struct saved_bundle *bundle, struct error *err)
 {
     const struct staged_file *file =
-        is_present(bundle, MANIFEST_NAME) ? unpack(bundle, MANIFEST_NAME, err) : NULL;
-    cJSON *manifest = file ? manifest_read(file->raw_path) : NULL;
-    if (!manifest)
-        error_record(err, ERROR_INPUT, 0, "it is not a bundle: it has no %s of tabcap's",
-                     MANIFEST_NAME);
-    else if (json_number(manifest, "schemaVersion", 0) > MANIFEST_SCHEMA_VERSION)
-        error_record(err, ERROR_INPUT, 0, "it is a bundle of a later release of tabcap");
-    return manifest;
+        staging_add(&bundle->staging, MANIFEST_NAME, CONTENT_JSON, NULL, err);
+    return file ? bundle_reader_manifest(bundle->reader, file->raw_path, err) : NULL;
 }
 
 static bool unpack_listed(struct saved_bundle *bundle, const cJSON *files, struct error *err)
@@ -111,13 +60,14 @@ static bool unpack_listed(struct saved_bundle *bundle, const cJSON *files, struc
             return error_set(err, ERROR_INPUT, "its manifest lists a file outside of it");
         if (staging_named(&bundle->staging, name))
             continue;
-        if (!is_present(bundle, name))
+        if (!bundle_reader_has(bundle->reader, name))
             VECTOR_PUSH(&bundle->job->notes, xasprintf("%s is missing from the bundle", name));
         else if (!unpack(bundle, name, err))
             return false;
     }
-    for (size_t i = 0; i < bundle->present.count; i++) {
-        const char *name = bundle->present.items[i];
+    const struct string_list *present = bundle_reader_names(bundle->reader);
+    for (size_t i = 0; i < present->count; i++) {
+        const char *name = present->items[i];
         if (*name != '.' && !staging_named(&bundle->staging, name))
             VECTOR_PUSH(&bundle->job->notes,
                         xasprintf("%s is not in the manifest, and was left out", name));
@@ -212,7 +162,7 @@ bool saved_bundle_redact(struct saved_redaction *job, const char *input, struct 
     struct destination *destination = NULL;
     cJSON *manifest = NULL;
     size_t file_count;
-    bool ok = open_input(&bundle, input, err) &&
+    bool ok = (bundle.reader = bundle_reader_open(input, err)) &&
               staging_add(staging, REPORT_NAME, CONTENT_DERIVED, NULL, err) &&
               staging_add(staging, SUMMARY_NAME, CONTENT_DERIVED, NULL, err) &&
               (manifest = unpack_manifest(&bundle, err)) && !err->code &&
@@ -226,7 +176,6 @@ bool saved_bundle_redact(struct saved_redaction *job, const char *input, struct 
     cJSON_Delete(manifest);
     destination_free(destination);
     staging_free(staging);
-    string_list_free(&bundle.present);
-    zip_reader_free(bundle.zip);
+    bundle_reader_free(bundle.reader);
     return ok;
 }

@@ -9,18 +9,21 @@
 
 #define PIECE_BYTES (64 * 1024)
 #define DEFLATE_LEVEL 6
-#define FILE_LIMIT_BYTES ((int64_t)16 << 30)
 
-#define ZIP_FUNCTIONS(X)                                                                           \
-    X(zip_open)                                                                                    \
-    X(zip_close)                                                                                   \
-    X(zip_discard)                                                                                 \
-    X(zip_strerror)                                                                                \
-    X(zip_error_init_with_code)                                                                    \
-    X(zip_error_strerror) X(zip_error_fini) X(zip_source_file) X(zip_source_free) X(zip_file_add)  \
-        X(zip_set_file_compression) X(zip_file_set_external_attributes) X(zip_set_archive_comment) \
-            X(zip_get_num_entries) X(zip_get_name) X(zip_fopen) X(zip_fread) X(zip_fclose)         \
-                X(zip_file_strerror)
+#define ZIP_FUNCTIONS(X)                                                                  \
+    X(zip_open)                                                                           \
+    X(zip_close)                                                                          \
+    X(zip_discard)                                                                        \
+    X(zip_strerror)                                                                       \
+    X(zip_error_init_with_code)                                                           \
+    X(zip_error_strerror)                                                                 \
+    X(zip_error_fini)                                                                     \
+    X(zip_source_file)                                                                    \
+    X(zip_source_free)                                                                    \
+    X(zip_file_add)                                                                       \
+    X(zip_set_file_compression)                                                           \
+    X(zip_file_set_external_attributes) X(zip_set_archive_comment) X(zip_get_num_entries) \
+        X(zip_get_name) X(zip_fopen) X(zip_fread) X(zip_fclose) X(zip_file_strerror)
 
 static struct {
     ZIP_FUNCTIONS(SHARED_FUNCTION)
@@ -125,8 +128,8 @@ void zip_reader_list(const struct zip_reader *reader, struct string_list *names)
     }
 }
 
-bool zip_reader_copy(const struct zip_reader *reader, const char *name, struct outfile *out,
-                     struct error *err)
+bool zip_reader_copy(const struct zip_reader *reader, const char *name, int64_t limit_bytes,
+                     struct outfile *out, struct error *err)
 {
     zip_file_t *file = lib.zip_fopen(reader->archive, name, ZIP_FL_NODIR);
     if (!file)
@@ -137,9 +140,9 @@ bool zip_reader_copy(const struct zip_reader *reader, const char *name, struct o
     for (zip_int64_t size; ok && (size = lib.zip_fread(file, piece, sizeof piece)) != 0;) {
         if (size < 0)
             ok = error_set(err, ERROR_INPUT, "%s: %s", name, lib.zip_file_strerror(file));
-        else if ((total += size) > FILE_LIMIT_BYTES)
+        else if ((total += size) > limit_bytes)
             ok = error_set(err, ERROR_INPUT, "%s is larger than %s", name,
-                           text_bytes(FILE_LIMIT_BYTES).text);
+                           text_bytes((double)limit_bytes).text);
         else
             ok = outfile_write(out, piece, size, err);
     }

@@ -2,6 +2,8 @@
  * zip file is first met. Any thread. */
 #pragma once
 
+#include <stdint.h>
+
 #include "util/outfile.h"
 #include "util/string_list.h"
 
@@ -20,8 +22,8 @@ struct zip_reader *zip_reader_open(const char *path, struct error *err);
 void zip_reader_list(const struct zip_reader *reader, struct string_list *names);
 
 /* Unpacks the file of that name, in whichever folder it is. Leaves `out` unfinished. */
-bool zip_reader_copy(const struct zip_reader *reader, const char *name, struct outfile *out,
-                     struct error *err);
+bool zip_reader_copy(const struct zip_reader *reader, const char *name, int64_t limit_bytes,
+                     struct outfile *out, struct error *err);
 
 /* Accepts NULL. */
 void zip_reader_free(struct zip_reader *reader);

@@ -241,8 +241,11 @@ bool conditions_change(struct conditions *conditions, const struct option_values
         (after.network == before.network || check_network(conditions, after.network, wait, err));
     if (!ok && !keeps_zone)
         check_timezone(conditions, before.timezone ? before.timezone : "", wait, NULL);
-    if (ok)
+    if (ok) {
         switch_to(conditions, &after, wait);
+        struct target window = targets_window(conditions->targets);
+        cdp_emit(&window.session, CONDITIONS_CHANGED, "{%p}", buffer_text(&changes->as_json));
+    }
     pthread_mutex_unlock(&conditions->changing);
     return ok;
 }

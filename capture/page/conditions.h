@@ -10,6 +10,9 @@
  * `height`. */
 #define VIEWPORT_CHANGED "tabcap.viewportChanged"
 
+/* And this after a change, with the options that were given. */
+#define CONDITIONS_CHANGED "tabcap.conditionsChanged"
+
 struct conditions;
 
 /* Before targets_start. It changes the conditions in `options`, whose strings then last as long as

@@ -96,16 +96,17 @@ static const struct har_request *look_up(struct har_replay *replay, const char *
     return entry;
 }
 
-static void report_lack(const struct har_replay *replay, const struct cdp_session *session,
-                        const char *type, const char *method, const char *url)
+static void report_lack(const struct har_replay *replay, const struct paused_request *request,
+                        const char *what)
 {
     /* The browser asks for an icon by itself. */
-    if (text_ends_with(url, "/favicon.ico"))
+    if (text_ends_with(request->url, "/favicon.ico"))
         return;
-    char *shown = redact_url(url, REDACTED);
-    char *text = xasprintf("%s %s", method, shown);
-    logs_add(replay->logs, session, type, text, NULL);
-    cdp_emit(session, HAR_LACKS_REQUEST, "{method:%s,url:%s}", method, shown);
+    char *shown = redact_url(request->url, REDACTED);
+    char *text = xasprintf("%s %s", request->method, shown);
+    logs_add(replay->logs, &request->handle.session, what, text, NULL);
+    cdp_emit(&request->handle.session, HAR_LACKS_REQUEST, "{method:%s,url:%s,resource:%s}",
+             request->method, shown, request->type);
     free(text);
     free(shown);
 }
@@ -166,8 +167,7 @@ static bool take_request(void *context, struct paused_request *request)
         answer_from(replay, entry, request);
         return true;
     }
-    report_lack(replay, &request->handle.session, entry ? "no body in HAR" : "not in HAR",
-                request->method, request->url);
+    report_lack(replay, request, entry ? "no body in HAR" : "not in HAR");
     request_fail(&request->handle, "Failed");
     return true;
 }
@@ -207,7 +207,11 @@ static void on_stream(void *context, const struct cdp_event *event)
     if (entry)
         write_stream(&stream, replay, entry);
     else
-        report_lack(replay, &event->session, "not in HAR", "GET", url);
+        report_lack(
+            replay,
+            &(struct paused_request){
+                .handle.session = event->session, .url = url, .method = "GET", .type = "Stream"},
+            "not in HAR");
     cdp_send(&event->session, "Runtime.callFunctionOn",
              "{executionContextId:%f,functionDeclaration:%s,silent:true,"
              "arguments:[{value:%f},{value:%p}]}",

@@ -5,7 +5,8 @@
 #include "capture/page/interceptor.h"
 #include "capture/page/logs.h"
 
-/* Listeners get this for a request that the HAR cannot answer, with its `method` and `url`. */
+/* Listeners get this for a request that the HAR cannot answer, with its `method`, `url` and
+ * `resource`, which is "Stream" for a WebSocket or an EventSource. */
 #define HAR_LACKS_REQUEST "tabcap.harLacksRequest"
 
 struct har_replay;

@@ -49,6 +49,11 @@ void reader_script_append_secret_fields(struct buffer *out)
     js_module_append(out, secret_fields_module);
 }
 
+void reader_script_append_roles(struct buffer *out)
+{
+    buffer_printf(out, "%s%s%s", tree_module, secrets_module, roles_module);
+}
+
 char *reader_script_join(void)
 {
     /* In a block, strict mode rejects two functions of one name. */

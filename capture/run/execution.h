@@ -24,6 +24,7 @@ struct execution {
     bool navigated;                   /* the document went away under it */
     VECTOR(struct execution) scripts; /* of a flow's "run" steps */
     struct execution *latest_script;
+    size_t failed_step; /* its number, or 0 */
 };
 
 /* Has the app compile the script. Doing so before the page loads lets Vite find the script's

@@ -96,7 +96,7 @@ static bool add_choice(struct flow_step *step, const cJSON *written, const cJSON
     cJSON_ArrayForEach (member, written) {
         const char *name = member->string;
         if (!text_equals(name, "or") && !text_equals(name, "pause") &&
-            !(other && is_target_member(name)))
+            !text_equals(name, "hurried") && !(other && is_target_member(name)))
             cJSON_AddItemToObject(json, name, cJSON_Duplicate(member, true));
     }
     bool ok = true;
@@ -144,7 +144,8 @@ static bool read_choices(struct flow_step *step, const cJSON *json, struct error
 static bool add_step(const struct reader *reader, const cJSON *json, struct error *err)
 {
     struct flow *flow = reader->flow;
-    VECTOR_PUSH(&flow->steps, (struct flow_step){.number = flow->written_count});
+    VECTOR_PUSH(&flow->steps, (struct flow_step){.number = flow->written_count,
+                                                 .is_hurried = json_bool(json, "hurried")});
     struct flow_step *step = &flow->steps.items[flow->steps.count - 1];
     bool runs = text_equals(json_string(json, "type", ""), "run");
     if (!(runs ? read_script(reader, json, &step->script, err) : read_choices(step, json, err)))

@@ -19,6 +19,7 @@ struct flow_choice {
 struct flow_step {
     size_t number; /* in the file, from 1; a recorded step may have become several */
     int64_t pause_us;
+    bool is_hurried; /* the next one does not wait for the page to settle */
     VECTOR(struct flow_choice)
     choices; /* the step's own target and those of `or`; none for "run" */
     struct user_script script;

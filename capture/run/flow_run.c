@@ -5,6 +5,7 @@
 
 #include "capture/run/captures.h"
 #include "capture/run/flow.h"
+#include "capture/verbs/action.h"
 #include "util/text.h"
 
 #define LOOK_AGAIN_US (20 * MILLISECOND_US)
@@ -52,6 +53,29 @@ static bool is_there(const struct verb_call *call, const struct flow_choice *cho
     return there;
 }
 
+/* A control that has gone is not to be stood in for by whatever is in its place now. */
+static bool position_will_do(const struct verb_call *call, const struct flow_step *step)
+{
+    const struct flow_choice *last = &step->choices.items[step->choices.count - 1];
+    struct point at;
+    if (query_count(last->query))
+        return false;
+    if (!step->choices.items->query.role ||
+        !action_read_point(json_string(last->json, "at", ""), &at, NULL))
+        return true;
+    struct target window = verb_window(call);
+    char *code = xasprintf("!!document.elementFromPoint(%f, %f)?.closest("
+                           "'a, button, input, select, textarea, label, summary, [role]')",
+                           at.x, at.y);
+    cJSON *result;
+    cdp_call(&window.session, call->wait, &result, NULL, "Runtime.evaluate", "{expression:%s}",
+             code);
+    bool has_control = json_bool(result, "result.value");
+    cJSON_Delete(result);
+    free(code);
+    return has_control;
+}
+
 /* The first target that the page has. A bare position is there always, so it is the last resort.
  * What is to be absent has to be so by any of its names, and gets one look. */
 static struct verb_step *choose(const struct verb_call *call, const struct flow_step *step)
@@ -72,7 +96,7 @@ static struct verb_step *choose(const struct verb_call *call, const struct flow_
                 return &choices[i].step;
         }
     } while (page_clock_sleep(clock, LOOK_AGAIN_US, patience, NULL));
-    return &choices[query_count(choices[count - 1].query) ? 0 : count - 1].step;
+    return &choices[position_will_do(call, step) ? count - 1 : 0].step;
 }
 
 /* Steps */
@@ -106,7 +130,8 @@ static bool take_verb(struct execution *execution, const struct flow_step *step,
                              .wait = wait,
                              .holder = execution->holder,
                              .is_step = true,
-                             .hurried = verb_may_hurry(flow_step_verb(step), next)};
+                             .hurried =
+                                 step->is_hurried || verb_may_hurry(flow_step_verb(step), next)};
     bool ok = verb_step_run(choose(&call, step), &call, err);
     if (ok)
         log_step(execution, step, buffer_text(&call.text));
@@ -148,6 +173,7 @@ static void append_screen(const struct execution *execution, struct buffer *out)
 static bool fail(struct execution *execution, const struct flow_step *step, struct error *err)
 {
     const struct verb *verb = flow_step_verb(step);
+    execution->failed_step = step->number;
     char *place = xasprintf("step %zu of %zu (%s)", step->number, execution->flow->written_count,
                             verb ? verb->name : "run");
     const char *cause = execution->thrown ? execution->thrown : err->message;

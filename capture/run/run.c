@@ -6,6 +6,7 @@
 #include "capture/run/clock_report.h"
 #include "capture/run/flow.h"
 #include "capture/run/leak_hunt.h"
+#include "capture/run/replay_verdict.h"
 #include "util/pipes.h"
 #include "util/text.h"
 
@@ -112,6 +113,9 @@ static void use_page(struct run *run, struct error *err)
     page_clock_set_rate(clock, run->request->options->record_fps);
     struct clock_report *report =
         clock_report_start(run->page, run->request->options, run->log_queue);
+    struct replay_verdict *verdict = run->request->verdict;
+    if (verdict)
+        replay_verdict_watch(verdict, run->page);
     int64_t end_us = perform(run, &execution, err);
     /* An endless loop would keep every capture waiting. */
     if ((err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED) &&
@@ -119,12 +123,16 @@ static void use_page(struct run *run, struct error *err)
         log_queue_write(
             run->log_queue, LINE_NOTE,
             "the page did not answer, so the JavaScript that it was running was stopped");
+    if (execution.thrown)
+        xstrset(&run->result->thrown, execution.thrown);
+    if (verdict) {
+        replay_verdict_give(verdict, execution.failed_step, run->wait, run->result);
+        end_us = page_clock_now_us(clock);
+    }
     captures_collect(run->captures, end_us);
     clock_report_end(report, &run->result->members);
     page_clock_leave(clock);
     leases_release_all(page_leases(run->page), run->name);
-    if (execution.thrown)
-        xstrset(&run->result->thrown, execution.thrown);
     execution_free(&execution);
 }
 

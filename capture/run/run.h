@@ -17,6 +17,7 @@ struct run_request {
     struct progress progress;         /* reported on another thread; its token interrupts the run */
     line_reader *read;                /* called on the caller's thread */
     void *read_context;
+    struct replay_verdict *verdict; /* NULL, unless the script is the steps of a bundle */
 };
 
 /* Start it as {0}. */

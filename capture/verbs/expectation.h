@@ -3,6 +3,9 @@
 
 #include "capture/verbs/search.h"
 
+/* Listeners get this when `expect` fails, with its `options` and when it `beganUs`. */
+#define EXPECTATION_UNMET "tabcap.expectationUnmet"
+
 /* The options of both verbs. All that is given must hold at once. */
 struct expectation {
     struct element_query target;

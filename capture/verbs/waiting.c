@@ -96,12 +96,17 @@ static bool run_expect(struct verb_call *call, struct error *err)
                          "--no-errors");
     if (!expectation_validate(expected, err))
         return false;
+    int64_t began_us = page_clock_now_us(page_clock(call->page));
     if (expected->no_errors)
         changes_settle(call);
     struct verdict verdict = {0};
     bool ok = await_expectation(call, expected->timeout_us, &verdict, err) &&
               (verdict.met ||
                error_set(err, ERROR_SCRIPT, "not as expected: %s", buffer_text(&verdict.text)));
+    struct target window = verb_window(call);
+    if (!ok && verdict.text.size && !verdict.met)
+        cdp_emit(&window.session, EXPECTATION_UNMET, "{beganUs:%lld,options:{%p}}",
+                 (long long)began_us, buffer_text(&call->given->as_json));
     char *line = xasprintf("expect: %s", buffer_text(&verdict.text));
     if (ok)
         report(call, line);

@@ -11,7 +11,7 @@ import { run, runOk, scratch, serve, videoFrames, viteProject } from "./support/
 const MARKUP = `</script><img src=x onerror="window.injected=1"><!-- \`\`\` & "'`;
 const WHOLE = ["manifest.json", "network.har", "report.html", "screenshot.png", "script.js"]
   .concat("sheet.png", "summary.md", "timeline.jsonl", "trace.json.gz", "video.mp4")
-  .concat("dom-end.html", "dom-error.html")
+  .concat("dom-end.html", "dom-error.html", "steps.json")
   .sort();
 
 const APP = {

@@ -119,7 +119,7 @@ test("--evidence-without leaves files out of a bundle, but not where a flag asks
   const bundle = readBundle(path.join(cwd, "out"));
   assert.equal(
     bundle.names.join(" "),
-    "manifest.json network.har report.html script.js summary.md timeline.jsonl",
+    "manifest.json network.har report.html script.js steps.json summary.md timeline.jsonl",
   );
   bundle.find({ kind: "console", text: /^signed in/ });
   assert.ok(existsSync(path.join(cwd, "own.png")));

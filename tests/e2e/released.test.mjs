@@ -5,7 +5,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { readBundle, unzip } from "./support/bundle.mjs";
-import { runOk, scratch, shared } from "./support/index.mjs";
+import { run, runOk, scratch, shared } from "./support/index.mjs";
 
 const released = shared("released");
 const ask = async (...words) => (await runOk([...words, "--json"])).json;
@@ -44,6 +44,8 @@ const READERS = {
     await READERS["run.cpuprofile"](after.file("profile.cpuprofile"));
     for (const name of ["heap.json.gz", "network.har", "trace.json.gz", "video.mp4"])
       await READERS[name](after.file(name));
+    const { json } = await run(["replay", file, "--json"], { status: 1 });
+    assert.equal(json.reproducedError, "GET /missing.json gave 404");
   },
   async "state.json"(file) {
     const script = "console.log(document.cookie, localStorage.cart)";

@@ -31,6 +31,7 @@ describe("a HAR of ours, with its server gone", () => {
   before(async () => {
     const sockets = new WebSocketServer({ host: "127.0.0.1", port: 0 });
     await once(sockets, "listening");
+    sockets._server.unref();
     sockets.on("connection", (socket) => {
       socket.on("message", () => socket.send(Buffer.of(1, 200))).send("hello");
     });
