@@ -4,11 +4,13 @@
 
 #include "capture/redact/search.h"
 #include "capture/redact/values.h"
+#include "util/text.h"
 
 /* How far the end of an object, a list or a tag is looked for. */
 #define MAX_GROUP_BYTES 65536
 #define MAX_GAP_BYTES 80
 #define MAX_REREAD_BYTES 1024
+#define MAX_CELL_DEPTH 4
 #define MAX_WEB_KEY_BYTES 2048
 #define SHORTEST_WEB_KEY 22
 /* For a value that only stands near a secret's name. */
@@ -131,7 +133,7 @@ static void take_field(struct search *search, const struct field *field)
 static bool is_of_interest(const struct search *search, struct span name)
 {
     return span_size(name) >= 2 &&
-           (names_a_pair(name) || is_value_of_pair(name) ||
+           (names_a_pair(name) || is_value_of_pair(name) || is_inner_value(name) ||
             policy_name_kind(name) >=
                 (search->origin == ORIGIN_CODE ? NAME_POSSIBLE : NAME_REQUEST));
 }
@@ -439,6 +441,26 @@ void search_at_tag_start(struct search *search, const char *at)
         search->pair_name = (struct span){0};
 }
 
+/* A server's error page lists its settings: <th>DB_PASSWORD</th><td><pre>'…'</pre></td> */
+static void take_next_cell(struct search *search, struct span name, const char *close)
+{
+    const char *at = skip(close + strlen("</td>"), " \t\r\n");
+    if (policy_name_kind(name) < NAME_TOKEN ||
+        !(text_starts_with(at, "<td") || text_starts_with(at, "<dd")))
+        return;
+    for (int depth = 0; depth < MAX_CELL_DEPTH && *at == '<' && at[1] != '/'; depth++) {
+        at += strcspn(at + 1, "<>") + 1;
+        at = skip(at + (*at == '>'), " \t\r\n");
+    }
+    struct span value = span_trim((struct span){at, at + strcspn(at, "<")});
+    if (span_size(value) > 2 && is_quote(*value.start) && value.end[-1] == *value.start)
+        value = (struct span){value.start + 1, value.end - 1};
+    /* An escaped quote is read once it is undone. */
+    if (*value.start != '&')
+        search_field(search, &(struct field){name, value, ORIGIN_DATA, .is_bounded = true,
+                                             .is_uncertain = true});
+}
+
 void search_at_tag_end(struct search *search, const char *at)
 {
     struct span element = search->element;
@@ -455,6 +477,9 @@ void search_at_tag_end(struct search *search, const char *at)
     if (strncmp(close, "</", 2) != 0 || strncmp(close + 2, element.start, span_size(element)) != 0)
         return;
     struct field field = {element, span_trim(text), search->origin, .is_bounded = true};
+    if ((span_is(element, "td") || span_is(element, "th") || span_is(element, "dt")) &&
+        close[strlen("</td")] == '>')
+        take_next_cell(search, field.value, close);
     /* <param name="password">…</param>, but not <label id="password">Password</label> */
     if (search->pair_name.start && !is_value_of_pair(element)) {
         field.name = search->pair_name;

@@ -61,9 +61,11 @@ static enum reach judge_password(const struct search *search, const struct field
     return is_distinctive_password(value) ? REACH_EVERYWHERE : REACH_IN_PLACE;
 }
 
-/* A design token: "color.primary.500". */
-static bool is_dotted_name(struct span value)
+/* "color.primary.500", or "--color-primary-500". */
+static bool is_design_token(struct span value)
 {
+    if (span_starts_with(value, "--"))
+        return true;
     struct span first = span_take_until(&value, '.');
     struct span second = span_take_until(&value, '.');
     return span_size(value) && is_one_word(first) && is_one_word(second);
@@ -84,7 +86,8 @@ static enum reach judge_token(const struct search *search, const struct field *f
         (is_plural || (span_size(value) < SHORTEST_CODE_DIGITS &&
                        (field->quote.start || field->origin != ORIGIN_SENT))))
         return REACH_NOWHERE;
-    if (field->origin != ORIGIN_SENT && (is_message(search, field, value) || is_dotted_name(value)))
+    if (field->origin != ORIGIN_SENT &&
+        (is_message(search, field, value) || is_design_token(value)))
         return REACH_NOWHERE;
     return is_long ? REACH_EVERYWHERE : REACH_IN_PLACE;
 }
@@ -155,6 +158,11 @@ static bool starts_with_scheme(struct span value)
     return span_is(scheme, "Bearer") || span_is(scheme, "Basic") || span_is(scheme, "Token");
 }
 
+bool is_inner_value(struct span name)
+{
+    return span_is(name, "value") || span_is(name, "digest") || span_is(name, "hash");
+}
+
 void search_field(struct search *search, const struct field *field)
 {
     if (field->value.start == field->value.end)
@@ -162,7 +170,7 @@ void search_field(struct search *search, const struct field *field)
     enum name_kind kind = policy_name_kind(field->name);
     bool in_secret = field->value.start < search->secrets_until;
     if (kind < NAME_POSSIBLE && !(kind == NAME_REQUEST && field->origin == ORIGIN_SENT) &&
-        !(in_secret && (kind == NAME_REQUEST || span_is(field->name, "value"))))
+        !(in_secret && (kind == NAME_REQUEST || is_inner_value(field->name))))
         return;
     if (kind < NAME_CODE && starts_with_scheme(field->value)) {
         if (field->origin == ORIGIN_SENT && !field->is_escaped)

@@ -48,6 +48,8 @@ void search_base64(struct search *search, struct span digits, enum origin origin
 
 /* find_values.c: whether the value of a field, header or cookie is a secret. */
 void search_field(struct search *search, const struct field *field);
+/* Whether a member of this name holds the secret, in an object that has a secret's name. */
+bool is_inner_value(struct span name);
 void search_header(struct search *search, struct span name, struct span value);
 void search_cookie(struct search *search, struct span name, struct span value);
 void search_credentials(struct search *search, struct span name, struct span value);

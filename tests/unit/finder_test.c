@@ -152,6 +152,10 @@ TEST(responses_and_logs)
         "API_KEY=«@»\nDB_PASSWORD=«lamp»\nPORT=80", "db:\npassword: «lamp»\nport: 80",
         "signing in user=ada password=«lamp» ok", "token: «@»", "[\"x-api-key\",\"«@»\"]",
         "{\"cookie\":\"theme=«dark»; sid=«@»\"} in the dark", "array('password' => '«lamp»')",
+        "<tr><th>DB_PASSWORD</th>\n<td>«Otter785!epc»</td></tr><tr><th>BUILD</th><td>^</td></tr>",
+        "<td>SECRET_KEY</td><td class=\"code\"><pre>&#x27;«@»&#x27;</pre></td>",
+        "<dt>API key</dt><dd><code>«@»</code></dd>",
+        "{\"password\":{\"digest\":\"«@»\",\"algorithm\":\"sha-256\"},\"digest\":\"^\"}",
         "otpauth://totp/a?secret=«JBSWY3DPEHPK3PXP»&issuer=a", "postgres://u:«lamp»@db/x");
 }
 
@@ -179,6 +183,9 @@ TEST(what_explains_a_bug_stays)
         "Authorization: Bearer undefined, or Bearer null; use a Bearer token. Basic settings",
         "WWW-Authenticate: Bearer realm=\"api\", error=\"invalid_token\"",
         "SyntaxError: Unexpected token '<', \"<!doctype \"... is not valid JSON",
+        "<tr><th>Password</th><td>Required</td></tr><tr><td>Token</td><td>ETH</td></tr>",
+        "<th>Token</th><th>^</th><td>Password</td><td></td><td>^</td><td>Secret</td><td",
+        "{\"authorization\":\"pending\",\"token\":\"--color-primary-500\"}",
         "Wrong password: try again", "[\"password\",\"password2\"]",
         "at 1766681859123450, order 4000056655665557, ratio 0.4000056655665556",
         "{\"id\":4000056655665556}", "class=\"sk-circle-bounce-delay-animation-large-size-blue\"");

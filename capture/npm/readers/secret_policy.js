@@ -17,14 +17,14 @@ export const SECRET_POLICY = {
     "twofactorcode", "onetimecode", "verificationcode", "verifycode", "confirmationcode",
     "authcode", "authenticationcode", "authenticatorcode", "authorizationcode", "logincode",
     "resetcode", "smscode", "securitycode", "cvv", "cvc", "csc", "cardcode", "cardverification",
-    "cardnumber", "cardnum", "cardno", "ccnumber", "ccnum", "creditcard"
+    "cardnumber", "cardnum", "cardno", "ccnumber", "ccnum", "creditcard", "psk"
   ],
   // Made by a machine. In code only a value that looks random counts.
   "tokenNames": [
     "token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "subscriptionkey",
     "authkey", "sessionkey", "signingkey", "encryptionkey", "masterkey", "licensekey",
     "codeverifier", "clientassertion", "samlresponse", "samlart", "sessionid", "sessid", "jwt",
-    "csrf", "xsrf", "dpop", "bearer", "authorization"
+    "csrf", "xsrf", "dpop", "sesskey", "bearer", "authorization"
   ],
   // These have other meanings too, so only a value that looks random counts. The same goes for a
   // name that has one of these, or of those above, before its last word.
@@ -32,7 +32,8 @@ export const SECRET_POLICY = {
     "auth", "authentication", "session", "sid", "ssid", "sig", "signature", "hmac", "ticket",
     "credential", "assertion", "verifier", "cookie", "appkey", "clientkey", "adminkey",
     "accountkey", "functionskey", "resetkey", "activationkey", "oobcode", "devicecode",
-    "invitecode", "invitationcode", "accesscode", "activationcode", "wpnonce"
+    "invitecode", "invitationcode", "accesscode", "activationcode", "wpnonce",
+    "formkey", "crumb", "streamkey", "appcheck", "protectionbypass", "loginchallenge", "tokenhint"
   ],
   // Possible names, but only in what the page sent, or inside an object with a secret's name.
   "requestNames": ["code", "key", "access", "refresh", "invite", "invitation"],
@@ -78,6 +79,7 @@ export const SECRET_POLICY = {
     "label", "placeholder", "text", "string", "current", "forgot", "reset", "confirm", "enter",
     "must", "should", "is", "not", "too", "be", "the", "your", "please", "include", "omit", "origin",
     "needs", "cannot", "least", "contain", "character", "characters", "does", "has",
+    "pending", "granted", "denied", "approved", "declined", "rejected", "accepted", "active",
     "doit", "est", "trop", "muss", "ist", "nicht", "debe", "es", "puede", "deve", "moet"
   ],
   // "Password" in other languages: a translation where it is a value, a secret field as a label.
