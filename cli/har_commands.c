@@ -137,7 +137,7 @@ static bool mask_requests(struct har_summary *summary, const char *path,
                           const struct progress *progress, struct error *err)
 {
     struct secrets secrets = {0};
-    bool ok = learn_file_secrets(&secrets, path, CONTENT_JSON, progress, err);
+    bool ok = skim_json_secrets(&secrets, path, progress, err);
     struct redactor *redactor = redactor_new(&secrets, (struct redactor_options){0});
     for (size_t i = 0; i < summary->requests.count; i++) {
         mask_text(redactor, &summary->requests.items[i].url, ORIGIN_SENT);
@@ -151,11 +151,11 @@ static bool mask_requests(struct har_summary *summary, const char *path,
 static bool summarize(struct har_summary *summary, const char *path,
                       const struct progress *progress, struct error *err)
 {
-    struct tempdir folder = {0};
-    char *file = saved_file_spool(path, &folder, err);
+    int fd;
+    char *file = saved_file_spool(path, &fd, err);
     bool ok = file && har_summarize(summary, file, progress, err) &&
               mask_requests(summary, file, progress, err);
-    saved_file_unspool(file, path, &folder, err);
+    saved_file_unspool(file, path, fd, err);
     return ok;
 }
 

@@ -37,6 +37,10 @@ bool platform_copy_file(int from_fd, int to_fd);
 /* Writes a short path for a file in an open folder, however long the folder's own path is. */
 void platform_short_path(char *path, size_t size, int folder_fd, const char *name);
 
+/* A path under which an open file can be opened anew, also once it has no name. The caller frees
+ * it. */
+char *platform_path_of_fd(int fd);
+
 /* Who is at the other end of a local socket. `*process` is 0 if it has no number here. */
 bool platform_socket_peer(int fd, uid_t *user, pid_t *process);
 

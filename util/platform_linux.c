@@ -70,6 +70,11 @@ void platform_short_path(char *path, size_t size, int folder_fd, const char *nam
     snprintf(path, size, "/proc/self/fd/%d/%s", folder_fd, name);
 }
 
+char *platform_path_of_fd(int fd)
+{
+    return xasprintf("/proc/self/fd/%d", fd);
+}
+
 bool platform_socket_peer(int fd, uid_t *user, pid_t *process)
 {
     struct ucred peer;

@@ -1,5 +1,7 @@
 #include "capture/evidence/saved_file.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -7,6 +9,8 @@
 #include "capture/evidence/saved_bundle.h"
 #include "util/files.h"
 #include "util/json_reader.h"
+#include "util/platform.h"
+#include "util/tempdir.h"
 
 bool learn_secret_variables(struct secrets *secrets, const struct string_list *names,
                             const cJSON *environment, struct error *err)
@@ -25,25 +29,29 @@ bool learn_secret_variables(struct secrets *secrets, const struct string_list *n
     return true;
 }
 
-char *saved_file_spool(const char *path, struct tempdir *folder, struct error *err)
+char *saved_file_spool(const char *path, int *fd, struct error *err)
 {
+    *fd = -1;
     bool is_input = text_equals(path, "-");
     if (!is_input && (files_is_regular(path) || files_is_folder(path) || access(path, R_OK) != 0))
         return xstrdup(path);
-    if (!tempdir_create(folder, err))
+    struct tempdir folder = {0};
+    if (!tempdir_create(&folder, err))
         return NULL;
-    char *copy = xasprintf("%s/input", folder->path);
+    char *copy = xasprintf("%s/input", folder.path);
     struct outfile *out = outfile_open(copy, OUTFILE_PLAIN, err);
-    bool ok = out && file_copy(path, out, err) && outfile_finish(out, err);
+    if (out && file_copy(path, out, err) && outfile_finish(out, err) &&
+        (*fd = open(copy, O_RDONLY | O_CLOEXEC)) < 0)
+        error_errno(err, ERROR_SYSTEM, errno, "cannot read %s", copy);
     outfile_free(out);
-    if (!ok)
-        free(copy);
-    return ok ? copy : NULL;
+    free(copy);
+    tempdir_remove(&folder);
+    return *fd >= 0 ? platform_path_of_fd(*fd) : NULL;
 }
 
-void saved_file_unspool(char *spooled, const char *path, struct tempdir *folder, struct error *err)
+void saved_file_unspool(char *spooled, const char *path, int fd, struct error *err)
 {
-    char *named = spooled && folder->path ? strstr(err->message, spooled) : NULL;
+    char *named = fd >= 0 ? strstr(err->message, spooled) : NULL;
     if (named) {
         char *rest = xstrdup(named + strlen(spooled));
         snprintf(named, err->message + sizeof err->message - named, "%s%s", files_input_name(path),
@@ -51,7 +59,8 @@ void saved_file_unspool(char *spooled, const char *path, struct tempdir *folder,
         free(rest);
     }
     free(spooled);
-    tempdir_remove(folder);
+    if (fd >= 0)
+        close(fd);
 }
 
 static bool is_zip(const char *path)
@@ -128,11 +137,11 @@ static bool redact_json(struct saved_redaction *job, const char *path, struct er
 
 bool saved_file_redact(struct saved_redaction *job, struct error *err)
 {
-    struct tempdir folder = {0};
-    char *path = saved_file_spool(job->input, &folder, err);
+    int fd;
+    char *path = saved_file_spool(job->input, &fd, err);
     bool ok = path && (files_is_folder(path) || is_zip(path) ? saved_bundle_redact(job, path, err)
                                                              : redact_json(job, path, err));
-    saved_file_unspool(path, job->input, &folder, err);
+    saved_file_unspool(path, job->input, fd, err);
     return ok;
 }
 

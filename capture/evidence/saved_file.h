@@ -3,7 +3,6 @@
 
 #include "capture/redact/redact_file.h"
 #include "util/string_list.h"
-#include "util/tempdir.h"
 
 /* Fill in the first five fields, and leave the rest zero. */
 struct saved_redaction {
@@ -20,12 +19,12 @@ struct saved_redaction {
 bool saved_file_redact(struct saved_redaction *job, struct error *err);
 void saved_redaction_free(struct saved_redaction *job);
 
-/* Redaction reads a file twice. Returns `path`, or for a pipe the path of a copy in `folder`, which
- * starts as {0}; NULL after a failure. */
-char *saved_file_spool(const char *path, struct tempdir *folder, struct error *err);
+/* Redaction reads a file twice. Returns `path`, or for a pipe the path of a copy that only `*fd`
+ * keeps, so that no crash leaves its secrets behind; NULL after a failure. */
+char *saved_file_spool(const char *path, int *fd, struct error *err);
 
 /* Frees what that returned, removes any copy, and has `err` name the original instead. */
-void saved_file_unspool(char *spooled, const char *path, struct tempdir *folder, struct error *err);
+void saved_file_unspool(char *spooled, const char *path, int fd, struct error *err);
 
 /* Adds the values of the variables that --secret-env names. They are those of `environment`, an
  * object, unless it is NULL. */

@@ -30,6 +30,7 @@ static const char *find_end(struct json_records *records, const char *start, con
             in_string = !close;
         } else {
             in_string = *at == '"';
+            records->unfinished.string_offset = at - start;
             depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
             at++;
         }
@@ -118,6 +119,20 @@ static bool starts_record(const struct json_records *records, char byte)
                                            (records->is_lines && !records->brackets.size)));
 }
 
+/* The input is an unfinished record. Neither end of what is cut out lies in an escape. */
+static void shorten_open_string(struct json_records *records)
+{
+    struct buffer *input = &records->input;
+    size_t kept = records->unfinished.string_offset + records->longest_string_bytes;
+    if (!records->unfinished.in_string || input->size <= kept ||
+        input->data[input->size - 1] == '\\')
+        return;
+    while (input->data[kept - 1] == '\\')
+        kept--;
+    buffer_truncate(input, kept);
+    records->unfinished.offset = kept;
+}
+
 void json_records_drain(struct json_records *records)
 {
     const char *at = records->input.data;
@@ -138,6 +153,8 @@ void json_records_drain(struct json_records *records)
     }
     if (at > records->input.data)
         buffer_consume(&records->input, at - records->input.data);
+    if (records->longest_string_bytes)
+        shorten_open_string(records);
 }
 
 void json_records_free(struct json_records *records)

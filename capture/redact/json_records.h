@@ -32,7 +32,8 @@ struct json_records {
     void (*on_record)(void *context, const struct json_record *record);
     void (*on_between)(void *context, struct span bytes); /* may be NULL */
     void *context;
-    bool is_lines; /* each object at the top is a record too */
+    bool is_lines;               /* each object at the top is a record too */
+    size_t longest_string_bytes; /* unless 0, a longer string may lose what follows its start */
 
     struct buffer input; /* append to this; what stays is an unfinished record */
     struct json_record record;
@@ -41,7 +42,7 @@ struct json_records {
     bool after_colon;
     size_t next_index;
     struct {
-        size_t offset, depth;
+        size_t offset, depth, string_offset;
         bool in_string;
     } unfinished;
 };

@@ -9,6 +9,7 @@
 
 #define PIECE_BYTES ((size_t)256 << 10)
 #define RECORD_LIMIT_BYTES ((size_t)1 << 30)
+#define SKIMMED_STRING_BYTES ((size_t)4 << 20)
 /* No shorter key can hold a secret that is masked in keys. */
 #define SHORTEST_SECRET_KEY 8
 
@@ -18,6 +19,7 @@ struct pass {
     struct file_masking masking;
     struct outfile *out;
     bool leaks;
+    size_t longest_string_bytes; /* as in struct json_records */
 
     struct buffer text;   /* the string at hand, unescaped */
     struct buffer bytes;  /* the same, out of base64 */
@@ -217,6 +219,7 @@ static bool run_pass(struct pass *pass, const char *path, struct error *err)
     struct json_records records = {.on_record = on_record,
                                    .on_between = pass->out ? on_between : NULL,
                                    .context = pass,
+                                   .longest_string_bytes = pass->longest_string_bytes,
                                    .is_lines = pass->masking.content == CONTENT_JSON_LINES};
     bool ok = file && read_pieces(pass, &records, infile_source(file), err);
     infile_free(file);
@@ -231,6 +234,15 @@ bool learn_file_secrets(struct secrets *secrets, const char *path, enum content 
                         const struct progress *progress, struct error *err)
 {
     struct pass pass = {.learned = secrets, .masking = {.content = content, .progress = progress}};
+    return run_pass(&pass, path, err) && secrets_check(secrets, err);
+}
+
+bool skim_json_secrets(struct secrets *secrets, const char *path, const struct progress *progress,
+                       struct error *err)
+{
+    struct pass pass = {.learned = secrets,
+                        .masking = {.content = CONTENT_JSON, .progress = progress},
+                        .longest_string_bytes = SKIMMED_STRING_BYTES};
     return run_pass(&pass, path, err) && secrets_check(secrets, err);
 }
 

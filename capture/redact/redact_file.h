@@ -18,6 +18,10 @@ enum content {
 bool learn_file_secrets(struct secrets *secrets, const char *path, enum content content,
                         const struct progress *progress, struct error *err);
 
+/* The same for a file that will not be masked itself: of a long string, only the start is held. */
+bool skim_json_secrets(struct secrets *secrets, const char *path, const struct progress *progress,
+                       struct error *err);
+
 struct file_masking {
     const struct redactor *redactor;
     enum content content;
