@@ -1,4 +1,5 @@
 /* Other tools' names for "open" and "close". */
+#include "cli/evidence_commands.h"
 #include "cli/session_call.h"
 #include "cli/session_owner.h"
 #include "util/text.h"
@@ -59,7 +60,8 @@ const struct command alias_commands[] = {
      64,
      "the same as \"open NAME --detach\"; the name defaults to \"app\"",
      run_launch,
-     {&page_option_group, &launch_options, &owner_options, &shared_option_group, &json_options},
+     {&page_option_group, &launch_options, &owner_options, &keep_last_options, &shared_option_group,
+      &json_options},
      .omitted = (const char *const[]){"detach", NULL}},
     {"stop", "[NAME]", 0, 1, "the same as \"close\"", run_stop, {&session_options, &json_options}},
     {0},

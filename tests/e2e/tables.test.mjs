@@ -37,6 +37,13 @@ test("the Node API has the options of open and run", async () => {
   }
 });
 
+test("launch has the options of open", async () => {
+  assert.deepEqual(
+    without(await optionsOf("launch"), ["show-window"]),
+    without(await optionsOf("open"), ["detach"]),
+  );
+});
+
 test("the live endpoints take the options of the commands of their names", async () => {
   const ONLY_FOR_A_COMMAND = words("json session tab sel timeout max-lines out");
   // What an endpoint has beyond its command, and what it lacks.
