@@ -16,7 +16,7 @@
 # WERROR=1 makes warnings errors, as CI does.
 # All but the first two install what they lack: see .ci/install.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD   ?= build
 CFLAGS  ?= -O2 -g
 SONAME  := libtabcap.so.0

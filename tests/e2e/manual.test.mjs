@@ -78,9 +78,13 @@ function assertShows(output, shown) {
     assert.ok(shape(output).includes(shape(line).trim()), `"${line}" is not in:\n${output}`);
 }
 
+/** The README's table of jobs has commands too. */
+const tableCommands = (page) =>
+  page === "README.md" ? matches(read(page).split(/^## /m)[0], /(?<=^\|.*)`(tabcap [^`]*)`/gm) : [];
+
 for (const page of PAGES.filter((each) => blocks(each, "(?:sh|console)").length > 0)) {
   test(`the examples of ${page} work`, async () => {
-    for (const block of blocks(page, "(?:sh|console)")) {
+    for (const block of [...blocks(page, "(?:sh|console)"), ...tableCommands(page)]) {
       const [first, ...shown] = block.split("\n");
       if (first.startsWith("$ "))
         assertShows((await run(["-c", first.slice(2)], { ...place, env })).stdout, shown);
