@@ -21,10 +21,15 @@ const BLOCKING_MS = 250;
 const REGRESSION = 0.2;
 const CLICK = 'import { page } from "tabcap"; await page.click({ selector: "button" });';
 
-async function capture(batches, count = RUNS_A_SIDE) {
+async function capture(batches, { count = RUNS_A_SIDE, regression = 0 } = {}) {
   const folder = scratch();
   await measure(TABCAP, [
-    ...["--root", PAGES, "--path", `/report.html?batches=${Math.round(batches)}`],
+    ...[
+      "--root",
+      PAGES,
+      "--path",
+      `/report.html?batches=${Math.round(batches)}&regression=${regression}`,
+    ],
     ...["--repeat", count, "--performance-trace", folder, CLICK],
   ]);
   return folder;
@@ -45,15 +50,18 @@ async function gate(before, after) {
 
 /** The work that blocks for BLOCKING_MS on this machine. */
 async function calibrate(batches = 1000) {
-  const { json } = await run(["trace", "summary", await capture(batches, 3), "--json"]);
+  const { json } = await run(["trace", "summary", await capture(batches, { count: 3 }), "--json"]);
   return (batches * (LONG_TASK_MS + BLOCKING_MS)) / (LONG_TASK_MS + json.blockingMs);
 }
 
 const usual = await calibrate();
-const slower = usual * (1 + (REGRESSION * BLOCKING_MS) / (LONG_TASK_MS + BLOCKING_MS));
 const [same, regressed] = [[], []];
 for (let i = 0; i < COMPARISONS; i++) {
-  const folders = [await capture(usual), await capture(usual), await capture(slower)];
+  const folders = [
+    await capture(usual),
+    await capture(usual),
+    await capture(usual, { regression: REGRESSION }),
+  ];
   same.push(await gate(folders[0], folders[1]));
   regressed.push(await gate(folders[1], folders[2]));
   for (const folder of folders) rmSync(folder, { recursive: true });
