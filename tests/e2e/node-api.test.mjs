@@ -161,7 +161,7 @@ describe("openPage", () => {
     );
     const leak = "(window.kept ??= []).push(new (window.Crumb ??= class Crumb {})())";
     await assert.rejects(
-      run(page, leak, { findLeaks: true, leakRepetitions: 3, leakExtraRepetitions: 0 }),
+      run(page, leak, { findLeaks: true, leakRepetitions: 4, leakExtraRepetitions: 0 }),
       (error) => {
         assert.equal(error.kind, "check");
         return /Crumb/.test(JSON.stringify(error.leaks));
