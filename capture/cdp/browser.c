@@ -59,6 +59,15 @@ static const char *const fixed_flags[] = {
     "--enable-unsafe-swiftshader",
 };
 
+static const char *const virtual_clock_flags[] = {
+    /* A frame begins as soon as it is asked for. */
+    "--disable-frame-rate-limit",
+    /* These would go on in real time: scrolling by a key or the wheel, and showing a large image
+     * some frames after its place. */
+    "--disable-smooth-scrolling",
+    "--disable-checker-imaging",
+};
+
 static const char disabled_features[] =
     /* Services that call home, or change what the page gets. */
     "Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,"
@@ -120,6 +129,8 @@ static void add_flags(struct string_list *argv, const struct page_options *optio
         add(argv, "--enable-gpu");
         add(argv, "--ignore-gpu-blocklist");
     }
+    for (size_t i = 0; options->clock == CLOCK_KIND_VIRTUAL && i < COUNT_OF(virtual_clock_flags); i++)
+        add(argv, virtual_clock_flags[i]);
     if (options->ignore_https_errors)
         add(argv, "--ignore-certificate-errors");
     if (geteuid() == 0)

@@ -15,6 +15,7 @@ EMBED(clock_changes, "capture/clock/changes.js");
 EMBED(clock_animations, "capture/clock/animations.js");
 EMBED(clock_smooth_scroll, "capture/clock/smooth_scroll.js");
 EMBED(clock_audio_context, "capture/clock/audio_context.js");
+EMBED(clock_time_stretch, "capture/clock/time_stretch.js");
 EMBED(clock_media_sound, "capture/clock/media_sound.js");
 EMBED(clock_media, "capture/clock/media.js");
 EMBED(clock_random, "capture/clock/random.js");
@@ -24,7 +25,7 @@ EMBED(clock_step, "capture/clock/step.js");
 static const char *const modules[] = {
     clock_real_time,       clock_patch,           clock_time,          clock_timers,
     clock_frame_callbacks, clock_background_work, clock_unfollowed,    clock_changes,
-    clock_animations,      clock_smooth_scroll,   clock_audio_context, clock_media_sound,
+    clock_animations,      clock_smooth_scroll,   clock_audio_context, clock_time_stretch, clock_media_sound,
     clock_media,           clock_random,          clock_step,
 };
 

@@ -6,9 +6,10 @@ import { shadowRootListeners } from "./changes.js";
 import { installMediaSound, MediaSound } from "./media_sound.js";
 import { accessorOf, patchAccessor, patchMethod, watchConstructor } from "./patch.js";
 import { afterTasks, Promise, queueTask, scope, settlesWithin } from "./real_time.js";
+import { time } from "./time.js";
 import { noteUnfollowed } from "./unfollowed.js";
 
-const SEEK_PATIENCE_MS = 5000;
+const PATIENCE_MS = 5000;
 const TIMEUPDATE_PERIOD_MS = 250;
 // A seek to the very time of a frame may round to the frame before.
 const INTO_FRAME_S = 0.0005;
@@ -56,7 +57,7 @@ class Player {
 
   awaitData() {
     const arrived = nextEvent(this.element, "canplay", "error", "emptied", "pause");
-    waitForWork(arrived.then(() => this.sound.load()));
+    waitForWork(arrived.then(() => void this.sound.load()));
   }
 
   /** @param {Event} event one of the browser's */
@@ -72,9 +73,16 @@ class Player {
       this.jumpTo(0);
     } else if (type === "play" || type === "playing") {
       this.activate();
-    } else if (type === "loadstart" && this.element.preload !== "none") {
-      waitForWork(nextEvent(this.element, "loadeddata", "suspend", "error", "emptied"));
+    } else if (type === "loadstart") {
+      this.awaitFirstData();
     }
+  }
+
+  awaitFirstData() {
+    const { element } = this;
+    if (element.srcObject || (element.preload === "none" && !element.autoplay)) return;
+    const enough = element.autoplay || element.preload === "auto" ? "canplaythrough" : "loadeddata";
+    waitForWork(nextEvent(element, enough, "error", "emptied"));
   }
 
   /** @param {number} position */
@@ -92,7 +100,7 @@ class Player {
     this.isSeekOurs = true;
     const seeked = new Promise((resolve) => (this.onSeeked = () => resolve(null)));
     nativeTime.set(element, this.position + INTO_FRAME_S);
-    await settlesWithin(seeked, SEEK_PATIENCE_MS);
+    await settlesWithin(seeked, PATIENCE_MS);
     await afterTasks();
     await afterTasks();
     this.isSeekOurs = false;
@@ -145,11 +153,14 @@ function listenToMedia(target) {
   for (const type of MEDIA_EVENTS) target.addEventListener(type, onMediaEvent, true);
 }
 
-/** Before a step's sound is rendered. */
-export function updateMediaSound() {
+/** @param {number} elapsedMs the length of the step whose sound is about to be rendered */
+export async function updateMediaSound(elapsedMs) {
+  await Promise.all(playingPlayers().map(({ sound }) => sound.load()));
   for (const player of activePlayers) {
-    if (player.isPlaying) player.sound.play(player.position, player.rates.playbackRate);
-    else player.sound.stop();
+    const { position, rates } = player;
+    if (player.isPlaying) player.sound.play(position, rates.playbackRate, elapsedMs / 1000);
+    // The browser ends a video as its last frame begins, with some sound still to come.
+    else if (!player.element.ended) player.sound.stop();
     if (player.element.paused) activePlayers.delete(player);
   }
 }
@@ -171,7 +182,16 @@ export async function advanceMedia(elapsedMs) {
 export function installMedia() {
   listenToMedia(scope);
   shadowRootListeners.push(listenToMedia);
-  watchConstructor(scope, "Audio", playerOf);
+  watchConstructor(scope, "Audio", (element) => {
+    const player = playerOf(element);
+    if (element.src) player.awaitFirstData();
+  });
+  // So that one is on the clock also if it never enters the document.
+  patchMethod(Document.prototype, "createElement", (native, self, values) => {
+    const element = native.apply(self, values);
+    if (element instanceof HTMLMediaElement) playerOf(element);
+    return element;
+  });
   installMediaSound((element) => playerOf(element).sound);
   patchMethod(mediaPrototype, "play", (native, self) => {
     const player = playerOf(self);
@@ -180,6 +200,12 @@ export function installMedia() {
     player.activate();
     return started;
   });
+  patchMethod(HTMLVideoElement.prototype, "requestVideoFrameCallback", (native, self, [callback]) =>
+    native.call(self, (/** @type {number} */ _, /** @type {object} */ frame) => {
+      const { nowMs } = time;
+      callback(nowMs, { ...frame, presentationTime: nowMs, expectedDisplayTime: nowMs });
+    }),
+  );
   patchAccessor(mediaPrototype, "currentTime", {
     get: (self) => players.get(self)?.position ?? nativeTime.get(self),
     set(self, value) {

@@ -73,7 +73,7 @@ async function step(clockMs, sampleCount, wantsSound) {
   const toMs = clockMs - time.birthMs;
   const elapsedMs = Math.max(0, toMs - time.nowMs);
   const drawing = await draw(toMs);
-  updateMediaSound();
+  await updateMediaSound(elapsedMs);
   const sound = await renderSound(sampleCount, wantsSound);
   await advanceMedia(elapsedMs);
   const hasPopup = isWindow && hasNativePopup();

@@ -1,5 +1,7 @@
 #include "capture/sources/page_watch.h"
 
+#include <string.h>
+
 #include "capture/page/injection.h"
 #include "util/embed.h"
 #include "util/text.h"
@@ -7,6 +9,7 @@
 EMBED(page_watch_source, "capture/sources/page_watch.js");
 
 /* A document reports its open popup many times a second. One that has stopped is gone, or stuck. */
+#define LONGEST_SPAN_MS 1e7
 #define REPORT_LASTS_US SECOND_US
 
 struct page_watch {
@@ -20,6 +23,16 @@ struct page_watch {
 static void take_report(struct page_watch *watch, const char *report, int64_t now_us)
 {
     struct page_state *state = &watch->state;
+    if (text_starts_with(report, "pace ")) {
+        char *rest;
+        double frame_ms = strtod(report + strlen("pace "), &rest);
+        double span_ms = strtod(rest, NULL);
+        if (frame_ms > 0 && span_ms > 0 && span_ms < LONGEST_SPAN_MS) {
+            state->animating_us += (int64_t)(span_ms * MILLISECOND_US);
+            state->animation_frames += span_ms / frame_ms;
+        }
+        return;
+    }
     if (text_equals(report, "locked") || text_equals(report, "unlocked")) {
         state->pointer_locked = text_equals(report, "locked");
         state->lock_changed_us = now_us;

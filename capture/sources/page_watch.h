@@ -10,6 +10,9 @@ struct page_state {
      * to the second. Both are 0 if none is, or if it must not be shown. */
     int64_t popup_opened_us;
     int64_t popup_seen_us;
+    /* For how long it has kept asking for animation frames, and about how many it got then. */
+    int64_t animating_us;
+    double animation_frames;
 };
 
 struct page_watch;

@@ -1,16 +1,23 @@
 // Reports to page_watch.c what a recording has to know and only a document does: whether the pointer
-// is locked, and whether the list of a <select>, or the picker of an <input>, is open.
+// is locked, whether the list of a <select>, or the picker of an <input>, is open, and how fast the
+// animation frames come that it asks for.
 (() => {
   const KEY = Symbol.for("tabcap.watch");
   const scope = /** @type {any} */ (globalThis);
   if (scope[KEY]) return;
 
   const POLL_MS = 40;
+  const PACE_PERIOD_MS = 500;
+  const PACE_FRAMES = 3;
   const WITH_POPUP = `select, ${["date", "datetime-local", "month", "week", "time", "color"]
     .map((type) => `input[type=${type}]`)
     .join()}`;
   // An app's tests may fake it later.
-  const later = (scope[Symbol.for("tabcap.realTime")] ?? scope).setTimeout.bind(globalThis);
+  const real = scope[Symbol.for("tabcap.realTime")] ?? scope;
+  const later = real.setTimeout.bind(globalThis);
+  const requestFrame = real.requestAnimationFrame.bind(globalThis);
+  const cancelFrame = real.cancelAnimationFrame.bind(globalThis);
+  const readClock = real.performance.now.bind(real.performance);
 
   /** @type {Set<string>} */
   const ids = new Set();
@@ -18,8 +25,10 @@
   let control;
   let isPolling = false;
   let wasOpen = false;
+  let isWatchingPace = false;
+  let ownRequests = 0;
 
-  /** @param {"locked" | "unlocked" | "open" | "masked" | "closed"} state */
+  /** @param {"locked" | "unlocked" | "open" | "masked" | "closed" | `pace ${number} ${number}`} state */
   function report(state) {
     for (const id of ids) scope[id]?.(state);
   }
@@ -65,6 +74,29 @@
     isPolling = true;
   }
 
+  /** The ids of animation frames count up, so they tell how many the page has asked for. */
+  function countRequests() {
+    const id = requestFrame(() => {});
+    cancelFrame(id);
+    return id - ++ownRequests;
+  }
+
+  /** Reports the length of a frame, and of the time for which the page has been asking for them. */
+  async function watchPace() {
+    const nextFrame = () => new Promise((done) => (ownRequests++, requestFrame(done)));
+    isWatchingPace = true;
+    for (let last = countRequests(); ids.size > 0; last = countRequests()) {
+      const beganMs = readClock();
+      await new Promise((done) => later(done, PACE_PERIOD_MS));
+      if (countRequests() === last) continue;
+      const [firstMs, before] = [await nextFrame().then(readClock), countRequests()];
+      for (let i = 0; i < PACE_FRAMES; i++) await nextFrame();
+      if (countRequests() - before < PACE_FRAMES) continue;
+      report(`pace ${(readClock() - firstMs) / PACE_FRAMES} ${readClock() - beganMs}`);
+    }
+    isWatchingPace = false;
+  }
+
   /** @param {Event} event */
   const watchTarget = (event) => watch(event.composedPath()[0]);
   const reportLock = () => report(document.pointerLockElement ? "locked" : "unlocked");
@@ -85,6 +117,7 @@
   function configure(id, settings) {
     if (settings) {
       ids.add(id);
+      if (!isWatchingPace && real === scope && top === window) watchPace();
       watch(document.activeElement);
       if (document.pointerLockElement) reportLock();
     } else {

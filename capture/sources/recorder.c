@@ -192,6 +192,12 @@ static void note_limits(const struct recorder *recorder, const struct video_stat
             stats->width, stats->height, stats->fps);
 }
 
+static bool is_starved(const struct recorder *recorder, const struct video_stats *stats)
+{
+    double page_fps = recorder->screencast ? screencast_page_fps(recorder->screencast) : 0;
+    return page_fps > 0 && page_fps < stats->fps / 2.0;
+}
+
 static void note_summary(const struct recorder *recorder, const struct video_stats *stats)
 {
     struct buffer sound = {0};
@@ -205,6 +211,9 @@ static void note_summary(const struct recorder *recorder, const struct video_sta
                             "--record-audio)");
     else
         buffer_puts(&sound, "no sound track");
+    if (is_starved(recorder, stats))
+        buffer_printf(&sound, "; the page got only %.0f frames a second, and --clock virtual would give it all %d",
+                      screencast_page_fps(recorder->screencast), stats->fps);
     log_queue_write(recorder->capture->log_queue, LINE_NOTE,
                     "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
                     "repeated, %lld dropped; %s",
@@ -239,6 +248,8 @@ static bool recorder_finish(void *self, cJSON **artifact, struct error *err)
              (long long)stats.frames, (long long)stats.received_frames,
              (long long)stats.repeated_frames, (long long)stats.dropped_frames, stats.has_audio,
              stats.audio_peak < SILENCE ? 0 : stats.audio_peak);
+    if (is_starved(recorder, &stats))
+        json_set(artifact, "starvedFps:%.1f", screencast_page_fps(recorder->screencast));
     if (!error_forward(err, &disk))
         error_prefix(err, "the video plays, but lacks pictures");
     return true;

@@ -396,6 +396,14 @@ size_t screencast_stop(struct screencast *cast, int64_t end_us)
     return queue_take_dropped(cast->frames);
 }
 
+double screencast_page_fps(const struct screencast *cast)
+{
+    const struct page_state *state = &cast->state;
+    if (!state->animating_us || 2 * state->animating_us < cast->end_us - cast->start_us)
+        return 0;
+    return state->animation_frames * SECOND_US / (double)state->animating_us;
+}
+
 void screencast_free(struct screencast *cast)
 {
     if (!cast)

@@ -45,5 +45,9 @@ bool screencast_start(struct screencast *cast, struct wait wait, int64_t *start_
 /* Ends on the window's last picture. Returns how many frames were lost on the way. */
 size_t screencast_stop(struct screencast *cast, int64_t end_us);
 
+/* After screencast_stop: the frames a second that the page got, if it kept asking for them through
+ * half of the video or more. Otherwise 0. */
+double screencast_page_fps(const struct screencast *cast);
+
 /* After screencast_stop. Accepts NULL. */
 void screencast_free(struct screencast *cast);

@@ -23,11 +23,11 @@ function installPackages() {
 }
 
 /** Returns the folder of a fresh copy of a site. Its video stays there, to be looked at. */
-export function setUp(name) {
+export function setUp(name, source = path.join(SOURCE, "sites", name)) {
   installPackages();
   const folder = path.join(HOME, name);
   rmSync(folder, { recursive: true, force: true });
-  cpSync(path.join(SOURCE, "sites", name), folder, { recursive: true });
+  cpSync(source, folder, { recursive: true });
   const manifest = { private: true, type: "module", devDependencies: { vite: "*" } };
   writeFileSync(path.join(folder, "package.json"), JSON.stringify(manifest));
   return folder;

@@ -84,6 +84,12 @@ test("a slow page is recorded with every frame once, and each beep on its flash"
   assert.deepEqual([json.clock.kind, json.clock.unfollowed], ["virtual", []]);
 });
 
+test("on the real clock, a recording of such a page names the virtual one", async () => {
+  const page = ["--root", PAGES, "--path", "/clock.html?load=30", "--viewport", "320x180"];
+  const { stderr } = await runOk([...page, "--duration", "3", "--record", "a.mp4"]);
+  assert.match(stderr, /recorded .*; the page got only \d+ frames a second, and --clock virtual/);
+});
+
 test("timers, dates and frames keep to the clock, which may outrun the real one", async () => {
   const script = `
     const order = [], date = Date.now();

@@ -6,6 +6,8 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import path from "node:path";
@@ -15,6 +17,17 @@ import { STAY_OFFLINE } from "./measure.mjs";
 const HOME = path.join(ROOT, "build/bench");
 const NODE_MAJOR = 24;
 const NPM_INSTALL = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+
+function findProgram(names) {
+  const folders = process.env.PATH.split(path.delimiter);
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
+}
+
+/** A folder whose node_modules holds Three.js. */
+export function threePackage() {
+  const { three } = JSON.parse(readFileSync(path.join(ROOT, "tests/apps/package.json"))).dependencies;
+  return install("three", JSON.stringify({ dependencies: { three } }));
+}
 
 /** Installs a package.json in a folder of its own, unless the same one is installed there. */
 function install(name, manifest) {
@@ -51,6 +64,21 @@ export function peerPackages() {
   return install("peers", readFileSync(path.join(ROOT, "tests/bench/package.json"), "utf8"));
 }
 
+/**
+ * puppeteer-capture's packages, which need an older Puppeteer, and the headless shell under the only
+ * name that it accepts. Returns `{ skip: reason }` on a machine that has no such shell.
+ */
+export function puppeteerCapture() {
+  const shell = findProgram(["chromium-headless-shell", "chrome-headless-shell"]);
+  if (!shell) return { skip: "it needs chromium-headless-shell" };
+  const dependencies = { "puppeteer-capture": "1.58.0", "puppeteer-core": "25.5.0" };
+  const packages = install("puppeteer-capture", JSON.stringify({ dependencies }));
+  const browser = path.join(packages, "chrome-headless-shell");
+  rmSync(browser, { force: true });
+  symlinkSync(shell, browser);
+  return { packages, browser };
+}
+
 /** agent-browser's native program, without the Node script that npm puts in front of it. */
 export function agentBrowser() {
   const name = `agent-browser-${process.platform}-${process.arch}`;
@@ -82,9 +110,7 @@ export function oracles() {
 /** The browser that both sides are given. */
 export function browserPath() {
   const names = ["chromium", "google-chrome-stable", "google-chrome", "chromium-browser"];
-  const folders = process.env.PATH.split(path.delimiter);
-  const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const found = process.env.TABCAP_BROWSER_PATH || onPath.find(existsSync);
+  const found = process.env.TABCAP_BROWSER_PATH || findProgram(names);
   if (!found) throw new Error("there is no Chromium or Google Chrome on PATH");
   return found;
 }
