@@ -5,7 +5,7 @@
 # make demo     records the sample game
 # make test     unit and end-to-end tests, plain and under ASan, UBSan and TSan
 # make test-all  also the slow tests, and each test in the builds that make test spares it
-# make test-apps  a user's job in each of six real apps, from npm, while recording
+# make test-apps  a user's job in each of several real apps, from npm, while recording
 # make lint     formatters, linters and type checks
 # make format   rewrites the sources as the formatters want them
 # make bench    speed and memory, as ratios to peers

@@ -70,6 +70,11 @@ void report_warn(struct trace_file_gaps gaps, const char *path)
         print_note("warning: the browser lost data while it recorded %s; the figures cover only "
                    "what it kept",
                    name);
+    if (gaps.is_virtual_clock)
+        print_note(
+            "warning: %s was taken on the virtual clock; its times are the machine's, not the "
+            "page's, so frame rates and waits mean nothing",
+            name);
     if (gaps.map_problem)
         print_note("warning: %s", gaps.map_problem);
 }
@@ -77,6 +82,8 @@ void report_warn(struct trace_file_gaps gaps, const char *path)
 void report_write_gaps(struct buffer *json, struct trace_file_gaps gaps)
 {
     json_write(json, ",cutShort:%i,dataLoss:%i", gaps.cut_short, gaps.data_lost);
+    if (gaps.is_virtual_clock)
+        json_write(json, ",virtualClock:true");
 }
 
 void report_write_frame(struct buffer *json, const char *name_key,

@@ -51,6 +51,7 @@ bool run_set_read(struct run_set *set, const struct invocation *call,
             struct trace_file_gaps gaps = trace_file_gaps(file);
             report_warn(gaps, path);
             set->gaps.cut_short |= gaps.cut_short;
+            set->gaps.is_virtual_clock |= gaps.is_virtual_clock;
             set->gaps.data_lost |= gaps.data_lost;
             const char *conditions =
                 trace_file_conditions(file) ? trace_file_conditions(file) : "none";

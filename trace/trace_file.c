@@ -77,6 +77,8 @@ static void read_metadata(struct trace_file *trace, struct json_reader *reader, 
             read_metadata(trace, reader, true);
         else if (ours && json_text_is(key, "dataLoss"))
             trace->data_lost = field_bool(reader);
+        else if (ours && json_text_is(key, "virtualClock"))
+            trace->is_virtual_clock = field_bool(reader);
         else if (ours && json_text_is(key, "nodeNames"))
             read_node_names(trace, reader);
         else if (ours && json_text_is(key, "conditions"))
@@ -172,7 +174,7 @@ struct trace_file *trace_file_read(const char *path, struct trace_file_options o
 struct trace_file_gaps trace_file_gaps(const struct trace_file *trace)
 {
     return (struct trace_file_gaps){trace->cut_short, trace->data_lost,
-                                    script_maps_problem(trace->maps)};
+                                    script_maps_problem(trace->maps), trace->is_virtual_clock};
 }
 
 const char *trace_file_conditions(const struct trace_file *trace)

@@ -17,6 +17,7 @@ struct trace_file_gaps {
     bool cut_short;          /* the file ends early; all whole events before that count */
     bool data_lost;          /* the browser's trace buffer overflowed */
     const char *map_problem; /* see script_maps_problem */
+    bool is_virtual_clock;   /* the page's time was not the one in the file */
 };
 
 /* Reads a file of either kind, gzipped or not; "-" is standard input. */

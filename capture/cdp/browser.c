@@ -129,7 +129,8 @@ static void add_flags(struct string_list *argv, const struct page_options *optio
         add(argv, "--enable-gpu");
         add(argv, "--ignore-gpu-blocklist");
     }
-    for (size_t i = 0; options->clock == CLOCK_KIND_VIRTUAL && i < COUNT_OF(virtual_clock_flags); i++)
+    for (size_t i = 0; options->clock == CLOCK_KIND_VIRTUAL && i < COUNT_OF(virtual_clock_flags);
+         i++)
         add(argv, virtual_clock_flags[i]);
     if (options->ignore_https_errors)
         add(argv, "--ignore-certificate-errors");

@@ -1,10 +1,11 @@
 // CSS animations and transitions, Web Animations, view transitions and SVG animation. The protocol
 // has stopped the document's timeline (see realms.c), so each is moved on by hand, and the browser
 // sends their events as usual.
+import { waitForWork } from "./background_work.js";
 import { roots } from "./changes.js";
 import { expectNoFrame } from "./frame_callbacks.js";
 import { accessorOf, patchAccessor, patchMethod, WeakList } from "./patch.js";
-import { scope } from "./real_time.js";
+import { Promise, scope } from "./real_time.js";
 import { time } from "./time.js";
 
 /** @type {WeakList<Animation>} those of scripts, which may have no element in the document */
@@ -12,6 +13,8 @@ const scriptedAnimations = new WeakList();
 const SVG_ANIMATIONS = ["animate", "animateMotion", "animateTransform", "set"];
 /** @type {HTMLCollectionOf<Element>[]} */
 let svgAnimations = [];
+/** @type {ViewTransition | undefined} from when it is ready */
+let viewTransition;
 let hasRewound = false;
 const timelineTime = accessorOf(scope.AnimationTimeline?.prototype ?? {}, "currentTime");
 
@@ -51,7 +54,7 @@ export function runningAnimations() {
   const inDocument = [...roots].flatMap((root) => root.getAnimations());
   const animations = [...new Set([...inDocument, ...scriptedAnimations])].filter(isRunning);
   const svgs = runningSvgs();
-  if (animations.length + svgs.length === 0) return undefined;
+  if (animations.length + svgs.length === 0 && !viewTransition) return undefined;
   return (elapsedMs) => {
     // All are read before any is set, since each reading after a change works out styles anew.
     const moves = animations.filter(isRunning).map((animation) => ({
@@ -59,7 +62,9 @@ export function runningAnimations() {
       toMs: nextTime(animation, elapsedMs),
     }));
     for (const { animation, toMs } of moves) animation.currentTime = toMs;
-    for (const svg of svgs) svg.setCurrentTime(svg.getCurrentTime() + elapsedMs / 1000);
+    // An SVG rounds its time down to the microsecond.
+    for (const svg of svgs) svg.setCurrentTime(svg.getCurrentTime() + elapsedMs / 1000 + 1e-6);
+    endViewTransition();
   };
 }
 
@@ -91,6 +96,39 @@ function installTimeline() {
   });
 }
 
+/** @type {(native: Function, self: Document, values: any[]) => ViewTransition} */
+function startViewTransition(native, self, [options]) {
+  const update = typeof options === "function" ? options : options?.update;
+  /** @type {(value: null) => void} */
+  let resolve;
+  const captured = new Promise((done) => (resolve = done));
+  const pausing = () => {
+    resolve(null);
+    // The browser draws no frame while the update is awaited, which may need time to pass.
+    expectNoFrame();
+    return update?.();
+  };
+  const transition = native.call(self, { types: options?.types, update: pausing });
+  const begin = () => (viewTransition = transition);
+  const ignore = () => {};
+  waitForWork(captured);
+  transition.updateCallbackDone.then(
+    () => waitForWork(transition.ready.then(begin, ignore)),
+    ignore,
+  );
+  return transition;
+}
+
+/** On a timeline that stands, the browser would never end it. */
+function endViewTransition() {
+  const goesOn = (/** @type {Animation} */ { effect, playState }) =>
+    playState !== "finished" &&
+    /** @type {KeyframeEffect} */ (effect)?.pseudoElement?.startsWith("::view-transition");
+  if (!viewTransition || document.getAnimations().some(goesOn)) return;
+  viewTransition.skipTransition();
+  viewTransition = undefined;
+}
+
 export function installAnimations() {
   installTimeline();
   svgAnimations = SVG_ANIMATIONS.map((name) =>
@@ -105,13 +143,5 @@ export function installAnimations() {
     scriptedAnimations.add(self);
     return native.call(self);
   });
-  // The browser draws no frame while a transition's update is awaited, which may need time to pass.
-  patchMethod(Document.prototype, "startViewTransition", (native, self, [options]) => {
-    const update = typeof options === "function" ? options : options?.update;
-    const pausing = () => {
-      expectNoFrame();
-      return update?.();
-    };
-    return native.call(self, { types: options?.types, update: pausing });
-  });
+  patchMethod(Document.prototype, "startViewTransition", startViewTransition);
 }

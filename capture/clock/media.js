@@ -159,8 +159,7 @@ export async function updateMediaSound(elapsedMs) {
   for (const player of activePlayers) {
     const { position, rates } = player;
     if (player.isPlaying) player.sound.play(position, rates.playbackRate, elapsedMs / 1000);
-    // The browser ends a video as its last frame begins, with some sound still to come.
-    else if (!player.element.ended) player.sound.stop();
+    else player.sound.stop();
     if (player.element.paused) activePlayers.delete(player);
   }
 }

@@ -12,10 +12,6 @@
 /* Emitted after each step of the virtual clock, with the time `fromUs` at which it began. */
 #define CLOCK_STEPPED "tabcap.clockStepped"
 
-#define VIRTUAL_CLOCK_CAVEAT                                                                     \
-    "the page ran on the virtual clock: times in a profile or trace are the machine's, not the " \
-    "page's, so frame rates and waits mean nothing"
-
 struct page_clock;
 
 /* Before any target is attached, and before anything else puts a script into them. */

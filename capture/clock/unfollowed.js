@@ -15,6 +15,15 @@ export function noteUnfollowed(what) {
 
 export const takeUnfollowed = () => newlyUnfollowed.splice(0);
 
+/**
+ * An image does not tell whether it moves. Those of other formats are found by clock_camera.c.
+ * @param {Event} event
+ */
+function noticeImage({ target }) {
+  if (!(target instanceof HTMLImageElement) || target.naturalWidth <= 1) return;
+  if (/^data:image\/gif|\.gif($|[?#])/i.test(target.currentSrc)) noteUnfollowed("a GIF image");
+}
+
 export function installUnfollowed() {
   watchConstructor(scope, "RTCPeerConnection", () => noteUnfollowed("WebRTC"));
   watchConstructor(scope, "MediaRecorder", () => noteUnfollowed("MediaRecorder"));
@@ -28,6 +37,7 @@ export function installUnfollowed() {
     return native.apply(self, values);
   });
   if (!isWindow) return;
+  document.addEventListener("load", noticeImage, true);
   addEventListener("load", () => {
     if (navigator.serviceWorker?.controller) noteUnfollowed("a service worker's timers");
   });

@@ -15,6 +15,7 @@
 #include "encode/video_clip.h"
 #include "encode/video_stills.h"
 #include "util/files.h"
+#include "util/json_value.h"
 #include "util/string_list.h"
 #include "util/text.h"
 
@@ -192,6 +193,8 @@ void bundle_start(struct evidence *evidence)
     /* A server that compiles the app, as Vite does, puts its source into each module. */
     evidence->bundle->page_has_sources = app_compiles(page_app(page));
     evidence->bundle->conditions = conditions_describe(page_conditions(page));
+    if (page_clock_is_virtual(page_clock(page)))
+        json_set(&evidence->bundle->conditions, "clock:'virtual'");
     xstrset(&evidence->bundle->browser, browser_version(page_browser(page)));
 }
 

@@ -7,7 +7,7 @@ struct cursor;
 
 struct cursor *cursor_new(bool shows_keys);
 
-/* Any thread; they never block. Times are by clock_now_us. Both accept a NULL `cursor`.
+/* Any thread; they never block. Times are the page's. Both accept a NULL `cursor`.
  *
  * `type` is that of a pointer event, which may be a finger's, or of the protocol's mouse or touch
  * event. */

@@ -62,7 +62,9 @@ void clock_report_end(struct clock_report *report, cJSON **members)
     if (note.size)
         log_queue_write(report->log_queue, LINE_NOTE, "%s", note.data);
     if (report->options->cpu_profile || report->options->performance_trace)
-        log_queue_write(report->log_queue, LINE_NOTE, "%s", VIRTUAL_CLOCK_CAVEAT);
+        log_queue_write(
+            report->log_queue, LINE_NOTE,
+            "the times in a profile or trace are the machine's, not the virtual clock's");
     buffer_free(&note);
     free(report);
 }

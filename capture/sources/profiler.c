@@ -1,5 +1,7 @@
 /* --cpu-profile: V8's own samples of the window's main thread, with the source maps that they need.
  */
+#include <string.h>
+
 #include "capture/sources/log_bursts.h"
 #include "capture/sources/profile_parts.h"
 #include "capture/sources/profiled_scripts.h"
@@ -64,6 +66,10 @@ static bool write_profile(struct profiler *profiler, struct json_text profile, s
     struct buffer ending = {0};
     buffer_putc(&ending, ',');
     script_maps_write_profile_member(maps, &ending);
+    if (page_clock_is_virtual(page_clock(profiler->capture->page))) {
+        buffer_truncate(&ending, ending.size - strlen("}"));
+        buffer_puts(&ending, ",\"virtualClock\":true}");
+    }
     buffer_puts(&ending, "}\n");
     bool ok = outfile_write(profiler->file, profile.data, profile.size - 1, err) &&
               outfile_drain(profiler->file, &ending, err);

@@ -212,8 +212,10 @@ static void note_summary(const struct recorder *recorder, const struct video_sta
     else
         buffer_puts(&sound, "no sound track");
     if (is_starved(recorder, stats))
-        buffer_printf(&sound, "; the page got only %.0f frames a second, and --clock virtual would give it all %d",
-                      screencast_page_fps(recorder->screencast), stats->fps);
+        buffer_printf(
+            &sound,
+            "; the page got only %.0f frames a second, and --clock virtual would give it all %d",
+            screencast_page_fps(recorder->screencast), stats->fps);
     log_queue_write(recorder->capture->log_queue, LINE_NOTE,
                     "recorded %s (%.2f s, %dx%d, %s): %lld frames at %d FPS, %lld received, %lld "
                     "repeated, %lld dropped; %s",

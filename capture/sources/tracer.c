@@ -206,6 +206,8 @@ static bool write_ending(struct tracer *tracer, struct error *err)
                SCRIPT_MAPS_SCHEMA_VERSION, tracer->loss.code != ERROR_NONE, (long long)start_us);
     interaction_targets_write(&tracer->targets, &tracer->session, &ending);
     cJSON *conditions = conditions_describe(page_conditions(capture->page));
+    if (page_clock_is_virtual(page_clock(capture->page)))
+        json_write(&ending, ",virtualClock:true");
     json_write(&ending, ",conditions:");
     json_write_tree(&ending, conditions);
     cJSON_Delete(conditions);

@@ -27,8 +27,14 @@ test("the Three.js sample is walked in full, and each bell is heard from its sid
   const rings = onsets(left.map((sample, i) => sample + right[i]));
   assertNear([rings[1] - rings[0], rings[2] - rings[1]], [1, 1], 0.02);
   const heard = (samples, at) => between(samples, at + 0.03, at + 0.2);
-  assertNear(rings.map((at) => pitchHz(heard(left, at))), [523, 659, 784], 15);
-  const sides = rings.map((at) => (peak(heard(left, at)) > peak(heard(right, at)) ? "left" : "right"));
+  assertNear(
+    rings.map((at) => pitchHz(heard(left, at))),
+    [523, 659, 784],
+    15,
+  );
+  const sides = rings.map((at) =>
+    peak(heard(left, at)) > peak(heard(right, at)) ? "left" : "right",
+  );
   assert.deepEqual(sides, ["left", "right", "left"]);
 });
 
@@ -39,9 +45,17 @@ test("GSAP moves evenly, and Howler and Tone.js are heard on cue", async () => {
   const script = 'import { perform } from "/main.js"; await perform();';
   const { video, left } = await record(cwd, script, "320x180");
   const shares = (await colourShares(video, [255, 0, 0])).slice(0, 60);
-  assertNear(shares, shares.map((_, frame) => (frame + 1) / 60), 0.012);
+  assertNear(
+    shares,
+    shares.map((_, frame) => (frame + 1) / 60),
+    0.012,
+  );
   // Tone.js starts its transport a tenth of a second ahead.
   const beeps = onsets(left);
   assertNear(beeps, [0.5, 1, 1.5], 0.017);
-  assertNear(beeps.map((at) => pitchHz(between(left, at + 0.02, at + 0.12))), [1000, 1000, 440], 15);
+  assertNear(
+    beeps.map((at) => pitchHz(between(left, at + 0.02, at + 0.12))),
+    [1000, 1000, 440],
+    15,
+  );
 });

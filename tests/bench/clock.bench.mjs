@@ -16,7 +16,10 @@ const server = await serveClock({
   "/scene": readFileSync(path.join(PAGES, "scene.html")),
   "/still": "<!doctype html><h1>Nothing moves</h1>",
   ...Object.fromEntries(
-    readdirSync(library).map((name) => [`${THREE}/${name}`, readFileSync(path.join(library, name))]),
+    readdirSync(library).map((name) => [
+      `${THREE}/${name}`,
+      readFileSync(path.join(library, name)),
+    ]),
   ),
 });
 const video = path.join(scratch(), "clock.mp4");
@@ -58,7 +61,11 @@ async function scene(table) {
     peer: plain.walked,
     target: within(+(12 - oneStep).toFixed(2), +(12 + oneStep).toFixed(2)),
   });
-  table.add("  frames a real second", { ours: ours.fps, peer: plain.fps, target: ratio(atLeast(0.75)) });
+  table.add("  frames a real second", {
+    ours: ours.fps,
+    peer: plain.fps,
+    target: ratio(atLeast(0.75)),
+  });
 }
 
 async function heavy(table) {

@@ -33,14 +33,21 @@ before(async () => {
   ffmpeg(...TONE, "tone.wav");
   // 15 frames, each a lighter grey.
   const ramp = lavfi("color=s=160x90:r=30:d=0.5,format=rgb24,geq=r=16*N:g=16*N:b=16*N");
-  ffmpeg(...ramp, ...TONE, "-pix_fmt", "yuv420p", "ramp.webm");
+  ffmpeg(...ramp, ...TONE, "-pix_fmt", "yuv420p", "ramp.mp4");
   await session.ready();
 });
 after(() => session.close());
 
 async function record(script) {
   await session.runOk(["reload", "--session", "v"]);
-  const { json } = await session.runOk(["run", "v", PRELUDE + script, "--record", "a.mp4", "--json"]);
+  const { json } = await session.runOk([
+    "run",
+    "v",
+    PRELUDE + script,
+    "--record",
+    "a.mp4",
+    "--json",
+  ]);
   const file = path.join(cwd, "a.mp4");
   const said = json.logs.map((line) => JSON.parse(line.replace(/^\[log\] /, "")));
   return { file, said, unfollowed: json.clock.unfollowed, ...(await audioSamples(file)) };
@@ -95,15 +102,14 @@ test("an audio element plays at its volume and rate, and through a graph", async
     say([steps(), audio.currentTime, audio.paused]);
     await sleep(100);`);
   assert.deepEqual([said, unfollowed], [[[21, 0.5, true]], []]);
-  // The last grain of stretched sound plays at the usual speed.
-  assertTone(left, { fromMs: 100, toMs: 360, hz: 500, level: 0.25 });
+  assertTone(left, { fromMs: 100, toMs: 350, hz: 500, level: 0.25 });
   assert.ok(peak(right) < 0.01);
 });
 
 test("a video shows each of its frames in turn, with its sound", async () => {
   const { file, left, said } = await record(`
     await sleep(110);
-    document.body.innerHTML = '<video src="/ramp.webm" autoplay style="display: block"></video>';
+    document.body.innerHTML = '<video src="/ramp.mp4" autoplay style="display: block"></video>';
     const video = document.querySelector("video"), heard = [];
     let callbacks = 0;
     video.requestVideoFrameCallback(function count() { callbacks++; video.requestVideoFrameCallback(count); });

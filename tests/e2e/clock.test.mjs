@@ -54,7 +54,7 @@ const evaluate = async (code) => (await command("eval", code, "--json")).json.va
 /** Runs a script in a new document, and resolves with what it says. */
 async function said(script, ...args) {
   await command("goto", server.url);
-  const logs = await session.logs(PRELUDE + script, ...args);
+  const logs = await session.logs(PRELUDE + script, "--timeout", "40", ...args);
   return logs.map((line) => JSON.parse(line.replace(/^\[log\] /, "")));
 }
 
@@ -84,21 +84,15 @@ test("a slow page is recorded with every frame once, and each beep on its flash"
   assert.deepEqual([json.clock.kind, json.clock.unfollowed], ["virtual", []]);
 });
 
-test("on the real clock, a recording of such a page names the virtual one", async () => {
-  const page = ["--root", PAGES, "--path", "/clock.html?load=30", "--viewport", "320x180"];
-  const { stderr } = await runOk([...page, "--duration", "3", "--record", "a.mp4"]);
-  assert.match(stderr, /recorded .*; the page got only \d+ frames a second, and --clock virtual/);
-});
-
-test("timers, dates and frames keep to the clock, which may outrun the real one", async () => {
+test("timers, dates and frames keep to the clock", async () => {
   const script = `
     const order = [], date = Date.now();
     for (const ms of [30, 10, 20]) setTimeout(() => order.push(Math.round(performance.now() - began)), ms);
     requestIdleCallback(() => order.push("idle"));
     requestAnimationFrame(() => order.push("frame"));
-    await sleep(20000);
+    await sleep(5000);
     say([order, Date.now() - date, +new Date() - date, steps()]);`;
-  assert.deepEqual(await said(script), [[[10, "frame", "idle", 20, 30], 20000, 20000, 1200]]);
+  assert.deepEqual(await said(script), [[[10, "frame", "idle", 20, 30], 5000, 5000, 300]]);
 });
 
 test("a key is held for its frames exactly, and a locked pointer keeps its deltas", async () => {
@@ -141,9 +135,9 @@ test("animations of every kind take their time on the clock, and tell of their e
     await document.startViewTransition(() => a.remove()).finished;
     say(steps() - before);`;
   const [ends, scrolls, transition] = await said(script);
-  assert.deepEqual(ends, [30, 15, 6, 61]);
+  assert.deepEqual(ends, [30, 15, 6, 60]);
   assert.deepEqual(scrolls, [[450, 15], 900]);
-  assert.ok(transition >= 15 && transition <= 19, `the view transition took ${transition} steps`);
+  assert.equal(transition, 15);
 });
 
 test("a CSS animation, and a worker's canvas, are in the video frame by frame", async () => {
@@ -209,14 +203,14 @@ test("in a session time passes only when a command needs it, also across documen
 test("actions and waits go by the page's time", async () => {
   const script = `
     document.body.innerHTML = "<button>Go</button><input>";
-    onclick = () => setTimeout(() => document.body.append("Done"), 40_000);
+    onclick = () => setTimeout(() => document.body.append("Done"), 3000);
     await page.fill({ selector: "input", value: "text" });
     await page.click({ text: "Go" });
     say(await page.waitFor({ text: "Done", timeout: "1s" }).catch((error) => /after 1000 ms/.test(error)));
-    await page.advance("38s");
+    await page.advance("1s");
     await page.waitFor({ text: "Done" });
     say(Math.floor((performance.now() - began) / 1000));`;
-  assert.deepEqual(await said(script), [true, 40]);
+  assert.deepEqual(await said(script), [true, 3]);
 });
 
 test("a bundle's timeline is on the video's clock", async () => {

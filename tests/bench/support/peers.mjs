@@ -25,7 +25,9 @@ function findProgram(names) {
 
 /** A folder whose node_modules holds Three.js. */
 export function threePackage() {
-  const { three } = JSON.parse(readFileSync(path.join(ROOT, "tests/apps/package.json"))).dependencies;
+  const { three } = JSON.parse(
+    readFileSync(path.join(ROOT, "tests/apps/package.json")),
+  ).dependencies;
   return install("three", JSON.stringify({ dependencies: { three } }));
 }
 
