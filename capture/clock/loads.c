@@ -49,6 +49,12 @@ static void forget(struct loads *loads, struct load *load)
     *load = loads->under_way.items[--loads->under_way.count];
 }
 
+static void forget_all(struct loads *loads)
+{
+    while (loads->under_way.count > 0)
+        free(loads->under_way.items[--loads->under_way.count].address);
+}
+
 static bool is_endless(const struct loads *loads, const char *address)
 {
     for (size_t i = 0; i < loads->endless.count; i++) {
@@ -205,8 +211,8 @@ cJSON *loads_abandon(struct loads *loads)
 {
     cJSON *phrases = cJSON_CreateArray();
     pthread_mutex_lock(&loads->lock);
-    for (; loads->under_way.count > 0; forget(loads, loads->under_way.items)) {
-        const char *address = loads->under_way.items[0].address;
+    for (size_t i = 0; i < loads->under_way.count; i++) {
+        const char *address = loads->under_way.items[i].address;
         if (!*address || is_endless(loads, address))
             continue;
         VECTOR_PUSH(&loads->endless, xstrdup(address));
@@ -216,6 +222,7 @@ cJSON *loads_abandon(struct loads *loads)
         free(phrase);
         free(shown);
     }
+    forget_all(loads);
     pthread_mutex_unlock(&loads->lock);
     return phrases;
 }
@@ -225,8 +232,7 @@ void loads_free(struct loads *loads)
     if (!loads)
         return;
     cdp_unlisten(loads->cdp, loads);
-    while (loads->under_way.count > 0)
-        forget(loads, loads->under_way.items);
+    forget_all(loads);
     free(loads->under_way.items);
     string_list_free(&loads->endless);
     free(loads);

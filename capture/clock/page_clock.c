@@ -6,7 +6,6 @@
 #include "util/mem.h"
 #include "util/thread.h"
 
-#define DEFAULT_FPS 60
 /* A step is no whole number of microseconds. */
 #define ROUNDING_US 2
 #define STEP_PATIENCE_US (10 * SECOND_US)
@@ -144,7 +143,7 @@ struct page_clock *page_clock_new(struct cdp *cdp, const struct page_options *op
                                  .time.now_us = clock_now_us(),
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
                                  .changed = PTHREAD_COND_INITIALIZER,
-                                 .fps = DEFAULT_FPS,
+                                 .fps = PAGE_CLOCK_USUAL_FPS,
                                  .listening = PTHREAD_MUTEX_INITIALIZER};
     if (options->clock == CLOCK_KIND_VIRTUAL || options->seed_given)
         clock->realms = realms_new(cdp, options);

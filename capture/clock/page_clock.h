@@ -12,6 +12,8 @@
 /* Emitted after each step of the virtual clock, with the time `fromUs` at which it began. */
 #define CLOCK_STEPPED "tabcap.clockStepped"
 
+#define PAGE_CLOCK_USUAL_FPS 60
+
 struct page_clock;
 
 /* Before any target is attached, and before anything else puts a script into them. */

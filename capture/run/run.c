@@ -48,10 +48,15 @@ static bool load(struct run *run, struct execution *execution, struct error *err
 /* --timeout is for the script, so it does not cut a duration short. */
 static bool last_until(struct run *run, int64_t end_us, struct error *err)
 {
-    struct wait wait = {INT64_MAX, run->wait.cancel};
+    /* This gives a limit only to a virtual clock that stands still. */
+    struct wait wait = page_clock_within(page_clock(run->page),
+                                         (struct wait){INT64_MAX, run->wait.cancel}, INT64_MAX / 2);
     while (!page_clock_sleep_until(page_clock(run->page), end_us,
                                    wait_within(wait, CHECK_PERIOD_US), NULL)) {
-        if (!wait_check(wait, err) || !captures_check(run->captures, err))
+        if (!wait_check(wait, err))
+            return err->code == ERROR_TIMEOUT &&
+                   error_context(err, "waiting for the page to finish a frame");
+        if (!captures_check(run->captures, err))
             return false;
     }
     return true;
@@ -131,6 +136,7 @@ static void use_page(struct run *run, struct error *err)
     }
     captures_collect(run->captures, end_us);
     clock_report_end(report, &run->result->members);
+    page_clock_set_rate(clock, PAGE_CLOCK_USUAL_FPS);
     page_clock_leave(clock);
     leases_release_all(page_leases(run->page), run->name);
     execution_free(&execution);

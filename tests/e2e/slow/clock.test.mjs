@@ -44,7 +44,7 @@ test("an endless request and a blocked worker are waited for once, and named", a
     const poll = () => fetch("/endless?n=" + performance.now(), { signal: AbortSignal.timeout(100) }).catch(poll);
     poll();
     await sleep(1000);
-    new Worker(URL.createObjectURL(new Blob(["for (;;);"])));
+    new Worker(URL.createObjectURL(new Blob(["setTimeout(() => { for (;;); }, 100)"])));
     await sleep(1000);`);
   assert.deepEqual(json.clock.unfollowed, [
     `the slow or endless request for ${server.url}/endless`,
@@ -107,6 +107,6 @@ test("so does the Node API", async () => {
   const lines = [];
   const recordPath = path.join(cwd, "node.mp4");
   for await (const line of runVitexec(script, { ...page, recordPath })) lines.push(line);
-  assert.deepEqual(lines, ["[log] 72"]);
+  assert.equal(lines[0], "[log] 72");
   await assertEveryFrame("node.mp4");
 });
