@@ -78,6 +78,15 @@ void extra_headers_set(struct extra_headers *headers, const struct string_list *
     pthread_mutex_unlock(&headers->lock);
 }
 
+/* The scheme explains bugs, and the token alone is what a page would log. */
+static const char *without_scheme(const char *value)
+{
+    struct span rest = span_of(value);
+    struct span word = span_take_until(&rest, ' ');
+    bool is_scheme = span_is(word, "Bearer") || span_is(word, "Basic") || span_is(word, "Token");
+    return is_scheme ? span_trim(rest).start : value;
+}
+
 void extra_headers_learn(const struct string_list *lines, struct secrets *secrets)
 {
     for (size_t i = 0; i < lines->count; i++) {
@@ -85,6 +94,7 @@ void extra_headers_learn(const struct string_list *lines, struct secrets *secret
         struct span name = span_take_until(&value, ':');
         learn_secrets(secrets, value, (struct place){ORIGIN_SENT, PLACE_HEADER, name});
         const char *text = strchr(lines->items[i], ':') ? http_header_value(lines->items[i]) : "";
+        text = without_scheme(text);
         if (strlen(text) >= SHORTEST_SECRET)
             secrets_add_given(secrets, "--header", text, REASON_OPTION);
     }

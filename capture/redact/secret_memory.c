@@ -69,17 +69,22 @@ static void add_beginning(struct secret_memory *memory)
                           REASON_FIELD);
 }
 
+static void hide_from_readings(struct secret_memory *memory, const char *value)
+{
+    if (is_beyond_chance(value) && secrets_find(&memory->entered, value) == INTERN_NONE) {
+        redactor_free(memory->for_readings);
+        memory->for_readings = NULL;
+        secrets_add_given(&memory->entered, "", value, REASON_FIELD);
+    }
+}
+
 static void add_latest(struct secret_memory *memory)
 {
     const char *value = memory->latest.value;
     if (!value)
         return;
     secrets_add_given(&memory->secrets, memory->latest.name, value, REASON_FIELD);
-    if (is_beyond_chance(value) && secrets_find(&memory->entered, value) == INTERN_NONE) {
-        redactor_free(memory->for_readings);
-        memory->for_readings = NULL;
-        secrets_add_given(&memory->entered, "", value, REASON_FIELD);
-    }
+    hide_from_readings(memory, value);
 }
 
 void secret_memory_enter(struct secret_memory *memory, double field, const char *name,
@@ -106,6 +111,11 @@ void secret_memory_exchange(struct secret_memory *memory, struct secrets *secret
 {
     pthread_mutex_lock(&memory->lock);
     add_latest(memory);
+    for (size_t i = 0; i < secrets_count(secrets); i++) {
+        struct secret secret = secrets_get(secrets, i);
+        if (secret.reason == REASON_VARIABLE || secret.reason == REASON_OPTION)
+            hide_from_readings(memory, secret.value);
+    }
     secrets_add_all(&memory->secrets, secrets);
     uint32_t highest_seen = secrets->highest_seen;
     secrets_free(secrets);

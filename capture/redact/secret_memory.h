@@ -21,8 +21,8 @@ void secret_memory_enter(struct secret_memory *memory, double field, const char 
 void secret_memory_exchange(struct secret_memory *memory, struct secrets *secrets);
 
 /* For a reading of the page. Returns a copy of `text`, for the caller to free, with READING_MASK
- * for what was entered in secret fields. What could be there by chance stays, so that an app can
- * still be driven by someone whose password is "admin". */
+ * for what was entered in secret fields or given in options. What could be there by chance stays,
+ * so that an app can still be driven by someone whose password is "admin". */
 char *secret_memory_mask_entered(struct secret_memory *memory, const char *text);
 
 /* Accepts NULL. */

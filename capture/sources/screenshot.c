@@ -219,10 +219,13 @@ bool screenshot_take(const struct screenshot_request *request, struct outfile *o
 
 /* --screenshot: the full page, as the script left it. */
 
+#define GLANCE_US (3 * SECOND_US)
+
 struct screenshot {
     struct capture *capture;
     struct outfile *out;
     struct dimensions size;
+    struct error missed; /* why there is none, where that is no failure */
 };
 
 static const char *screenshot_path(const struct capture *capture)
@@ -241,13 +244,17 @@ static bool screenshot_open(void *self, struct capture *capture, struct source_f
 static bool screenshot_collect(void *self, struct error *err)
 {
     struct screenshot *screenshot = self;
+    const struct capture *capture = screenshot->capture;
+    /* A page whose last minute is saved may be in someone's hands, so it is not scrolled. That it
+     * hangs or has crashed may be the very bug, and is no failure of the save. */
+    bool is_glance = capture->rolling && !capture->run->screenshot;
     struct screenshot_request request = {
-        .window = targets_window(page_targets(screenshot->capture->page)),
-        /* That scrolls, and a page whose last minute is saved may be in someone's hands. */
-        .full_page = !screenshot->capture->rolling || screenshot->capture->run->screenshot,
-        .wait = wait_for(PAGE_PATIENCE_US),
+        .window = targets_window(page_targets(capture->page)),
+        .full_page = !is_glance,
+        .wait = wait_for(is_glance ? GLANCE_US : PAGE_PATIENCE_US),
     };
-    if (screenshot_take(&request, screenshot->out, &screenshot->size, err))
+    if (screenshot_take(&request, screenshot->out, &screenshot->size,
+                        is_glance ? &screenshot->missed : err))
         return true;
     /* A bundle writes the video's last frame to this path instead. */
     outfile_free(screenshot->out);
@@ -258,6 +265,11 @@ static bool screenshot_collect(void *self, struct error *err)
 static bool screenshot_finish(void *self, cJSON **artifact, struct error *err)
 {
     struct screenshot *screenshot = self;
+    if (screenshot->missed.code) {
+        log_queue_write(screenshot->capture->log_queue, LINE_NOTE,
+                        "the page gave no screenshot: %s", screenshot->missed.message);
+        return false;
+    }
     json_set(artifact, "width:%d,height:%d", screenshot->size.width, screenshot->size.height);
     return outfile_finish(screenshot->out, err);
 }

@@ -95,6 +95,27 @@ test("a session saves its last seconds, with the document's load, and goes on", 
   }
 });
 
+test("a page that has crashed is saved all the same, without the secrets of options", async () => {
+  const echo = await serve({ "/": ({ headers }) => `<p>${headers.authorization}` });
+  const cwd = scratch();
+  const header = ["--header", "Authorization: Bearer lampshade9"];
+  const args = ["--url", echo.url, "--keep-last", "5s", ...header, ...SMALL];
+  const session = openSession("s", { cwd, args });
+  await session.ready();
+  try {
+    assert.match((await session.runOk(["snapshot"])).stdout, /"Bearer \*\*\*"/);
+    await session.run(["goto", "chrome://crash", "--timeout", "2s"]);
+    await session.owner.waitForLine(/crashed/);
+    await session.runOk(["evidence", "save", "out"]);
+  } finally {
+    await session.close();
+  }
+  const bundle = readBundle(path.join(cwd, "out"));
+  assert.match(bundle.manifest.notes.join(), /no screenshot: .*crashed.*video's last frame/);
+  assert.match(bundle.text("network.har"), /"value":"Bearer \[redacted-1]"/);
+  for (const name of bundle.names) assert.deepEqual(leaks(bundle.text(name), ["lampshade9"]), []);
+});
+
 test("with no script, --keep-last runs until Ctrl-C and saves then", async () => {
   const page = `<script>let n = 0; setInterval(() => console.log("tick", ++n), 250)</script>`;
   const ticker = await serve({ "/": page });

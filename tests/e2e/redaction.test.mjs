@@ -186,7 +186,9 @@ test("a lone HAR is redacted too, unless --no-redact is given", async () => {
   assert.deepEqual(await leaked("--no-redact"), VALUES);
 });
 
-const isRed = (data, at) => data[at] - data[at + 1] > 60;
+// Not amber, which a pressed key and a click are drawn in.
+const isRed = (data, at) =>
+  data[at] > 160 && data[at] - data[at + 1] > 60 && data[at + 1] - data[at + 2] < 40;
 const hasRed = ({ data }) => data.some((_, at) => at % 3 === 0 && isRed(data, at));
 
 test("--mask covers every frame: later elements, shadow roots, frames, a new document", async () => {
