@@ -164,7 +164,7 @@ static void complete_from_cache(const struct slots *slots, struct har_request *e
         buffer_truncate(&content->mime_type, 0);
         buffer_puts(&content->mime_type, buffer_text(&other->content->mime_type));
     }
-    if (entry->status == 304 && content->body.is_there)
+    if (entry->status == 304 && content->body.bytes.size)
         entry->status = 200;
 }
 

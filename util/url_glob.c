@@ -102,11 +102,3 @@ void url_glob_free(struct url_glob *glob)
     string_list_free(&glob->alternatives);
     *glob = (struct url_glob){0};
 }
-
-bool url_glob_matches(const char *text, const char *url)
-{
-    struct url_glob glob = {0};
-    bool matches = url_glob_parse(&glob, text, NULL) && url_glob_test(&glob, url);
-    url_glob_free(&glob);
-    return matches;
-}

@@ -19,6 +19,3 @@ bool url_glob_parse(struct url_glob *glob, const char *text, struct error *err);
 bool url_glob_test(const struct url_glob *glob, const char *url);
 
 void url_glob_free(struct url_glob *glob);
-
-/* For one use. False for a glob that is malformed. */
-bool url_glob_matches(const char *text, const char *url);

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "capture/cdp/targets.h"
+#include "capture/cdp/worker_start.h"
 #include "capture/clock/clock_script.h"
 #include "util/json_value.h"
 #include "util/mem.h"
@@ -18,7 +19,6 @@
 #define CALL                                                                             \
     "(method, values) => globalThis[Symbol.for('tabcap.clock')]?.[method](...values) ??" \
     "{ change: 0, wasBusy: !globalThis.setTimeout }\n//# sourceURL=tabcap://clock.js\n"
-#define FIRST_STATEMENT "scriptFirstStatement"
 #define SET_TIME "globalThis[Symbol.for('tabcap.birthMs')] ?\?= %.17g"
 
 struct realm {
@@ -72,27 +72,20 @@ static void prepare_host(struct realms *realms, const struct cdp_session *sessio
              realms->script);
 }
 
-/* While a worker waits for us it has no timers yet to replace. They come just before its script. */
 static void prepare_worker(struct realms *realms, const struct cdp_session *session)
 {
     char *source = xasprintf(SET_TIME "; globalThis[Symbol.for('tabcap.worker')] = %d",
                              realms->now_ms, ++realms->worker_count);
     cdp_send(session, "Runtime.evaluate", "{expression:%s}", source);
-    cdp_send(session, "Debugger.enable", "{}");
-    cdp_send(session, "EventBreakpoints.setInstrumentationBreakpoint", "{eventName:%s}",
-             FIRST_STATEMENT);
+    worker_start_request(session);
     VECTOR_PUSH(&realms->workers, *session);
     free(source);
 }
 
-static void on_pause(void *context, const struct cdp_event *event)
+static void on_worker_starting(void *context, const struct cdp_event *event)
 {
     const struct realms *realms = context;
-    if (!text_ends_with(json_string(event->params, "data.eventName", ""), FIRST_STATEMENT))
-        return;
-    cdp_send(&event->session, "EventBreakpoints.disable", "{}");
     cdp_send(&event->session, "Runtime.evaluate", "{expression:%s}", realms->script);
-    cdp_send(&event->session, "Debugger.disable", "{}");
 }
 
 static void on_target(void *context, const struct cdp_event *event)
@@ -149,7 +142,7 @@ struct realms *realms_new(struct cdp *cdp, const struct page_options *options)
     static const struct cdp_handler handlers[] = {
         {TARGET_ATTACHED, on_target},
         {"Runtime.executionContextCreated", on_context},
-        {"Debugger.paused", on_pause},
+        {WORKER_STARTING, on_worker_starting},
         {"Target.detachedFromTarget", on_detached},
         {0},
     };

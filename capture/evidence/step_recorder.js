@@ -3,6 +3,7 @@ import { KEY_LISTENERS } from "./step_keys.js";
 import { flushHover, POINTER_LISTENERS } from "./step_pointer.js";
 import { isFromScript, recorders, sendReport, sendStep } from "./step_reports.js";
 
+/** @type {any} */
 const windowHistory = Reflect.get(globalThis, "navigation");
 /** @type {AbortController | undefined} */
 let listening;

@@ -68,8 +68,10 @@ function byName(element) {
  * @param {Spot} [spot] where the pointer is, in the element's frame
  */
 export function targetMembers(hit, spot) {
-  const element = (spot && nearest(hit, isControl)) || hit;
-  const box = spot && element.getBoundingClientRect();
+  const control = spot && nearest(hit, isControl);
+  const labelled = spot && !control && hit.closest("label")?.control;
+  const element = control || labelled || hit;
+  const box = spot && !labelled && element.getBoundingClientRect();
   const offset = box && spotText({ x: spot.x - box.left, y: spot.y - box.top });
   const shared = {
     ...(window !== top && { within: "iframe, frame" }),

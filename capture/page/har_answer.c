@@ -86,8 +86,9 @@ bool har_answer_lacks_body(const struct har_request *entry)
 {
     const struct har_payload *body = &entry->content->body;
     bool had_one = entry->content_bytes > 0 || body->file.size;
-    return entry->status == 200 && had_one && !body->is_there && !entry->unfinished &&
-           !entry->error && !text_equals(entry->method, "HEAD");
+    return (entry->status == 200 || entry->status == 304) && had_one && !body->bytes.size &&
+           !(body->file.size && body->is_there) && !entry->unfinished && !entry->error &&
+           !text_equals(entry->method, "HEAD");
 }
 
 struct queued_answer har_answer_make(const struct har_request *entry,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/cdp/targets.h"
+#include "capture/cdp/worker_start.h"
 #include "util/files.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -51,13 +52,26 @@ void init_script_send(const struct cdp_event *attached, const char *source)
 static void on_target(void *context, const struct cdp_event *event)
 {
     const struct init_scripts *scripts = context;
-    for (size_t i = 0; i < scripts->sources.count; i++)
+    const char *type = json_string(event->params, "type", "");
+    bool waits = text_equals(type, "worker") || text_equals(type, "shared_worker");
+    if (waits && scripts->sources.count && json_bool(event->params, "isNew"))
+        worker_start_request(&event->session);
+    for (size_t i = 0; !waits && i < scripts->sources.count; i++)
         init_script_send(event, scripts->sources.items[i]);
+}
+
+static void on_worker_starting(void *context, const struct cdp_event *event)
+{
+    const struct init_scripts *scripts = context;
+    for (size_t i = 0; i < scripts->sources.count; i++)
+        cdp_send(&event->session, "Runtime.evaluate", "{expression:%s,silent:true}",
+                 scripts->sources.items[i]);
 }
 
 void init_scripts_start(struct init_scripts *scripts, struct cdp *cdp)
 {
-    static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
+    static const struct cdp_handler handlers[] = {
+        {TARGET_ATTACHED, on_target}, {WORKER_STARTING, on_worker_starting}, {0}};
     scripts->cdp = cdp;
     cdp_listen(cdp, NULL, handlers, scripts);
 }

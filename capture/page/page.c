@@ -6,6 +6,7 @@
 
 #include "capture/cdp/closed_network.h"
 #include "capture/cdp/remote.h"
+#include "capture/cdp/worker_start.h"
 #include "capture/net/local_server.h"
 #include "capture/page/certificates.h"
 #include "capture/page/condition_options.h"
@@ -113,6 +114,7 @@ static void assemble(struct page *page)
 {
     static const struct cdp_handler handlers[] = {{TARGET_ATTACHED, on_target}, {0}};
     cdp_listen(page->cdp, NULL, handlers, page);
+    worker_start_listen(page->cdp, page);
     page->targets = targets_new(page->cdp, &page->scope);
     page->clock = page_clock_new(page->cdp, page->options);
     page->logs = logs_new(page->cdp, page->log_queue);

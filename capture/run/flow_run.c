@@ -60,10 +60,12 @@ static bool position_will_do(const struct verb_call *call, const struct flow_ste
     struct point at;
     if (query_count(last->query))
         return false;
-    if (!step->choices.items->query.role ||
-        !action_read_point(json_string(last->json, "at", ""), &at, NULL))
-        return true;
     struct target window = verb_window(call);
+    if (!step->choices.items->query.role ||
+        !action_read_point(json_string(last->json, "at", ""), &at, NULL)) {
+        cdp_emit(&window.session, STEP_TAKEN_BLINDLY, "{number:%zu}", step->number);
+        return true;
+    }
     char *code = xasprintf("!!document.elementFromPoint(%f, %f)?.closest("
                            "'a, button, input, select, textarea, label, summary, [role]')",
                            at.x, at.y);

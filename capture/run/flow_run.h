@@ -3,6 +3,9 @@
 
 #include "capture/run/execution.h"
 
+/* Listeners get this, with its `number`, for a step that has only a position left to go by. */
+#define STEP_TAKEN_BLINDLY "tabcap.stepTakenBlindly"
+
 /* These stand in for execution_prepare and execution_run if the execution has a flow. */
 bool flow_prepare(struct execution *execution, struct wait wait, struct error *err);
 

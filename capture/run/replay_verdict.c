@@ -5,6 +5,7 @@
 #include "capture/page/har_replay.h"
 #include "capture/page/remote_value.h"
 #include "capture/page/requests.h"
+#include "capture/run/flow_run.h"
 #include "capture/run/run.h"
 #include "trace/har_summary.h"
 #include "util/likeness.h"
@@ -32,9 +33,10 @@ struct replay_verdict {
     struct page *page;
 
     pthread_mutex_t lock;
-    char *repeated;  /* the first recorded fault that came again */
-    char *new_error; /* the first uncaught error that was not recorded */
-    char *lacking;   /* the first request that mattered, and that the bundle lacks */
+    char *repeated;    /* the first recorded fault that came again */
+    char *new_error;   /* the first uncaught error that was not recorded */
+    char *lacking;     /* the first request that mattered, and that the bundle lacks */
+    size_t blind_step; /* the first one that may have hit something else */
     int64_t busy_at_us;
 };
 
@@ -188,6 +190,12 @@ static void on_lack(void *context, const struct cdp_event *event)
     pthread_mutex_unlock(&verdict->lock);
 }
 
+static void on_blind_step(void *context, const struct cdp_event *event)
+{
+    struct replay_verdict *verdict = context;
+    verdict->blind_step = verdict->blind_step ?: (size_t)json_number(event->params, "number", 0);
+}
+
 void replay_verdict_watch(struct replay_verdict *verdict, struct page *page)
 {
     static const struct cdp_handler handlers[] = {
@@ -197,6 +205,7 @@ void replay_verdict_watch(struct replay_verdict *verdict, struct page *page)
         {REQUEST_ANSWERED, on_request},
         {REQUEST_ENDED, on_request},
         {HAR_LACKS_REQUEST, on_lack},
+        {STEP_TAKEN_BLINDLY, on_blind_step},
         {0},
     };
     verdict->page = page;
@@ -229,6 +238,9 @@ static char *describe_straying(const struct replay_verdict *verdict,
     if (verdict->new_error)
         return xasprintf("the page threw an error that the bundle does not have: %s%s%s",
                          verdict->new_error, step ? "\nand then: " : "", step ? step : "");
+    if (verdict->blind_step && !step)
+        return xasprintf("step %zu found its target by neither name nor selector",
+                         verdict->blind_step);
     return step ? xstrdup(step) : NULL;
 }
 

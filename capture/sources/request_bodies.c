@@ -97,23 +97,62 @@ static bool get_whole(const struct request_record *record, const struct cdp_sess
                       "body", wait, store, body);
 }
 
+static void join_lines(const cJSON *matches, const char *line_end, struct buffer *text)
+{
+    buffer_truncate(text, 0);
+    const cJSON *match;
+    cJSON_ArrayForEach (match, matches)
+        buffer_printf(text, "%s%s", json_string(match, "lineContent", ""),
+                      match->next ? line_end : "");
+}
+
+/* After a 304, the browser's lasting copy is of the empty body that the server sent, and hides the
+ * renderer's, which is what the page got. Only a search still reaches that: it gives each line
+ * without its end, and a binary body as one line of base64. */
+static void get_revalidated(const struct request_record *record, struct wait wait,
+                            struct body_store *store, struct har_body *body)
+{
+    cJSON *result;
+    cdp_call(&record->session, wait, &result, NULL, "Network.searchInResponseBody",
+             "{requestId:%s,query:'^',isRegex:true}", record->id);
+    const cJSON *matches = json_get(result, "result");
+    size_t size = (size_t)record->content_bytes;
+    struct buffer text = {0}, bytes = {0};
+    join_lines(matches, "\r\n", &text);
+    if (text.size != size)
+        join_lines(matches, "\n", &text);
+    if (text.size != size && cJSON_GetArraySize(matches) == 1)
+        base64_decode(&bytes, buffer_text(&text), text.size);
+    body->literal = (struct json_text){0};
+    if (text.size == size || bytes.size == size)
+        store_bytes(text.size == size ? &text : &bytes, store, body);
+    else
+        body->comment = "not saved: it came from the browser's cache";
+    buffer_free(&bytes);
+    buffer_free(&text);
+    cJSON_Delete(result);
+}
+
 void request_record_get_content(const struct request_record *record,
                                 const struct cdp_session *window, struct wait wait,
                                 struct body_store *store, struct har_message *response)
 {
     struct har_body *body = &response->body;
     const char *length = har_message_header(response, "content-length");
-    if (text_equals(length, "0"))
+    if (text_equals(length, "0") && !record->content_bytes)
         return;
     if (record->content_bytes > REQUEST_BODY_LIMIT_BYTES ||
-        (length && strtoll(length, NULL, 10) > REQUEST_BODY_LIMIT_BYTES))
+        (length && strtoll(length, NULL, 10) > REQUEST_BODY_LIMIT_BYTES)) {
         body->comment = TOO_LARGE;
-    else if (get_whole(record, &record->session, wait, store, body) ||
-             (!text_equals(window->id, record->session.id) &&
-              get_whole(record, window, wait, store, body)))
         return;
-    else if (!record->ended_us)
+    }
+    bool is_given = get_whole(record, &record->session, wait, store, body) ||
+                    (!text_equals(window->id, record->session.id) &&
+                     get_whole(record, window, wait, store, body));
+    if (is_given && record->content_bytes && body->literal.size <= strlen("\"\""))
+        get_revalidated(record, wait, store, body);
+    else if (!is_given && !record->ended_us)
         body->comment = "not saved: the response had not ended, or the page never read it";
-    else
+    else if (!is_given)
         explain_absence(store, body);
 }

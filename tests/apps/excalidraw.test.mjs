@@ -1,7 +1,10 @@
 // Excalidraw: tools, pickers that call themselves modal, and work on a canvas.
 import assert from "node:assert/strict";
+import path from "node:path";
 import { test } from "node:test";
-import { colourShares, openSite, setUp } from "./support.mjs";
+import { openPage, record } from "../../capture/npm/cli.mjs";
+import { runOk } from "../e2e/support/index.mjs";
+import { assertReproduces, colourShares, openSite, plantBug, setUp } from "./support.mjs";
 
 test("a square and a label are drawn, coloured and selected", async (t) => {
   const { say, value, record } = await openSite(t, setUp("excalidraw"));
@@ -40,4 +43,33 @@ test("a square and a label are drawn, coloured and selected", async (t) => {
   assert.deepEqual(selected.sort(), [square.id, ellipse.id].sort());
   const pink = await colourShares(video, [255, 201, 201]);
   assert.ok(pink[0] < 0.001 && pink.at(-1) > 0.04, `pink from ${pink[0]} to ${pink.at(-1)}`);
+});
+
+test("a bug made by Playwright's input is reproduced with the server gone, until it is fixed", async () => {
+  const cwd = setUp("excalidraw");
+  const fix = plantBug(path.join(cwd, "main.js"), "]?.length", "].length");
+  const page = await openPage({ root: cwd });
+  try {
+    await page.locator("canvas.interactive").waitFor({ timeout: 60_000 });
+    const evidencePath = path.join(cwd, "bug.zip");
+    const recording = await record(page, path.join(cwd, "job.mp4"), {
+      evidencePath,
+      recordFps: 10,
+    });
+    await page.reload();
+    await page.getByTitle(/^Rectangle/).click();
+    for (const x of [500, 800]) {
+      await page.mouse.move(x, 250);
+      await page.mouse.down();
+      await page.mouse.move(x + 150, 400, { steps: 10 });
+      await page.mouse.up();
+      await page.keyboard.press("o"); // the ellipse
+    }
+    await recording.stop();
+  } finally {
+    await page.close();
+  }
+  await assertReproduces(cwd, /reading 'length'/);
+  fix();
+  await runOk(["replay", "bug.zip", "--root", "."], { cwd });
 });

@@ -6,10 +6,11 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { signalIfAlive } from "../e2e/support/index.mjs";
-import { colourShares, openSite, setUp } from "./support.mjs";
+import { runOk, signalIfAlive } from "../e2e/support/index.mjs";
+import { assertReproduces, colourShares, openSite, plantBug, setUp } from "./support.mjs";
 
-async function startNext(t, cwd) {
+/** Resolves with `{ url, stop }`. */
+async function startNext(t, cwd, routes) {
   const env = {
     ...process.env,
     NEXT_TELEMETRY_DISABLED: "1",
@@ -19,7 +20,8 @@ async function startNext(t, cwd) {
   const args = ["../node_modules/next/dist/bin/next", "dev", "-H", "127.0.0.1", "-p", "0"];
   const stdio = ["ignore", "pipe", "ignore"];
   const server = spawn(process.execPath, args, { cwd, env, stdio, detached: true });
-  t.after(() => signalIfAlive(-server.pid, "SIGKILL"));
+  const stop = () => signalIfAlive(-server.pid, "SIGKILL");
+  t.after(stop);
   const lines = createInterface(server.stdout);
   const said = new Promise((resolve) =>
     lines.on("line", (line) => /http:/.test(line) && resolve(line)),
@@ -30,8 +32,8 @@ async function startNext(t, cwd) {
   ]);
   const [url] = line.match(/http:\S+/);
   // A route is compiled when it is first asked for.
-  for (const route of ["/", "/thanks"]) await (await fetch(url + route)).text();
-  return url;
+  for (const route of routes) await (await fetch(url + route)).text();
+  return { url, stop };
 }
 
 test(
@@ -39,7 +41,8 @@ test(
   { timeout: 240_000 },
   async (t) => {
     const cwd = setUp("next");
-    const { say, fails, record } = await openSite(t, cwd, ["--url", await startNext(t, cwd)]);
+    const { url } = await startNext(t, cwd, ["/", "/thanks"]);
+    const { say, fails, record } = await openSite(t, cwd, ["--url", url]);
     await say("wait-for", "--selector", "form button:enabled");
     const components = (await say("ui")).match(/<\w+/g);
     assert.deepEqual(components, ["<Layout", "<Home", "<LinkComponent", "<JoinForm", "<Problem"]);
@@ -68,3 +71,21 @@ test(
     assert.ok(errors.length < 2000, errors);
   },
 );
+
+test("a bug across documents is reproduced with the server gone, until it is fixed", async (t) => {
+  const cwd = setUp("next");
+  const routes = ["/basket", "/receipt"];
+  const fix = plantBug(path.join(cwd, "app/receipt/page.jsx"), "]?.percent", "].percent");
+  const broken = await startNext(t, cwd, routes);
+  const steps = [
+    { type: "type", text: "Coupon", value: "WINTER" },
+    { type: "press", key: "Enter" },
+    { type: "click", text: "Show total", timeout: 20 },
+  ];
+  const flags = ["--url", `${broken.url}/basket`, "--evidence", "bug.zip"];
+  await runOk([...flags, JSON.stringify(steps)], { cwd });
+  broken.stop();
+  await assertReproduces(cwd, /reading 'percent'/);
+  fix();
+  await runOk(["replay", "bug.zip", "--url", (await startNext(t, cwd, routes)).url], { cwd });
+});

@@ -1,8 +1,9 @@
 // Sets up the sites of this folder under build/apps, and opens them in sessions that record.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { assertPlays, colourError, ROOT, videoFrames } from "../e2e/support/index.mjs";
+import { assertPlays, colourError, ROOT, run, videoFrames } from "../e2e/support/index.mjs";
 import { openSession } from "../e2e/support/session.mjs";
 
 const SOURCE = path.join(ROOT, "tests/apps");
@@ -70,4 +71,20 @@ export async function colourShares(video, colour) {
     }
     return count / (width * height);
   });
+}
+
+/** Replaces a piece of a file, and returns a function that puts it back. */
+export function plantBug(file, right, wrong) {
+  const source = readFileSync(file, "utf8");
+  assert.ok(source.includes(right), `${file} has no ${right}`);
+  writeFileSync(file, source.replace(right, wrong));
+  return () => writeFileSync(file, source);
+}
+
+/** Replays a folder's bug.zip 20 times, or $RUNS, and finds its error each time. */
+export async function assertReproduces(cwd, error) {
+  for (let turn = 0; turn < Number(process.env.RUNS || 20); turn++) {
+    const { json, summary } = await run(["replay", "bug.zip", "--json"], { cwd, status: 1 });
+    assert.match(json.reproducedError, error, summary);
+  }
 }

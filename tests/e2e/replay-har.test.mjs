@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { before, describe, test } from "node:test";
 import { WebSocketServer } from "ws";
 import { openBrowser } from "../../capture/npm/cli.mjs";
+import { bytesOf } from "./support/har.mjs";
 import { run, runOk, scratch, serve } from "./support/index.mjs";
 
 const ASK = `const ask = (url, options) => fetch(url, options).then((r) => r.text(), () => "failed");`;
@@ -117,6 +119,27 @@ describe("a HAR of ours, with its server gone", () => {
       await browser.close();
     }
   });
+});
+
+test("what a warm cache gave the page after a 304 is in the HAR, byte for byte", async () => {
+  const bodies = {
+    "/unix.js": Buffer.from("é;\n\nb;\n"),
+    "/windows.js": Buffer.from("a;\r\nb;"),
+    "/picture.png": Buffer.of(137, 0, 255, 10, 13),
+  };
+  const tagged = (body) => (request) =>
+    request.headers["if-none-match"] ? { status: 304 } : { headers: { etag: "1" }, body };
+  const routes = Object.entries(bodies).map(([name, body]) => [name, tagged(body)]);
+  const site = await serve({ "/": "", ...Object.fromEntries(routes) });
+  const script = `for (const name of ${JSON.stringify(Object.keys(bodies))})
+    for (const turn of [1, 2]) await (await fetch(name)).bytes();`;
+  const { cwd } = await runOk(["--url", site.url, "--network-trace", "a.har", script]);
+  await site.close();
+  const { entries } = JSON.parse(readFileSync(path.join(cwd, "a.har"), "utf8")).log;
+  const confirmed = entries
+    .filter(({ response }) => response.status === 304)
+    .map(({ request, response }) => [new URL(request.url).pathname, bytesOf(response.content)]);
+  assert.deepEqual(Object.fromEntries(confirmed), bodies);
 });
 
 test("another tool's HAR is replayed, with bodies beside it but from no other file", async () => {

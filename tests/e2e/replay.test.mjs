@@ -168,6 +168,12 @@ test("a control that has gone is named, and whatever is in its place is not clic
   assert.match(stdout, /\[step 2] click button "Go"/);
 });
 
+test("a page is not called clean after a click that had only its position to go by", async () => {
+  const blind = { type: "click", selector: "#card", or: [{ at: "300,300" }], timeout: 0.4 };
+  const { stderr } = await run(["replay", madeUp({ steps: [blind] })], { status: 3 });
+  assert.match(stderr, /step 2 found its target by neither name nor selector/);
+});
+
 test("an expectation that failed is the bug, where the page had no error", async () => {
   const cwd = scratch({ "index.html": "<button onclick='this.after(2 + 3)'>Add</button>" });
   const script = `import { page } from "tabcap";

@@ -120,7 +120,8 @@ test("--routes and --init-script hold from the start, in frames, pop-ups and wor
       },
     ]),
     "mocks/who.txt": "mock",
-    "seed.js": "globalThis.seeded = 'seeded';",
+    "seed.js": `if (!("ServiceWorkerGlobalScope" in globalThis)) clearTimeout(setTimeout(fetch));
+      globalThis.seeded = "seeded";`,
   });
   const script = `
     const next = (port) => new Promise((done) => (port.onmessage = (event) => done(event.data)));
