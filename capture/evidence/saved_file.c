@@ -51,7 +51,7 @@ char *saved_file_spool(const char *path, int *fd, struct error *err)
 
 void saved_file_unspool(char *spooled, const char *path, int fd, struct error *err)
 {
-    char *named = fd >= 0 ? strstr(err->message, spooled) : NULL;
+    char *named = spooled && fd >= 0 ? strstr(err->message, spooled) : NULL;
     if (named) {
         char *rest = xstrdup(named + strlen(spooled));
         snprintf(named, err->message + sizeof err->message - named, "%s%s", files_input_name(path),

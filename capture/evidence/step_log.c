@@ -105,8 +105,9 @@ void step_log_forget_before(struct step_log *log, int64_t at_us)
         return;
     struct buffer json = {0};
     json_write(&json, "{type:'goto',url:%s}", document->url);
-    log->steps.items[0] = (struct logged_step){.at_us = at_us, .json = buffer_release(&json)};
-    log->size_bytes += size_of(log->steps.items);
+    struct logged_step opening = {.at_us = at_us, .json = buffer_release(&json)};
+    log->size_bytes += size_of(&opening);
+    log->steps.items[0] = opening;
     log->steps.count -= old - 1;
     memmove(log->steps.items + 1, log->steps.items + old,
             (log->steps.count - 1) * sizeof *log->steps.items);

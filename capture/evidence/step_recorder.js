@@ -12,7 +12,7 @@ let listening;
 function recordNavigation(event) {
   const { navigationType, destination, userInitiated } = event;
   if (navigationType === "traverse" && userInitiated) {
-    const distance = destination.index - windowHistory.currentEntry.index;
+    const distance = destination.index - (windowHistory.currentEntry?.index ?? destination.index);
     for (let i = 0; i < Math.abs(distance) && destination.index >= 0; i++)
       sendStep({ type: distance < 0 ? "back" : "forward" }, event);
   } else if (!event.sourceElement && !destination.sameDocument && isFromScript()) {

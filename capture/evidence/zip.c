@@ -10,20 +10,14 @@
 #define PIECE_BYTES (64 * 1024)
 #define DEFLATE_LEVEL 6
 
-#define ZIP_FUNCTIONS(X)                                                                  \
-    X(zip_open)                                                                           \
-    X(zip_close)                                                                          \
-    X(zip_discard)                                                                        \
-    X(zip_strerror)                                                                       \
-    X(zip_error_init_with_code)                                                           \
-    X(zip_error_strerror)                                                                 \
-    X(zip_error_fini)                                                                     \
-    X(zip_source_file)                                                                    \
-    X(zip_source_free)                                                                    \
-    X(zip_file_add)                                                                       \
-    X(zip_set_file_compression)                                                           \
-    X(zip_file_set_external_attributes) X(zip_set_archive_comment) X(zip_get_num_entries) \
-        X(zip_get_name) X(zip_fopen) X(zip_fread) X(zip_fclose) X(zip_file_strerror)
+/* clang-format off */
+#define ZIP_FUNCTIONS(X)                                                                      \
+    X(zip_open) X(zip_close) X(zip_discard) X(zip_strerror) X(zip_set_archive_comment)        \
+    X(zip_error_init_with_code) X(zip_error_strerror) X(zip_error_fini)                       \
+    X(zip_source_file) X(zip_source_free) X(zip_file_add) X(zip_set_file_compression)         \
+    X(zip_file_set_external_attributes) X(zip_get_num_entries) X(zip_get_name)                \
+    X(zip_fopen) X(zip_fread) X(zip_fclose) X(zip_file_strerror)
+/* clang-format on */
 
 static struct {
     ZIP_FUNCTIONS(SHARED_FUNCTION)

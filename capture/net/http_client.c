@@ -3,7 +3,6 @@
 #define CURL_DISABLE_TYPECHECK /* its macros call the functions by their own names */
 #include <curl/curl.h>
 #include <string.h>
-#include <sys/queue.h>
 
 #include "util/queue.h"
 #include "util/shared_library.h"
@@ -44,7 +43,6 @@ static struct shared_library libcurl = {
 };
 
 struct transfer {
-    TAILQ_ENTRY(transfer) link;
     CURL *handle;
     struct curl_slist *headers;
     struct buffer body;
@@ -59,8 +57,8 @@ struct http_client {
     struct thread thread;
     atomic_bool stopping;
     struct queue *waiting;
-    TAILQ_HEAD(, transfer) active; /* the thread's */
-    int active_count;
+    struct transfer *active[MAX_TRANSFERS]; /* the thread's */
+    size_t active_count;
 };
 
 void http_response_free(struct http_response *response)
@@ -230,24 +228,25 @@ static void interrupt(void *item)
 
 /* The client */
 
-static void deactivate(struct http_client *client, struct transfer *transfer)
+static struct transfer *deactivate(struct http_client *client, size_t index)
 {
+    struct transfer *transfer = client->active[index];
+    client->active[index] = client->active[--client->active_count];
     lib.curl_multi_remove_handle(client->multi, transfer->handle);
-    TAILQ_REMOVE(&client->active, transfer, link);
-    client->active_count--;
+    return transfer;
 }
 
 static void conclude_finished(struct http_client *client)
 {
     int left;
     for (const CURLMsg *done; (done = lib.curl_multi_info_read(client->multi, &left));) {
-        struct transfer *transfer = TAILQ_FIRST(&client->active);
-        while (transfer->handle != done->easy_handle)
-            transfer = TAILQ_NEXT(transfer, link);
+        size_t index = 0;
+        while (client->active[index]->handle != done->easy_handle)
+            index++;
         if (done->data.result != CURLE_OK)
-            error_set(&transfer->failure, ERROR_BROWSER, "%s", explain(done->data.result));
-        deactivate(client, transfer);
-        conclude(transfer);
+            error_set(&client->active[index]->failure, ERROR_BROWSER, "%s",
+                      explain(done->data.result));
+        conclude(deactivate(client, index));
     }
 }
 
@@ -257,8 +256,7 @@ static void activate_waiting(struct http_client *client)
     while (client->active_count < MAX_TRANSFERS &&
            (transfer = queue_pop(client->waiting, wait_for(0)))) {
         lib.curl_multi_add_handle(client->multi, transfer->handle);
-        TAILQ_INSERT_TAIL(&client->active, transfer, link);
-        client->active_count++;
+        client->active[client->active_count++] = transfer;
     }
 }
 
@@ -284,7 +282,6 @@ struct http_client *http_client_new(struct error *err)
     }
     struct http_client *client = xalloc(sizeof *client);
     *client = (struct http_client){.multi = multi, .waiting = queue_new(SIZE_MAX, interrupt)};
-    TAILQ_INIT(&client->active);
     thread_start(&client->thread, "tabcap-fetch", serve, client);
     return client;
 }
@@ -302,10 +299,8 @@ void http_client_free(struct http_client *client)
     atomic_store(&client->stopping, true);
     lib.curl_multi_wakeup(client->multi);
     thread_join(&client->thread);
-    for (struct transfer *transfer; (transfer = TAILQ_FIRST(&client->active));) {
-        deactivate(client, transfer);
-        interrupt(transfer);
-    }
+    while (client->active_count)
+        interrupt(deactivate(client, client->active_count - 1));
     queue_free(client->waiting);
     lib.curl_multi_cleanup(client->multi);
     free(client);

@@ -50,7 +50,8 @@ export interface RedactionOptions {
   secretEnv?: string[];
 }
 
-export interface OpenPageOptions extends OpenServerOptions, OpenBrowserOptions, Conditions, RedactionOptions {
+export interface OpenPageOptions
+  extends OpenServerOptions, OpenBrowserOptions, Conditions, RedactionOptions {
   /** The route to open, such as `"/scene"`. */
   path?: string;
   /** By default 1280x720. */
@@ -126,7 +127,16 @@ export interface Server {
 
 /** What a failure of the engine rejects with. */
 export interface TabcapError extends Error {
-  kind: "script" | "check" | "busy" | "usage" | "input" | "browser" | "system" | "timeout" | "interrupted";
+  kind:
+    | "script"
+    | "check"
+    | "busy"
+    | "usage"
+    | "input"
+    | "browser"
+    | "system"
+    | "timeout"
+    | "interrupted";
   /** What `findLeaks` found, as the command's JSON has it. */
   leaks?: unknown;
 }

@@ -388,11 +388,6 @@ const struct page_options *page_options(const struct page *page)
     return page->options;
 }
 
-struct log_queue *page_log_queue(const struct page *page)
-{
-    return page->log_queue;
-}
-
 struct app *page_app(const struct page *page)
 {
     return page->app;

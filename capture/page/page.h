@@ -33,7 +33,6 @@ bool page_load(struct page *page, struct wait wait, struct error *err);
 /* The parts, which last as long as the page. Code that needs one or two takes those, not the page.
  */
 const struct page_options *page_options(const struct page *page);
-struct log_queue *page_log_queue(const struct page *page);
 struct app *page_app(const struct page *page);
 struct browser *page_browser(const struct page *page);
 struct cdp *page_cdp(const struct page *page);

@@ -5,6 +5,10 @@
 (() => {
   const MAX_COPIES_UNDER_WAY = 2;
   const ROW_ALIGNMENT_BYTES = 256;
+  // TypeScript knows WebGPU's types, but not these constants. A worker has them only once it runs.
+  const constants = /** @type {Record<string, Record<string, number>>} */ (
+    /** @type {unknown} */ (globalThis)
+  );
   const TO_IMAGE_DATA = `
     override opaque: bool;
     @group(0) @binding(0) var picture: texture_2d<f32>;
@@ -27,7 +31,7 @@
 
   function watchSubmits() {
     submit = GPUQueue.prototype.submit;
-    GPUQueue.prototype.submit = function (commands) {
+    GPUQueue.prototype.submit = function (/** @type {GPUCommandBuffer[]} */ commands) {
       submit.call(this, commands);
       drawing.forEach((show) => show());
     };
@@ -55,11 +59,11 @@
   /** @param {GPUCanvasConfiguration} configuration */
   function makePipeline({ device, alphaMode }) {
     const module = device.createShaderModule({ code: TO_IMAGE_DATA });
-    const constants = { opaque: Number(alphaMode === "opaque") };
+    const opaque = Number(alphaMode === "opaque");
     return device.createRenderPipeline({
       layout: "auto",
       vertex: { module },
-      fragment: { module, constants, targets: [{ format: "rgba8unorm" }] },
+      fragment: { module, constants: { opaque }, targets: [{ format: "rgba8unorm" }] },
     });
   }
 
@@ -70,6 +74,7 @@
    * @param {GPUTexture} texture
    */
   async function readPixels(device, pipeline, texture) {
+    const { GPUBufferUsage, GPUMapMode, GPUTextureUsage } = constants;
     const size = [texture.width, texture.height];
     const bytesPerRow = Math.ceil((texture.width * 4) / ROW_ALIGNMENT_BYTES) * ROW_ALIGNMENT_BYTES;
     const converted = device.createTexture({
@@ -109,6 +114,7 @@
 
   /** @param {CanvasRenderingContext2D} screen */
   function makeContext(screen) {
+    const { GPUTextureUsage } = constants;
     const { canvas } = screen;
     /** @type {GPUCanvasConfiguration | null} */
     let configuration = null;

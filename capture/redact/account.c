@@ -3,6 +3,7 @@
 #include "capture/redact/policy.h"
 #include "capture/redact/redactor.h"
 #include "capture/redact/values.h"
+#include "util/json_value.h"
 #include "util/text.h"
 
 #define SHORTEST_KEY 20
@@ -131,10 +132,8 @@ void tally_free(struct tally *tally)
 
 static void add_to(cJSON *object, const char *member, size_t more)
 {
-    cJSON *number = cJSON_GetObjectItemCaseSensitive(object, member);
-    if (!cJSON_IsNumber(number))
-        number = cJSON_AddNumberToObject(object, member, 0);
-    cJSON_SetNumberValue(number, number->valuedouble + (double)more);
+    json_set_take(&object, member,
+                  cJSON_CreateNumber(json_number(object, member, 0) + (double)more));
 }
 
 /* A name is the page's text too, and may itself be a secret. The caller frees the result. */

@@ -170,8 +170,9 @@ static void drop_repeats(finding_list *findings)
             findings->items[count++] = next;
             last = is_empty ? last : &findings->items[count - 1];
         } else if (!last->is_bounded && next.cut.end > last->cut.end) {
-            finding_free(last);
+            struct finding shorter = *last;
             *last = next;
+            finding_free(&shorter);
         } else {
             finding_free(&next);
         }

@@ -64,8 +64,9 @@ static void list_items(struct json_record *record, struct span text)
             continue;
         }
         bool opens = *start == '{' || *start == '[';
-        if (*start == '"')
-            at = find_close(at, at, text.end) + 1;
+        const char *close = *start == '"' ? find_close(at, at, text.end) : NULL;
+        if (close)
+            at = close + 1;
         else if (!opens)
             at += strcspn(at, ",:\"{}[]");
         bool in_object = parent != JSON_NO_ITEM && *items[parent].text.start == '{';

@@ -13,7 +13,7 @@ void fuzz_one(char *text, size_t size)
         cJSON_ArrayForEach (cookie, file.cookies) {
             storage_cookie_to_protocol(&json, cookie, NULL);
             fuzz_expect_json(&json);
-            storage_cookie_from_protocol(&json, cookie);
+            storage_cookie_from_protocol(&json, cookie, NULL);
             fuzz_expect_json(&json);
         }
         for (size_t i = 0; i < file.origins.count; i++)
