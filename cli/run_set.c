@@ -50,6 +50,7 @@ bool run_set_read(struct run_set *set, const struct invocation *call,
         if (ok) {
             struct trace_file_gaps gaps = trace_file_gaps(file);
             report_warn(gaps, path);
+            set->starved_count += trace_file_lacked_processor(file);
             set->gaps.cut_short |= gaps.cut_short;
             set->gaps.is_virtual_clock |= gaps.is_virtual_clock;
             set->gaps.data_lost |= gaps.data_lost;

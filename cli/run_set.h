@@ -33,7 +33,8 @@ struct run_set {
     double *values;
     struct function_times functions;
     size_t read_count;
-    bool lacks_samples; /* some run does */
+    size_t starved_count; /* runs that lacked a processor */
+    bool lacks_samples;   /* some run does */
     struct trace_file_gaps gaps;
 };
 

@@ -129,7 +129,7 @@ static const struct function_change *ranked_change(const struct diff *diff, int 
     return delta_of(&change->comparison) * sign > 0 ? change : NULL;
 }
 
-/* What the number of runs leaves in doubt, or NULL. */
+/* What the runs leave in doubt, or NULL. */
 static const char *note_on_runs(const struct diff *diff)
 {
     const struct run_side *sides = diff->set.sides;
@@ -138,6 +138,10 @@ static const char *note_on_runs(const struct diff *diff)
                "with --repeat 9.";
     if (!diff->can_tell)
         return "So few runs cannot tell noise from change. Capture each side with --repeat 9.";
+    /* Fewer would not move a side's median. */
+    if (diff->set.starved_count * 4 >= diff->set.paths.count)
+        return "In many runs the long tasks spent over a fifth of their time waiting, as on a busy "
+               "machine. That can hide a change, or look like one.";
     if (least_p_value(sides[0].count, sides[1].count) * (double)figures_count(&diff->set.figures) >
         FALSE_ALARM_RATE)
         return "So few runs show a change only in a figure that has a budget, or in several at "

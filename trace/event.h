@@ -18,6 +18,7 @@ struct event {
     bool is_user_timing;
     int pid, tid;
     double at_us, duration_us;
+    double cpu_us; /* its thread's processor time in it; 0 if that is not known */
 
     double tracing_started_us;
     struct intern thread_ids, sampling_ids, async_keys, request_ids;

@@ -51,7 +51,7 @@ static void read_members(struct event *event)
     event->phase = '\0';
     event->is_user_timing = false;
     event->pid = event->tid = 0;
-    event->at_us = event->duration_us = 0;
+    event->at_us = event->duration_us = event->cpu_us = 0;
     for (struct json_text key; json_next_key(reader, &key);) {
         if (json_text_is(key, "args"))
             json_read_raw(reader, &event->args);
@@ -69,6 +69,8 @@ static void read_members(struct event *event)
             event->at_us = field_number(reader, 0);
         else if (json_text_is(key, "dur"))
             event->duration_us = fmax(field_number(reader, 0), 0);
+        else if (json_text_is(key, "tdur"))
+            event->cpu_us = field_number(reader, 0);
         else if (json_text_is(key, "id") || json_text_is(key, "id2"))
             json_read_raw(reader, &event->id);
         else

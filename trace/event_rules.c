@@ -3,6 +3,7 @@
 
 #include "trace/event.h"
 #include "trace/json_field.h"
+#include "trace/trace_summary.h"
 #include "util/text.h"
 
 /* A shorter call is never what made a task long, so its function is not worth reading. */
@@ -44,6 +45,10 @@ void event_add_span(struct event *event, enum work_kind kind, enum span_role rol
     }
     if (event->phase != 'X' && event->phase != 'B')
         return;
+    if (role == SPAN_TASK && event->duration_us > LONG_TASK_US && event->cpu_us > 0) {
+        thread->long_tasks_us += event->duration_us;
+        thread->long_tasks_cpu_us += event->cpu_us;
+    }
     FIELD_PUSH(
         event->reader, &thread->spans,
         (struct span){event->at_us, event->duration_us, read_span_frame(event, role), kind, role});

@@ -177,6 +177,18 @@ struct trace_file_gaps trace_file_gaps(const struct trace_file *trace)
                                     script_maps_problem(trace->maps), trace->is_virtual_clock};
 }
 
+bool trace_file_lacked_processor(const struct trace_file *trace)
+{
+    const double least_share = 0.8;
+    double tasks_us = 0, cpu_us = 0;
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct thread *thread = &trace->threads.items[i];
+        tasks_us += thread->is_page_main ? thread->long_tasks_us : 0;
+        cpu_us += thread->is_page_main ? thread->long_tasks_cpu_us : 0;
+    }
+    return cpu_us < least_share * tasks_us;
+}
+
 const char *trace_file_conditions(const struct trace_file *trace)
 {
     return trace_file_text(trace, trace->conditions);

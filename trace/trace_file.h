@@ -27,6 +27,10 @@ struct trace_file *trace_file_read(const char *path, struct trace_file_options o
 /* Ask after the analysis: maps are parsed when they are first needed. */
 struct trace_file_gaps trace_file_gaps(const struct trace_file *trace);
 
+/* Whether the page's long tasks spent much of their time off the processor, as on a busy machine.
+ */
+bool trace_file_lacked_processor(const struct trace_file *trace);
+
 /* The JSON object of the device and throttling that tabcap recorded under, or NULL for none. */
 const char *trace_file_conditions(const struct trace_file *trace);
 

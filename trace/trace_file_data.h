@@ -28,8 +28,9 @@ struct thread {
     uint32_t worker_url;
     uint32_t name; /* for people: "main", "worker sort.js" */
     bool is_renderer_main;
-    bool in_page;      /* its process holds a frame of the page */
-    bool is_page_main; /* it runs the main frame */
+    bool in_page;                            /* its process holds a frame of the page */
+    bool is_page_main;                       /* it runs the main frame */
+    double long_tasks_us, long_tasks_cpu_us; /* of those whose processor time is known */
     VECTOR(struct span) spans;
     VECTOR(size_t) open_spans; /* begun and not yet ended */
 };

@@ -96,6 +96,16 @@ test("a budget fails only on a change that is both real and over it", async () =
   await diff("trace", slower, usual, 0, "--budget=blockingMs=+1%");
 });
 
+test("a diff says when the runs of one side had to wait for a processor", async () => {
+  const running = (share) =>
+    folderOf("trace-N.json", USUAL, (ms) =>
+      traceOf([span("RunTask", 0, ms / share, { tdur: ms * 1000 })]),
+    );
+  const noteOf = async (share) => (await diff("trace", running(1), running(share), 0)).json.note;
+  assert.equal(await noteOf(0.95), null);
+  assert.match(await noteOf(0.6), /busy machine/);
+});
+
 test("too few runs say that they cannot tell, and make no gate", async () => {
   const single = [saved(traceBlocking(1519)), saved(traceBlocking(325))];
   const { stdout } = await runOk(["trace", "diff", ...single]);
