@@ -43,7 +43,7 @@ static void read_conditions(struct trace_file *trace, struct json_reader *reader
 {
     struct buffer text = {0}, compact = {0};
     cJSON *conditions = json_read_raw(reader, &text) ? json_parse(text.data, text.size) : NULL;
-    if (cJSON_IsObject(conditions) && conditions->child)
+    if (cJSON_IsObject(conditions) && cJSON_GetArraySize(conditions) > 0)
         json_write_tree(&compact, conditions);
     trace->conditions = trace_file_keep(trace, buffer_text(&compact));
     cJSON_Delete(conditions);
