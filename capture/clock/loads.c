@@ -159,6 +159,7 @@ struct loads *loads_new(struct cdp *cdp)
         {"Network.loadingFailed", on_end},
         {"Page.frameRequestedNavigation", on_navigation},
         {"Page.frameStartedLoading", on_navigation},
+        {"Page.windowOpen", on_navigation},
         {"Page.frameStoppedLoading", on_end},
         {"Page.frameNavigated", on_gone},
         {"Page.frameDetached", on_gone},

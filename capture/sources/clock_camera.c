@@ -12,6 +12,7 @@
 
 /* A screenshot that a navigation overtakes is never answered. */
 #define SCREENSHOT_US (5 * SECOND_US)
+#define FRESH_FRAME_US SECOND_US
 #define ATTEMPTS 4
 #define SHORTEST_PATIENCE_US (60 * MILLISECOND_US)
 /* So many changes in a row that no step accounts for are something that moves by itself. */
@@ -103,14 +104,6 @@ void clock_camera_aim(struct clock_camera *camera, const struct target *window)
     start_frames(camera);
 }
 
-static uint64_t count_frames(struct clock_camera *camera)
-{
-    pthread_mutex_lock(&camera->lock);
-    uint64_t count = camera->frame_count;
-    pthread_mutex_unlock(&camera->lock);
-    return count;
-}
-
 /* Takes a frame that was captured after `after_ms` and came after the first `*count`. */
 static bool await_frame(struct clock_camera *camera, double after_ms, uint64_t *count,
                         struct wait wait)
@@ -146,8 +139,15 @@ static bool take_fresh_frame(struct clock_camera *camera, struct wait wait)
     if (!window_camera_take(&camera->screenshots, &camera->window, "jpeg", 0, wait, NULL) ||
         !cdp_call(&camera->window.session, wait, NULL, NULL, "Page.stopScreencast", "{}"))
         return false;
-    uint64_t count = count_frames(camera);
+    pthread_mutex_lock(&camera->lock);
+    uint64_t count = camera->frame_count;
+    camera->frame_ms = 0;
+    pthread_mutex_unlock(&camera->lock);
     start_frames(camera);
+    if (await_frame(camera, 0, &count, wait_within(wait, FRESH_FRAME_US)))
+        return true;
+    /* Now and then none comes while nothing changes, and then the last one still holds. */
+    count = 0;
     return await_frame(camera, 0, &count, wait);
 }
 
