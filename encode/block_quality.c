@@ -41,7 +41,7 @@ void block_quality_attach(const struct lookahead_frame *frame, double finer, boo
         double share_before = 0;
         for (int x = 0; x < frame->blocks.width; x++) {
             double share = share_of(frame, x, y, is_key);
-            if (share > 0 && share != share_before)
+            if (share > 0 && (share != share_before || !regions.count))
                 VECTOR_PUSH(&regions, (AVRegionOfInterest){
                                           .self_size = sizeof(AVRegionOfInterest),
                                           .top = y * LOOKAHEAD_BLOCK,

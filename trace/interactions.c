@@ -142,7 +142,7 @@ static void add_called_functions(struct interaction *interaction, struct trace_f
         if (frame.owner != OWNER_APP)
             continue;
         uint32_t number = intern_add(&frames, &span->frame, sizeof span->frame);
-        if (number == interaction->functions.count)
+        if (number >= interaction->functions.count)
             VECTOR_PUSH(
                 &interaction->functions,
                 (struct interaction_function){frame, trace_file_string(trace, thread->name)});

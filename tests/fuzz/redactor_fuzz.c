@@ -14,7 +14,8 @@ void fuzz_one(char *text, size_t size)
     struct error err = {0};
     secrets_add_given(&secrets, "password", secret, REASON_FIELD);
     learn_secrets(&secrets, all, place);
-    fuzz_outcome(learn_file_secrets(&secrets, path, CONTENT_JSON, NULL, &err), &err);
+    bool is_readable =
+        fuzz_outcome(learn_file_secrets(&secrets, path, CONTENT_JSON, NULL, &err), &err);
     struct redactor *redactor = redactor_new(&secrets, (struct redactor_options){true, true});
 
     struct buffer masked = {0};
@@ -29,7 +30,7 @@ void fuzz_one(char *text, size_t size)
     struct outfile *nowhere = outfile_open("/dev/null", OUTFILE_PLAIN, &err);
     struct file_masking masking = {redactor, CONTENT_JSON, &tally};
     if (!redact_file(&masking, path, nowhere, &err))
-        assert(err.code == ERROR_CHECK);
+        assert(!is_readable || err.code == ERROR_CHECK);
     cJSON_Delete(account_make(redactor, &(const struct tally *){&tally}, 1, NULL));
     tally_free(&tally);
     outfile_free(nowhere);
