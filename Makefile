@@ -152,7 +152,7 @@ PLAIN_TOO     := record
 # These are about the files that we ship, or run under a memory limit, which ASan cannot.
 NEVER_SANITIZED := install layout library limits package
 # Under ThreadSanitizer: the first in `make test`, all in `make test-all`.
-THREADED_E2E  := overlap record session input
+THREADED_E2E  := overlap record session input clock
 
 # $(call picked,PATTERN): the files that match, less those that ONLY leaves out.
 picked = $(filter $(foreach name,$(or $(ONLY),%),$(subst %,$(name),$1)),$(wildcard $(subst %,*,$1)))

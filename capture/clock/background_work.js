@@ -2,6 +2,7 @@
 // so that it takes no page time on any machine. Requests are waited for in loads.c.
 import { patchMethod } from "./patch.js";
 import { afterTasks, Promise, scope, settlesWithin } from "./real_time.js";
+import { noteUnfollowed } from "./unfollowed.js";
 
 /** For each global, the methods whose promises count. Those of a prototype follow a dot. */
 const BACKGROUND_METHODS = {
@@ -63,7 +64,10 @@ export async function drainTasks() {
 export async function finishBackgroundWork(limitMs) {
   await drainTasks();
   if (!hasBackgroundWork()) return false;
-  if (!(await settlesWithin(Promise.allSettled(backgroundWork), limitMs))) backgroundWork.clear();
+  if (!(await settlesWithin(Promise.allSettled(backgroundWork), limitMs))) {
+    backgroundWork.clear();
+    noteUnfollowed("loading or decoding that took over 5 seconds");
+  }
   return true;
 }
 

@@ -23,10 +23,22 @@ EMBED(clock_step, "capture/clock/step.js");
 
 /* Each comes after those that it imports. They share one scope, so no two declare the same name. */
 static const char *const modules[] = {
-    clock_real_time,       clock_patch,           clock_time,          clock_timers,
-    clock_frame_callbacks, clock_background_work, clock_unfollowed,    clock_changes,
-    clock_animations,      clock_smooth_scroll,   clock_audio_context, clock_time_stretch,
-    clock_media_sound,     clock_media,           clock_random,        clock_step,
+    clock_real_time,
+    clock_patch,
+    clock_time,
+    clock_timers,
+    clock_frame_callbacks,
+    clock_unfollowed,
+    clock_background_work,
+    clock_changes,
+    clock_animations,
+    clock_smooth_scroll,
+    clock_audio_context,
+    clock_time_stretch,
+    clock_media_sound,
+    clock_media,
+    clock_random,
+    clock_step,
 };
 
 char *clock_script_join(const cJSON *settings)
