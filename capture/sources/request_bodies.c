@@ -1,5 +1,6 @@
 #include "capture/sources/request_bodies.h"
 
+#include "capture/sources/live_maps.h"
 #include "capture/sources/reply_member.h"
 #include "util/base64.h"
 #include "util/json_write.h"
@@ -97,6 +98,17 @@ static bool get_whole(const struct request_record *record, const struct cdp_sess
                       "body", wait, store, body);
 }
 
+static bool is_empty(const struct har_body *body)
+{
+    return body->literal.size <= strlen("\"\"");
+}
+
+static bool was_revalidated(const struct request_record *record)
+{
+    const cJSON *last = record->wire_responses ? record->wire_responses->child->prev : NULL;
+    return json_number(last, "statusCode", 0) == 304;
+}
+
 static void join_lines(const cJSON *matches, const char *line_end, struct buffer *text)
 {
     buffer_truncate(text, 0);
@@ -106,11 +118,9 @@ static void join_lines(const cJSON *matches, const char *line_end, struct buffer
                       match->next ? line_end : "");
 }
 
-/* After a 304, the browser's lasting copy is of the empty body that the server sent, and hides the
- * renderer's, which is what the page got. Only a search still reaches that: it gives each line
- * without its end, and a binary body as one line of base64. */
-static void get_revalidated(const struct request_record *record, struct wait wait,
-                            struct body_store *store, struct har_body *body)
+/* It gives each line without its end, and a binary body as one line of base64. */
+static void get_by_search(const struct request_record *record, struct wait wait,
+                          struct body_store *store, struct har_body *body)
 {
     cJSON *result;
     cdp_call(&record->session, wait, &result, NULL, "Network.searchInResponseBody",
@@ -123,14 +133,43 @@ static void get_revalidated(const struct request_record *record, struct wait wai
         join_lines(matches, "\n", &text);
     if (text.size != size && cJSON_GetArraySize(matches) == 1)
         base64_decode(&bytes, buffer_text(&text), text.size);
-    body->literal = (struct json_text){0};
     if (text.size == size || bytes.size == size)
         store_bytes(text.size == size ? &text : &bytes, store, body);
-    else
-        body->comment = "not saved: it came from the browser's cache";
     buffer_free(&bytes);
     buffer_free(&text);
     cJSON_Delete(result);
+}
+
+/* From the browser's cache, which may ask the server to confirm it once more. */
+static void get_by_loading(const struct request_record *record, const cJSON *sent, struct wait wait,
+                           struct body_store *store, struct har_body *body)
+{
+    struct target frame = {record->session};
+    snprintf(frame.id, sizeof frame.id, "%s", json_string(sent, "frameId", ""));
+    struct buffer bytes = {0};
+    if (live_maps_download(&frame, json_string(sent, "request.url", ""), wait, &bytes) &&
+        bytes.size == (size_t)record->content_bytes)
+        store_bytes(&bytes, store, body);
+    buffer_free(&bytes);
+}
+
+/* After a 304, the browser's lasting copy is of the empty body that the server sent, and hides the
+ * renderer's, which is what the page got. Of a script, style or font, even that may be gone. An API
+ * is never asked again. */
+static void get_revalidated(const struct request_record *record, struct wait wait,
+                            struct body_store *store, struct har_body *body)
+{
+    const cJSON *sent = record->hops.items[record->hops.count - 1].sent;
+    const char *type = json_string(sent, "type", "");
+    bool is_file = text_equals(type, "Script") || text_equals(type, "Stylesheet") ||
+                   text_equals(type, "Font") || text_equals(type, "Image");
+    body->literal = (struct json_text){0};
+    if (is_file)
+        get_by_loading(record, sent, wait, store, body);
+    else
+        get_by_search(record, wait, store, body);
+    if (!body->literal.data)
+        body->comment = "not saved: it came from the browser's cache";
 }
 
 void request_record_get_content(const struct request_record *record,
@@ -149,7 +188,7 @@ void request_record_get_content(const struct request_record *record,
     bool is_given = get_whole(record, &record->session, wait, store, body) ||
                     (!text_equals(window->id, record->session.id) &&
                      get_whole(record, window, wait, store, body));
-    if (is_given && record->content_bytes && body->literal.size <= strlen("\"\""))
+    if (is_given && record->content_bytes && is_empty(body) && was_revalidated(record))
         get_revalidated(record, wait, store, body);
     else if (!is_given && !record->ended_us)
         body->comment = "not saved: the response had not ended, or the page never read it";

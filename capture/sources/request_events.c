@@ -43,7 +43,7 @@ static bool on_request(struct request_record *record, cJSON *params)
         set_response(previous, take(params, "redirectResponse"),
                      json_bool(params, "redirectHasExtraInfo"));
     cJSON *sent = cJSON_CreateObject();
-    static const char *const kept[] = {"request", "timestamp", "wallTime", "type"};
+    static const char *const kept[] = {"request", "timestamp", "wallTime", "type", "frameId"};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         move(params, kept[i], sent);
     VECTOR_PUSH(&record->hops, (struct hop){sent});

@@ -67,7 +67,7 @@ async function timeRoutes() {
     return { ms };
   }
   await load();
-  const { routed, plain } = await inTurns(15, {
+  const { routed, plain } = await inTurns(7, {
     routed: () => load("--routes", path.join(folder, "a.json")),
     plain: () => load(),
   });

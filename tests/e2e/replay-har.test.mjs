@@ -125,15 +125,25 @@ test("what a warm cache gave the page after a 304 is in the HAR, byte for byte",
   const bodies = {
     "/unix.js": Buffer.from("é;\n\nb;\n"),
     "/windows.js": Buffer.from("a;\r\nb;"),
+    "/module.js": Buffer.from("self.ü = 1;\n"),
     "/picture.png": Buffer.of(137, 0, 255, 10, 13),
   };
   const tagged = (body) => (request) =>
     request.headers["if-none-match"] ? { status: 304 } : { headers: { etag: "1" }, body };
   const routes = Object.entries(bodies).map(([name, body]) => [name, tagged(body)]);
-  const site = await serve({ "/": "", ...Object.fromEntries(routes) });
-  const script = `for (const name of ${JSON.stringify(Object.keys(bodies))})
+  const site = await serve({
+    "/": "<script type=module src=/module.js></script>",
+    ...Object.fromEntries(routes),
+  });
+  const script = `for (const name of ["/unix.js", "/windows.js", "/picture.png"])
     for (const turn of [1, 2]) await (await fetch(name)).bytes();`;
-  const { cwd } = await runOk(["--url", site.url, "--network-trace", "a.har", script]);
+  const { cwd } = await runOk([
+    "--url",
+    site.url,
+    "--network-trace",
+    "a.har",
+    JSON.stringify([{ type: "reload" }, { type: "run", script }]),
+  ]);
   await site.close();
   const { entries } = JSON.parse(readFileSync(path.join(cwd, "a.har"), "utf8")).log;
   const confirmed = entries
