@@ -7,6 +7,7 @@ static bool list_folder(const char *folder, const struct run_reader *reader,
                         struct string_list *paths, struct error *err)
 {
     size_t before = paths->count;
+    const char *extension = reader->kinds[0]->extension;
     for (int numbered = 1; numbered >= 0; numbered--) {
         for (size_t i = 0; reader->kinds[i] && paths->count == before; i++) {
             if (!run_files_list(folder, reader->kinds[i], numbered, paths, err))
@@ -18,7 +19,7 @@ static bool list_folder(const char *folder, const struct run_reader *reader,
                          paths->count - before, MAX_RUNS);
     return paths->count > before ||
            error_set(err, ERROR_INPUT, "%s holds no %s file; --repeat writes them", folder,
-                     reader->kinds[0]->extension);
+                     extension);
 }
 
 static bool list_runs(struct run_set *set, const struct invocation *call,

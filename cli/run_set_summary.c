@@ -84,7 +84,7 @@ static void write_functions(struct buffer *json, const struct report *report,
                             const struct function_rows *rows)
 {
     json_write(json, ",functionCount:%zu,functions:[", rows->count);
-    for (size_t i = 0; i < report_rows(report, rows->count); i++) {
+    for (size_t i = 0; rows->items && i < report_rows(report, rows->count); i++) {
         const struct function_row *row = &rows->items[i];
         json_write_separator(json);
         json_write(json, "{");

@@ -109,8 +109,7 @@ TEST(requests)
         "{\"password\":\"«Größe-77 é»\",\"echo\":\"bad «Größe-77 é» here\"}",
         "{\"password\":\"«correct horse battery»\"}", "{\"pwd\":\"«a\\\"b\\\\»\",\"b\":\"c\"}",
         "{\"pin\":\"«4821»\",\"port\":4821,\"max_tokens\":4096,\"showPassword\":\"later\"}",
-        "{\"fields\":[{\"name\":\"password\",\"value\":\"«lamp»\"},{\"name\":\"a\",\"value\":\"b\"}"
-        "]}",
+        "{\"fields\":[{\"name\":\"password\",\"value\":\"«lamp»\"},{\"name\":\"a\",\"value\":1}]}",
         "[{\"value\":\"«lamp»\",\"key\":\"db_password\"},{\"value\":\"kept\",\"key\":\"db_host\"}]",
         "{\"query\":\"mutation{login(email:\\\"a@b.c\\\",password:\\\"«lamp»\\\"){token}}\"}",
         "mutation($password: String!) {\n  login(\npassword: $password) { token }\n}",
@@ -139,8 +138,8 @@ TEST(responses_and_logs)
         "{\"secret_key_base\":\"«@»\",\"session\":\"«@»\",\"session_name\":\"^\"}",
         "{\"secret\":\"«@»",
         "data: {\"body\":\"{\\\"secret\\\":\\\"«@»\\\"}\",\"u\":\"/?a=1\\u0026sig=«@»\"",
-        "<meta name=\"csrf-token\" content=\"«@»\"><meta name=\"csrf-param\" "
-        "content=\"authenticity_token\">",
+        "<meta name=\"csrf-token\" content=\"«@»\">",
+        "<meta name=\"csrf-param\" content=\"authenticity_token\">",
         "<meta content='«@»' name='_csrf'><meta name=\"build\" content=\"^\">",
         "<input type=hidden name=_token value=«@»><input name=q value=^>",
         "<input value=\"«@»\" type=\"hidden\"\n name=\"__RequestVerificationToken\" />",
@@ -163,8 +162,7 @@ TEST(what_explains_a_bug_stays)
 {
     ASSERT_CASES(
         ORIGIN_DATA,
-        "{\"login\":{\"email\":\"Email\",\"password\":\"Password\",\"forgotPassword\":\"Forgot?\"}"
-        "}",
+        "{\"login\":{\"email\":\"Email\",\"password\":\"Password\",\"forgotPassword\":\"Lost?\"}}",
         "{\"password\":\"Passwort\",\"token\":\"Jeton\",\"apiKey\":\"Clé d'API\",\"pin\":\"PIN\"}",
         "{\"password\":\"Mot de "
         "passe\",\"newPassword\":\"新しいパスワード\",\"secret\":\"Geheimnis\"}",
