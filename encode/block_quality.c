@@ -41,7 +41,7 @@ void block_quality_attach(const struct lookahead_frame *frame, double finer, boo
         double share_before = 0;
         for (int x = 0; x < frame->blocks.width; x++) {
             double share = share_of(frame, x, y, is_key);
-            if (share > 0 && (share != share_before || !regions.count))
+            if (share > 0 && share != share_before)
                 VECTOR_PUSH(&regions, (AVRegionOfInterest){
                                           .self_size = sizeof(AVRegionOfInterest),
                                           .top = y * LOOKAHEAD_BLOCK,
@@ -49,7 +49,7 @@ void block_quality_attach(const struct lookahead_frame *frame, double finer, boo
                                           .left = x * LOOKAHEAD_BLOCK,
                                           .qoffset = {(int)(-1000 * MIN(finer * share, 1)), 1000},
                                       });
-            if (share > 0)
+            if (share > 0 && regions.items)
                 regions.items[regions.count - 1].right = (x + 1) * LOOKAHEAD_BLOCK;
             share_before = share;
         }

@@ -153,8 +153,8 @@ static int compare_findings(const void *left_finding, const void *right_finding)
 
 static void finding_free(struct finding *finding)
 {
-    free(finding->value);
-    free(finding->name);
+    xstrset(&finding->value, NULL);
+    xstrset(&finding->name, NULL);
 }
 
 /* Most values are found again in each layer, where they may have lost an escape of their own. */
@@ -170,9 +170,8 @@ static void drop_repeats(finding_list *findings)
             findings->items[count++] = next;
             last = is_empty ? last : &findings->items[count - 1];
         } else if (!last->is_bounded && next.cut.end > last->cut.end) {
-            struct finding shorter = *last;
+            finding_free(last);
             *last = next;
-            finding_free(&shorter);
         } else {
             finding_free(&next);
         }

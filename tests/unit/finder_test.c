@@ -80,6 +80,8 @@ static int count_wrong(const char *form, struct place place)
         assert_int_equal(wrong, 0);                                         \
     } while (0)
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long case takes two lines */
+
 TEST(urls)
 {
     ASSERT_CASES(
@@ -109,7 +111,8 @@ TEST(requests)
         "{\"password\":\"«Größe-77 é»\",\"echo\":\"bad «Größe-77 é» here\"}",
         "{\"password\":\"«correct horse battery»\"}", "{\"pwd\":\"«a\\\"b\\\\»\",\"b\":\"c\"}",
         "{\"pin\":\"«4821»\",\"port\":4821,\"max_tokens\":4096,\"showPassword\":\"later\"}",
-        "{\"fields\":[{\"name\":\"password\",\"value\":\"«lamp»\"},{\"name\":\"a\",\"value\":1}]}",
+        "{\"fields\":[{\"name\":\"password\",\"value\":\"«lamp»\"},{\"name\":\"a\",\"value\":\"b\"}"
+        "]}",
         "[{\"value\":\"«lamp»\",\"key\":\"db_password\"},{\"value\":\"kept\",\"key\":\"db_host\"}]",
         "{\"query\":\"mutation{login(email:\\\"a@b.c\\\",password:\\\"«lamp»\\\"){token}}\"}",
         "mutation($password: String!) {\n  login(\npassword: $password) { token }\n}",
@@ -138,8 +141,8 @@ TEST(responses_and_logs)
         "{\"secret_key_base\":\"«@»\",\"session\":\"«@»\",\"session_name\":\"^\"}",
         "{\"secret\":\"«@»",
         "data: {\"body\":\"{\\\"secret\\\":\\\"«@»\\\"}\",\"u\":\"/?a=1\\u0026sig=«@»\"",
-        "<meta name=\"csrf-token\" content=\"«@»\">",
-        "<meta name=\"csrf-param\" content=\"authenticity_token\">",
+        "<meta name=\"csrf-token\" content=\"«@»\"><meta name=\"csrf-param\" "
+        "content=\"authenticity_token\">",
         "<meta content='«@»' name='_csrf'><meta name=\"build\" content=\"^\">",
         "<input type=hidden name=_token value=«@»><input name=q value=^>",
         "<input value=\"«@»\" type=\"hidden\"\n name=\"__RequestVerificationToken\" />",
@@ -162,7 +165,8 @@ TEST(what_explains_a_bug_stays)
 {
     ASSERT_CASES(
         ORIGIN_DATA,
-        "{\"login\":{\"email\":\"Email\",\"password\":\"Password\",\"forgotPassword\":\"Lost?\"}}",
+        "{\"login\":{\"email\":\"Email\",\"password\":\"Password\",\"forgotPassword\":\"Forgot?\"}"
+        "}",
         "{\"password\":\"Passwort\",\"token\":\"Jeton\",\"apiKey\":\"Clé d'API\",\"pin\":\"PIN\"}",
         "{\"password\":\"Mot de "
         "passe\",\"newPassword\":\"新しいパスワード\",\"secret\":\"Geheimnis\"}",
@@ -356,6 +360,8 @@ TEST(keys_look_random_and_words_do_not)
             fail_msg("%s looks random", words[i]);
     }
 }
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 int main(void)
 {
