@@ -11,6 +11,8 @@
 #include "util/text.h"
 
 #define CHECK_PERIOD_US (100 * MILLISECOND_US)
+/* A time that never comes, and that sums do not overflow. */
+#define ENDLESS_US (INT64_MAX / 2)
 #define NAME_LENGTH 40
 
 struct run {
@@ -94,7 +96,7 @@ static int64_t perform(struct run *run, struct execution *execution, struct erro
         log_queue_write(run->log_queue, LINE_NOTE, "keeping the last %g s; Ctrl-C saves them",
                         (double)options->keep_last_us / SECOND_US);
     int64_t end_us =
-        is_endless ? INT64_MAX : captures_start_us(run->captures) + options->duration_us;
+        is_endless ? ENDLESS_US : captures_start_us(run->captures) + options->duration_us;
     if ((ok || execution->navigated) && page_clock_now_us(clock) < end_us)
         return watch_until(run, end_us, err) ? end_us : page_clock_now_us(clock);
     if (ok || err->code == ERROR_SCRIPT)
