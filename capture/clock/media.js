@@ -26,6 +26,12 @@ const players = new WeakMap();
 /** @type {Set<Player>} those that have been played, until they are seen to have stopped */
 const activePlayers = new Set();
 
+/**
+ * Those that have waited for data in this step. They play from the next, however soon it comes.
+ * @type {Set<Player>}
+ */
+const loadingPlayers = new Set();
+
 class Player {
   /** In seconds. */
   position = 0;
@@ -44,7 +50,7 @@ class Player {
 
   get isPlaying() {
     const { paused, ended, readyState, srcObject } = this.element;
-    return !paused && !ended && readyState > 1 && !(srcObject instanceof MediaStream);
+    return !loadingPlayers.has(this) && !paused && !ended && readyState > 1 && !(srcObject instanceof MediaStream);
   }
 
   activate() {
@@ -56,6 +62,7 @@ class Player {
   }
 
   awaitData() {
+    loadingPlayers.add(this);
     const arrived = nextEvent(this.element, "canplay", "error", "emptied", "pause");
     waitForWork(arrived.then(() => void this.sound.load()));
   }
@@ -81,6 +88,7 @@ class Player {
   awaitFirstData() {
     const { element } = this;
     if (element.srcObject || (element.preload === "none" && !element.autoplay)) return;
+    loadingPlayers.add(this);
     const enough = element.autoplay || element.preload === "auto" ? "canplaythrough" : "loadeddata";
     waitForWork(nextEvent(element, enough, "error", "emptied"));
   }
@@ -168,6 +176,7 @@ const playingPlayers = () => [...activePlayers].filter((player) => player.isPlay
 
 /** @returns {Promise<boolean>} whether any video is playing */
 export async function showMedia() {
+  loadingPlayers.clear();
   const videos = playingPlayers().filter((player) => player.hasPicture);
   await Promise.all(videos.map((player) => player.showPosition()));
   return videos.length > 0;
