@@ -49,6 +49,13 @@ struct wait wait_within_steps(struct wait wait, const struct stepped_time *steps
     return wait;
 }
 
+struct wait wait_extend(struct wait wait, int64_t duration_us)
+{
+    wait.deadline_us = MIN(wait.deadline_us, INT64_MAX - duration_us) + duration_us;
+    wait.steps_deadline_us += duration_us;
+    return wait;
+}
+
 static bool are_steps_over(struct wait wait)
 {
     return wait.steps && (atomic_load(&wait.steps->now_us) >= wait.steps_deadline_us ||

@@ -49,6 +49,9 @@ struct wait wait_within(struct wait wait, int64_t duration_us);
 struct wait wait_within_steps(struct wait wait, const struct stepped_time *steps,
                               int64_t duration_us);
 
+/* `wait`, with `duration_us` more on each of its clocks. */
+struct wait wait_extend(struct wait wait, int64_t duration_us);
+
 /* Fails with ERROR_CANCELLED or ERROR_TIMEOUT once the wait is over. */
 bool wait_check(struct wait wait, struct error *err);
 

@@ -50,7 +50,13 @@ class Player {
 
   get isPlaying() {
     const { paused, ended, readyState, srcObject } = this.element;
-    return !loadingPlayers.has(this) && !paused && !ended && readyState > 1 && !(srcObject instanceof MediaStream);
+    return (
+      !loadingPlayers.has(this) &&
+      !paused &&
+      !ended &&
+      readyState > 1 &&
+      !(srcObject instanceof MediaStream)
+    );
   }
 
   activate() {

@@ -72,7 +72,8 @@ bool act_type(struct action *action, struct error *err)
     if (!action->about.size)
         buffer_puts(&action->about, "at the focus");
     /* --timeout is for the target. A long text takes the time that it takes. */
-    action->gesture.wait.deadline_us += (int64_t)strlen(text) * (options->delay_us + KEYSTROKE_US);
+    action->gesture.wait = wait_extend(action->gesture.wait,
+                                       (int64_t)strlen(text) * (options->delay_us + KEYSTROKE_US));
     bool ok = keyboard_type(&action->gesture, text, options->delay_us, err);
     action->call->wait = action->gesture.wait;
     return ok;

@@ -196,6 +196,9 @@ test("in a session time passes only when a command needs it, also across documen
   await evaluate("new Promise((done) => setTimeout(done, 100))");
   await command("goto", `${server.crossSiteUrl}/dated`);
   assert.equal(await evaluate("firstDate"), date + 600);
+  await evaluate("void document.body.append(document.createElement('input'))");
+  await command("type", "--selector", "input", "--value", "typed");
+  assert.equal(await evaluate("document.querySelector('input').value"), "typed");
   const refused = await session.run(["advance", "soon", "--session", "v"], { status: 2 });
   assert.match(refused.stderr, /TIME must be a positive time/);
 });
