@@ -1,19 +1,11 @@
-// The manual against the command. Examples run in a copy of samples/react, in the README's order.
-// A "console" block also shows some of its output. A block marked "sh elsewhere" needs another
-// machine, a screen or a privilege, so only its options are checked. heap.test.mjs checks the answers
-// of those marked "sh recipe".
+// The manual against the command. slow/manual.test.mjs runs the examples beyond the README's.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { reactProject, ROOT, run, runOk, Sandbox, TABCAP } from "./support/index.mjs";
+import { ROOT, runOk } from "./support/index.mjs";
+import { matches, PAGES, read, runExamples } from "./support/manual.mjs";
 
-const read = (name) => readFileSync(path.join(ROOT, name), "utf8");
-const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
-const blocks = (page, kind) =>
-  matches(read(page), new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\`$`, "gms"));
-
-const PAGES = ["README.md", ...matches(read("README.md"), /^\| \[.*?\]\((docs\/.*?\.md)\)/gm)];
 const OPTION = /(?<![\w-])--(?:\[no-\]|no-)?([a-z][a-z-]*)/g;
 // Options of other programs.
 const FOREIGN = new Set([
@@ -69,27 +61,4 @@ test("the manual has every command and option, and no other", async () => {
   );
 });
 
-const place = { program: "bash", cwd: reactProject(), sandbox: new Sandbox(), timeoutMs: 180_000 };
-const env = { PATH: `${path.dirname(TABCAP)}:${process.env.PATH}` };
-
-function assertShows(output, shown) {
-  const shape = (text) => text.replace(/[\d.]*\d( [kM]?B)?/g, "N").replace(/ +/g, " ");
-  for (const line of shown.filter((each) => each !== "..."))
-    assert.ok(shape(output).includes(shape(line).trim()), `"${line}" is not in:\n${output}`);
-}
-
-/** The README's table of jobs has commands too. */
-const tableCommands = (page) =>
-  page === "README.md" ? matches(read(page).split(/^## /m)[0], /(?<=^\|.*)`(tabcap [^`]*)`/gm) : [];
-
-for (const page of PAGES.filter((each) => blocks(each, "(?:sh|console)").length > 0)) {
-  test(`the examples of ${page} work`, async () => {
-    for (const block of [...blocks(page, "(?:sh|console)"), ...tableCommands(page)]) {
-      const [first, ...shown] = block.split("\n");
-      if (first.startsWith("$ "))
-        assertShows((await run(["-c", first.slice(2)], { ...place, env })).stdout, shown);
-      else await runOk(["-e", "-o", "pipefail", "-c", block], { ...place, env });
-    }
-    await place.sandbox.assertClean();
-  });
-}
+test("the examples of the README work", () => runExamples("README.md"));
