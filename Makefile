@@ -145,10 +145,9 @@ demo:
 # Tests and benchmarks
 
 # `make test` has the time to run an end-to-end test in one build: these under ASan and UBSan, the
-# others plain. Recording runs in both. `make test-all` runs each in the other build too.
+# others plain. `make test-all` runs each in the other build too.
 SANITIZED_E2E := input record static-server heap trace profile har-summary video-commands \
                  trace-capture network evidence session faults
-PLAIN_TOO     := record
 # These are about the files that we ship, or run under a memory limit, which ASan cannot.
 NEVER_SANITIZED := install layout library limits package
 # Under ThreadSanitizer: the first in `make test`, all in `make test-all`.
@@ -180,11 +179,12 @@ test:
 	@.ci/install test
 	@$(MAKE) --output-sync unit-tests
 	@$(MAKE) --output-sync unit-tests $(SANITIZED)
-	@$(MAKE) e2e-tests $(call e2e_except,$(filter-out $(PLAIN_TOO),$(SANITIZED_E2E)))
+	@$(MAKE) e2e-tests $(call e2e_except,$(SANITIZED_E2E))
 	@$(MAKE) e2e-tests $(SANITIZED) $(call e2e_among,$(SANITIZED_E2E))
 	@$(MAKE) e2e-tests $(SANITIZED_THREADS) $(PARTLY_PLAIN) \
 	    $(call e2e_among,$(firstword $(THREADED_E2E)))
 
+test-all: export TEST_ALL := 1
 test-all:
 	$(if $(UNIT_TESTS)$(E2E_TESTS)$(SLOW_TESTS),,$(error no test is named "$(ONLY)"))
 	@.ci/install test

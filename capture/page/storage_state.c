@@ -147,8 +147,24 @@ static bool is_for_visited_host(const struct storage_state *state, const char *d
     return found;
 }
 
+/* A document does not wait for the browser to take a cookie that it sets, but it does when it
+ * reads. */
+static void flush_cookies(const struct storage_state *state)
+{
+    struct wait wait = wait_for(SECOND_US);
+    size_t count;
+    struct target *all = targets_list(state->targets, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (text_equals(all[i].type, "page") || text_equals(all[i].type, "iframe"))
+            cdp_call(&all[i].session, wait, NULL, NULL, "Runtime.evaluate",
+                     "{expression:'void document.cookie',silent:true}");
+    }
+    free(all);
+}
+
 static bool write_cookies(struct storage_state *state, struct buffer *out, struct error *err)
 {
+    flush_cookies(state);
     struct target window = targets_window(state->targets);
     cJSON *result;
     bool ok =

@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { readBundle, unzip } from "./support/bundle.mjs";
 import { assertColour, assertPlays, frameAt, median, readPng } from "./support/index.mjs";
 import { run, runOk, scratch, serve, videoFrames, viteProject } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const MARKUP = `</script><img src=x onerror="window.injected=1"><!-- \`\`\` & "'`;
 const WHOLE = ["manifest.json", "network.har", "report.html", "screenshot.png", "script.js"]
@@ -219,7 +220,7 @@ describe("the zipped bundle of a failed run", () => {
   });
 });
 
-test("a run that hangs gives a whole bundle, which only another bundle replaces", async () => {
+test("a run that hangs gives a whole bundle, which only another bundle replaces", SLOW, async () => {
   const server = await serve({ "/": "<body style='background: #00f'>" });
   const cwd = scratch();
   const folder = path.join(cwd, "out");

@@ -23,6 +23,7 @@ import {
   writeFiles,
 } from "./support/index.mjs";
 import { eventually, relay, startBrowser } from "./support/remote.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const [RED, GREEN] = [
   [255, 0, 0],
@@ -196,7 +197,7 @@ for (const [name, fault] of Object.entries(FAULTS)) {
     }
   });
 
-  test(`${name}: the bundle is whole`, async (t) => {
+  test(`${name}: the bundle is whole`, /throw|killed renderer|killed browser/.test(name) ? {} : SLOW, async (t) => {
     const cwd = scratch();
     await suffer(t, fault, ["--evidence", "bundle"], cwd);
     const bundle = readBundle(path.join(cwd, "bundle"));

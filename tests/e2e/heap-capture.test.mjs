@@ -6,6 +6,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { build } from "vite";
 import { PAGES, reactProject, run, runOk, scratch, serve } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const LEAK_PAGE = ["--root", PAGES, "--path", "/leak.html?records=1000", "--json"];
 const jq = (filter, file) =>
@@ -53,7 +54,7 @@ test("--heap-min-retained prunes, and is refused for a raw file", async () => {
   );
 });
 
-test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", async () => {
+test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", SLOW, async () => {
   const cwd = reactProject();
   const args = [
     "--path",
@@ -87,7 +88,7 @@ test("--find-leaks names a growing array, a forgotten listener and detached DOM,
   assert.match(dom.path, /closedToasts → Set → Detached <div>$/);
 });
 
-test("--find-leaks is silent on a clean mount and unmount, a bounded cache, and our own modules", async () => {
+test("--find-leaks is silent on a clean mount and unmount, a bounded cache, and our own modules", SLOW, async () => {
   const { stdout } = await runOk(["--path", "/leaks", "--find-leaks", "no-leak.ts"], {
     cwd: reactProject(),
     timeoutMs: 120_000,

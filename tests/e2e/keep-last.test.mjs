@@ -7,6 +7,7 @@ import { leaks, readBundle, unzip } from "./support/bundle.mjs";
 import { assertColour, assertPlays, audioSamples, frameAt, onsets } from "./support/index.mjs";
 import { probe, run, runOk, scratch, serve, start } from "./support/index.mjs";
 import { openSession } from "./support/session.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const PASSWORD = "Lamp-7731-post";
 const SMALL = ["--viewport", "320x240", "--record-fps", "10"];
@@ -116,7 +117,7 @@ test("a page that has crashed is saved all the same, without the secrets of opti
   for (const name of bundle.names) assert.deepEqual(leaks(bundle.text(name), ["lampshade9"]), []);
 });
 
-test("with no script, --keep-last runs until Ctrl-C and saves then", async () => {
+test("with no script, --keep-last runs until Ctrl-C and saves then", SLOW, async () => {
   const page = `<script>let n = 0; setInterval(() => console.log("tick", ++n), 250)</script>`;
   const ticker = await serve({ "/": page });
   const command = start(["--url", ticker.url, ...SMALL, "--keep-last", "1s", "--evidence", "out"]);

@@ -11,6 +11,7 @@ import { startVite } from "./support/dev-server.mjs";
 import { readHar } from "./support/har.mjs";
 import { installPackage } from "./support/package.mjs";
 import { eventually } from "./support/remote.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const { ROOT, Sandbox, TABCAP, scratch, viteProject } = support;
 
@@ -207,7 +208,7 @@ describe("openPage", () => {
   });
 });
 
-describe("a Playwright server", () => {
+describe("a Playwright server", SLOW, () => {
   let server;
   let browser;
 

@@ -8,6 +8,7 @@ import { assertColour, colourError, frameAt, probe, readPng } from "./support/in
 import { runOk, scratch, serve } from "./support/index.mjs";
 import { eventually, relay, startBrowser } from "./support/remote.mjs";
 import { openSession } from "./support/session.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const [WHITE, GREEN] = [
   [255, 255, 255],
@@ -117,7 +118,7 @@ const BURST = `const paint = (colour) => {
     await paint("#0f0");
   };`;
 
-test("a slow link reaches each resting picture, and a browser of another's gets no sound unasked", async (t) => {
+test("a slow link reaches each resting picture, and a browser of another's gets no sound unasked", SLOW, async (t) => {
   const browser = await startBrowser();
   t.after(() => browser.close());
   const { port } = await relay(browser.address, { delayMs: 100 });
@@ -130,7 +131,7 @@ test("a slow link reaches each resting picture, and a browser of another's gets 
   assert.match(stderr, /no sound track .*sound needs --record-audio/);
 });
 
-test("so does an older browser, at a lower rate, and a page that is slow to paint its last", async () => {
+test("so does an older browser, at a lower rate, and a page that is slow to paint its last", SLOW, async () => {
   // Chromium behind a filter that hides what older versions lack.
   const cwd = scratch({
     "index.html": "<body>",

@@ -26,6 +26,7 @@ import {
   start,
   videoFrames,
 } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const [RED, GREEN, BLUE] = [
   [255, 0, 0],
@@ -123,7 +124,7 @@ for (const [fps, quality] of [
   [24, "high"],
   [30, "lossless"],
 ]) {
-  test(`a page that changes twice, at ${fps} FPS, ${quality} quality and an odd size`, async () => {
+  test(`a page that changes twice, at ${fps} FPS, ${quality} quality and an odd size`, fps === 30 ? {} : SLOW, async () => {
     const cwd = scratch({ "index.html": page("#f00") });
     const script = `${SLEEP} const began = performance.now();
       for (const colour of ["#0f0", "#00f"]) {

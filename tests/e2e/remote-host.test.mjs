@@ -11,6 +11,7 @@ import { gzipSync } from "node:zlib";
 import { assertColour, PAGES, readPng, run, runOk, scoreVideo } from "./support/index.mjs";
 import { serve, viteProject, VITE_VERSIONS } from "./support/index.mjs";
 import { certificate, noOtherHost, relay, startBrowser } from "./support/remote.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const EXPOSE = "--browser-expose-network";
 const LOOPBACK = [EXPOSE, "<loopback>"];
@@ -169,7 +170,7 @@ describe("a browser on another host", { skip: noOtherHost() }, () => {
     assert.deepEqual(hidden.requests, []);
   });
 
-  test("records in sync over a slow link, although its clock is a day ahead", async () => {
+  test("records in sync over a slow link, although its clock is a day ahead", SLOW, async () => {
     const slow = await through({ delayMs: 60 });
     const page = ["--root", PAGES, "--path", "/clock.html", "--viewport", "640x360"];
     const record = ["--record", "a.mp4", "--record-audio", "--record-fps", 30, "--duration", 4];

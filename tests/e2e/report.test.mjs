@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { readBundle } from "./support/bundle.mjs";
 import { ORDER, PASSWORD, serveFailingShop } from "./support/failing-shop.mjs";
 import { run, runOk, Sandbox, scratch, serve } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const shop = await serveFailingShop();
 let bundle;
@@ -156,7 +157,7 @@ test("at 390 px, from a server without ranges, a tapped row shows its picture", 
   assert.deepEqual([seen.isInSight, seen.overflows], [true, []]);
 });
 
-test("a page that never loaded has its URL as the title", async () => {
+test("a page that never loaded has its URL as the title", SLOW, async () => {
   const gone = await serve({});
   await gone.close();
   const { cwd } = await run(["--url", `${gone.url}/cart`, "--evidence", "out", "0"]);

@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { run, runOk, scratch, serve, start } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const lines = (text) => text.trimEnd().split("\n");
 
@@ -173,13 +174,13 @@ test("a script that navigates away is not started again", async () => {
   assert.match(stderr, /navigated while the script was running/);
 });
 
-test("a log line of over 100 MB arrives whole", async () => {
+test("a log line of over 100 MB arrives whole", SLOW, async () => {
   const { stdout } = await runOk(["console.log('x'.repeat(110e6) + '!')"]);
   assert.equal(stdout.length, "logs:\n[log] ".length + 110e6 + 2);
   assert.ok(stdout.endsWith("x!\n"));
 });
 
-test("an endless response does not keep the script from running", async () => {
+test("an endless response does not keep the script from running", SLOW, async () => {
   const server = await serve({
     "/": "<!doctype html><img src=/endless>",
     "/endless": (request, response) => void response.writeHead(200).write("x"),

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { assertColour, readPng, run, runOk, scratch, serve } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const bandColour = (band) => [band % 256, 255 - Math.floor(band / 2), (band * 37) % 256];
 
@@ -12,7 +13,7 @@ const TALL = `<!doctype html><body style="margin: 0">
   ${Array.from({ length: 285 }, (_, band) => `<div style="height: 100px; background: rgb(${bandColour(band)})"></div>`).join("")}`;
 
 for (const scale of [1, 2]) {
-  test(`a page of 30,000 pixels has every band once, in order, at scale ${scale}`, async () => {
+  test(`a page of 30,000 pixels has every band once, in order, at scale ${scale}`, scale === 1 ? {} : SLOW, async () => {
     const cwd = scratch({ "index.html": TALL });
     const args = [
       "--viewport",

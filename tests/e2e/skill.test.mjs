@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { frameTimes, probe, readPng, ROOT, runOk, scratch, TABCAP } from "./support/index.mjs";
+import { SLOW } from "./support/slow.mjs";
 
 const SKILL = readFileSync(path.join(ROOT, "capture/npm/skills/tabcap/SKILL.md"), "utf8");
 const APP = {
@@ -45,7 +46,7 @@ test("every flag that the skill or the paragraph names exists", async () => {
   assert.deepEqual(unknown, []);
 });
 
-test("the skill's commands run, in their order, and find what is there", async () => {
+test("the skill's commands run, in their order, and find what is there", SLOW, async () => {
   const blocks = [...SKILL.matchAll(/^```sh\n(.*?)^```/gms)].map(([, block]) => block);
   const script = `tabcap() { "$PROGRAM" "$@"; }\n${blocks.join("echo =====\n")}`;
   const options = { program: "sh", cwd: scratch(APP), env: { PROGRAM: TABCAP }, timeoutMs: 90_000 };
