@@ -220,40 +220,49 @@ describe("the zipped bundle of a failed run", () => {
   });
 });
 
-test("a run that hangs gives a whole bundle, which only another bundle replaces", SLOW, async () => {
-  const server = await serve({ "/": "<body style='background: #00f'>" });
-  const cwd = scratch();
-  const folder = path.join(cwd, "out");
-  const into = (...more) => run(["--url", server.url, "--evidence", "out", ...more], { cwd });
-  const hung = await into(
-    "--viewport",
-    "320x180",
-    "--timeout",
-    "6",
-    "console.log('in'); for (;;);",
-  );
-  let bundle = readBundle(folder);
-  assert.deepEqual(
-    bundle.names,
-    WHOLE.filter((name) => name !== "dom-error.html"),
-    hung.summary,
-  );
-  assert.equal(bundle.manifest.outcome.errorKind, "timeout");
-  assert.doesNotMatch(hung.stderr + bundle.text("manifest.json"), /\/raw\/|tabcap-\w+\/video/);
+test(
+  "a run that hangs gives a whole bundle, which only another bundle replaces",
+  SLOW,
+  async () => {
+    const server = await serve({ "/": "<body style='background: #00f'>" });
+    const cwd = scratch();
+    const folder = path.join(cwd, "out");
+    const into = (...more) => run(["--url", server.url, "--evidence", "out", ...more], { cwd });
+    const hung = await into(
+      "--viewport",
+      "320x180",
+      "--timeout",
+      "6",
+      "console.log('in'); for (;;);",
+    );
+    let bundle = readBundle(folder);
+    assert.deepEqual(
+      bundle.names,
+      WHOLE.filter((name) => name !== "dom-error.html"),
+      hung.summary,
+    );
+    assert.equal(bundle.manifest.outcome.errorKind, "timeout");
+    assert.doesNotMatch(hung.stderr + bundle.text("manifest.json"), /\/raw\/|tabcap-\w+\/video/);
 
-  const refused = await into("--mask", "a[", "--mask", "}{", "0");
-  assert.match(refused.stderr, /--mask takes a CSS selector/);
-  assert.equal(readBundle(folder).manifest.outcome.errorKind, "timeout");
+    const refused = await into("--mask", "a[", "--mask", "}{", "0");
+    assert.match(refused.stderr, /--mask takes a CSS selector/);
+    assert.equal(readBundle(folder).manifest.outcome.errorKind, "timeout");
 
-  await into("--browser-path", "/bin/false", "--duration", "1");
-  bundle = readBundle(folder);
-  assert.deepEqual(bundle.names, ["manifest.json", "report.html", "summary.md", "timeline.jsonl"]);
-  assert.equal(bundle.manifest.outcome.errorKind, "browser");
+    await into("--browser-path", "/bin/false", "--duration", "1");
+    bundle = readBundle(folder);
+    assert.deepEqual(bundle.names, [
+      "manifest.json",
+      "report.html",
+      "summary.md",
+      "timeline.jsonl",
+    ]);
+    assert.equal(bundle.manifest.outcome.errorKind, "browser");
 
-  appendFileSync(bundle.file("summary.md"), "My own notes.");
-  assert.match((await into("0")).stderr, /out holds summary\.md, which tabcap did not write/);
-  assert.match(bundle.text("summary.md"), /My own notes\.$/);
-});
+    appendFileSync(bundle.file("summary.md"), "My own notes.");
+    assert.match((await into("0")).stderr, /out holds summary\.md, which tabcap did not write/);
+    assert.match(bundle.text("summary.md"), /My own notes\.$/);
+  },
+);
 
 test("what is not a bundle is never overwritten, and bad options leave nothing", async () => {
   const files = { "app/manifest.json": "{}", "docs/a.txt": "a", "old.zip": "PK", file: "f" };

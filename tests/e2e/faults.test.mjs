@@ -197,17 +197,21 @@ for (const [name, fault] of Object.entries(FAULTS)) {
     }
   });
 
-  test(`${name}: the bundle is whole`, /throw|killed renderer|killed browser/.test(name) ? {} : SLOW, async (t) => {
-    const cwd = scratch();
-    await suffer(t, fault, ["--evidence", "bundle"], cwd);
-    const bundle = readBundle(path.join(cwd, "bundle"));
-    assert.equal(bundle.manifest.outcome.ok, false);
-    bundle.find({ kind: "console", text: "ready" });
-    for (const kind of ["video", "trace", "har"].filter((kind) => kept.includes(kind)))
-      await CAPTURES[kind].check(bundle.file(CAPTURES[kind].name), { keepsSound });
-    // Where the page can give none, it is the video's last frame.
-    await CAPTURES.screenshot.check(bundle.file("screenshot.png"));
-  });
+  test(
+    `${name}: the bundle is whole`,
+    /throw|killed renderer|killed browser/.test(name) ? {} : SLOW,
+    async (t) => {
+      const cwd = scratch();
+      await suffer(t, fault, ["--evidence", "bundle"], cwd);
+      const bundle = readBundle(path.join(cwd, "bundle"));
+      assert.equal(bundle.manifest.outcome.ok, false);
+      bundle.find({ kind: "console", text: "ready" });
+      for (const kind of ["video", "trace", "har"].filter((kind) => kept.includes(kind)))
+        await CAPTURES[kind].check(bundle.file(CAPTURES[kind].name), { keepsSound });
+      // Where the page can give none, it is the video's last frame.
+      await CAPTURES.screenshot.check(bundle.file("screenshot.png"));
+    },
+  );
 }
 
 const NOISE = `const canvas = document.body.appendChild(document.createElement("canvas"));

@@ -54,47 +54,55 @@ test("--heap-min-retained prunes, and is refused for a raw file", async () => {
   );
 });
 
-test("--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources", SLOW, async () => {
-  const cwd = reactProject();
-  const args = [
-    "--path",
-    "/leaks",
-    "--find-leaks",
-    "--leak-repetitions",
-    "4",
-    "--leak-extra-repetitions=8",
-    "--json",
-    "leak.ts",
-  ];
-  const { json } = await run(args, { cwd, status: 1, timeoutMs: 120_000 });
-  assert.equal(json.errorKind, "check");
-  const [array, listener, dom, ...more] = json.leaks;
-  assert.deepEqual(more, []);
-  const brief = ({ class: name, countPerRepetition, location }) => [
-    name,
-    countPerRepetition,
-    location?.url,
-  ];
-  assert.deepEqual([array, listener, dom].map(brief), [
-    ["AuditEntry", 100, "src/lib/memory.ts"],
-    ["Function", 1, "src/lib/memory.ts"],
-    ["Detached <div>", 1, undefined],
-  ]);
-  const source = readFileSync(path.join(cwd, "src/lib/memory.ts"), "utf8").split("\n");
-  assert.match(source[array.location.line - 1], /class AuditEntry/);
-  assert.match(source[listener.location.line - 1], /addEventListener\("resize"/);
-  assert.match(array.path, /auditLog → Array\[\d+\] → AuditEntry$/);
-  assert.ok(listener.contents.includes("ResizeWatcher"));
-  assert.match(dom.path, /closedToasts → Set → Detached <div>$/);
-});
+test(
+  "--find-leaks names a growing array, a forgotten listener and detached DOM, with their sources",
+  SLOW,
+  async () => {
+    const cwd = reactProject();
+    const args = [
+      "--path",
+      "/leaks",
+      "--find-leaks",
+      "--leak-repetitions",
+      "4",
+      "--leak-extra-repetitions=8",
+      "--json",
+      "leak.ts",
+    ];
+    const { json } = await run(args, { cwd, status: 1, timeoutMs: 120_000 });
+    assert.equal(json.errorKind, "check");
+    const [array, listener, dom, ...more] = json.leaks;
+    assert.deepEqual(more, []);
+    const brief = ({ class: name, countPerRepetition, location }) => [
+      name,
+      countPerRepetition,
+      location?.url,
+    ];
+    assert.deepEqual([array, listener, dom].map(brief), [
+      ["AuditEntry", 100, "src/lib/memory.ts"],
+      ["Function", 1, "src/lib/memory.ts"],
+      ["Detached <div>", 1, undefined],
+    ]);
+    const source = readFileSync(path.join(cwd, "src/lib/memory.ts"), "utf8").split("\n");
+    assert.match(source[array.location.line - 1], /class AuditEntry/);
+    assert.match(source[listener.location.line - 1], /addEventListener\("resize"/);
+    assert.match(array.path, /auditLog → Array\[\d+\] → AuditEntry$/);
+    assert.ok(listener.contents.includes("ResizeWatcher"));
+    assert.match(dom.path, /closedToasts → Set → Detached <div>$/);
+  },
+);
 
-test("--find-leaks is silent on a clean mount and unmount, a bounded cache, and our own modules", SLOW, async () => {
-  const { stdout } = await runOk(["--path", "/leaks", "--find-leaks", "no-leak.ts"], {
-    cwd: reactProject(),
-    timeoutMs: 120_000,
-  });
-  assert.match(stdout, /no leak in 7 repetitions/i);
-});
+test(
+  "--find-leaks is silent on a clean mount and unmount, a bounded cache, and our own modules",
+  SLOW,
+  async () => {
+    const { stdout } = await runOk(["--path", "/leaks", "--find-leaks", "no-leak.ts"], {
+      cwd: reactProject(),
+      timeoutMs: 120_000,
+    });
+    assert.match(stdout, /no leak in 7 repetitions/i);
+  },
+);
 
 test("--find-leaks prints its verdict for people", async () => {
   const cwd = scratch({

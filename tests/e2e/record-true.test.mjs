@@ -118,38 +118,46 @@ const BURST = `const paint = (colour) => {
     await paint("#0f0");
   };`;
 
-test("a slow link reaches each resting picture, and a browser of another's gets no sound unasked", SLOW, async (t) => {
-  const browser = await startBrowser();
-  t.after(() => browser.close());
-  const { port } = await relay(browser.address, { delayMs: 100 });
-  const site = await serve({ "/": "<body>" });
-  const args = ["--browser-ws-endpoint", `http://127.0.0.1:${port}`, "--url", site.url];
-  const script = `${PRELUDE} ${BURST} for (const n of [10, 11]) await burst(n), await look(n + "")`;
-  const { cwd, stderr } = await runOk([...args, "--viewport=64x64", "--record=a.mp4", script]);
-  const seen = await looks(path.join(cwd, "a.mp4"));
-  for (const name of ["10", "11"]) assertColour(seen[name].pixel(9, 9), GREEN);
-  assert.match(stderr, /no sound track .*sound needs --record-audio/);
-});
+test(
+  "a slow link reaches each resting picture, and a browser of another's gets no sound unasked",
+  SLOW,
+  async (t) => {
+    const browser = await startBrowser();
+    t.after(() => browser.close());
+    const { port } = await relay(browser.address, { delayMs: 100 });
+    const site = await serve({ "/": "<body>" });
+    const args = ["--browser-ws-endpoint", `http://127.0.0.1:${port}`, "--url", site.url];
+    const script = `${PRELUDE} ${BURST} for (const n of [10, 11]) await burst(n), await look(n + "")`;
+    const { cwd, stderr } = await runOk([...args, "--viewport=64x64", "--record=a.mp4", script]);
+    const seen = await looks(path.join(cwd, "a.mp4"));
+    for (const name of ["10", "11"]) assertColour(seen[name].pixel(9, 9), GREEN);
+    assert.match(stderr, /no sound track .*sound needs --record-audio/);
+  },
+);
 
-test("so does an older browser, at a lower rate, and a page that is slow to paint its last", SLOW, async () => {
-  // Chromium behind a filter that hides what older versions lack.
-  const cwd = scratch({
-    "index.html": "<body>",
-    browser: `#!/bin/bash
+test(
+  "so does an older browser, at a lower rate, and a page that is slow to paint its last",
+  SLOW,
+  async () => {
+    // Chromium behind a filter that hides what older versions lack.
+    const cwd = scratch({
+      "index.html": "<body>",
+      browser: `#!/bin/bash
       exec "$(command -v chromium || command -v google-chrome)" "$@" 3< <(sed -uzE 's/sendLastFrame|maxFramesInFlight/no&/g' <&3 4>&-)`,
-  });
-  chmodSync(path.join(cwd, "browser"), 0o755);
-  const script = `${PRELUDE} ${BURST} for (const n of [60, 61]) await burst(n), await look(n + "");
+    });
+    chmodSync(path.join(cwd, "browser"), 0o755);
+    const script = `${PRELUDE} ${BURST} for (const n of [60, 61]) await burst(n), await look(n + "");
     requestAnimationFrame(() => {
       for (const end = performance.now() + 800; performance.now() < end; );
       document.documentElement.style.background = "#fff";
     });`;
-  const args = ["--browser-path", "browser", "--viewport", "64x64", "--no-record-audio"];
-  await runOk([...args, "--record", "a.mp4", "--record-fps", 30, script], { cwd });
-  const seen = await looks(path.join(cwd, "a.mp4"));
-  for (const name of ["60", "61"]) assertColour(seen[name].pixel(9, 9), GREEN);
-  assertColour((await lastFrame(path.join(cwd, "a.mp4"))).pixel(9, 9), WHITE);
-});
+    const args = ["--browser-path", "browser", "--viewport", "64x64", "--no-record-audio"];
+    await runOk([...args, "--record", "a.mp4", "--record-fps", 30, script], { cwd });
+    const seen = await looks(path.join(cwd, "a.mp4"));
+    for (const name of ["60", "61"]) assertColour(seen[name].pixel(9, 9), GREEN);
+    assertColour((await lastFrame(path.join(cwd, "a.mp4"))).pixel(9, 9), WHITE);
+  },
+);
 
 test("a full disk under `record start` is told at once", { skip: noSmallDisk() }, async (t) => {
   const disk = await smallDisk(t);

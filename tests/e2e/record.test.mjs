@@ -124,43 +124,47 @@ for (const [fps, quality] of [
   [24, "high"],
   [30, "lossless"],
 ]) {
-  test(`a page that changes twice, at ${fps} FPS, ${quality} quality and an odd size`, fps === 30 ? {} : SLOW, async () => {
-    const cwd = scratch({ "index.html": page("#f00") });
-    const script = `${SLEEP} const began = performance.now();
+  test(
+    `a page that changes twice, at ${fps} FPS, ${quality} quality and an odd size`,
+    fps === 30 ? {} : SLOW,
+    async () => {
+      const cwd = scratch({ "index.html": page("#f00") });
+      const script = `${SLEEP} const began = performance.now();
       for (const colour of ["#0f0", "#00f"]) {
         await sleep(500);
         document.body.style.background = colour;
         console.log((performance.now() - began) / 1000);
       }`;
-    const args = [
-      "--record",
-      "a.mp4",
-      "--record-fps",
-      fps,
-      "--record-quality",
-      quality,
-      "--no-record-audio",
-    ];
-    const { json } = await runOk(
-      [...args, "--viewport", "375x667", "--duration", "2", "--json", script],
-      { cwd },
-    );
-    const file = path.join(cwd, "a.mp4");
-    assert.equal((await frameTimes(file)).length, 2 * fps);
-    assert.equal((await probe(file)).audio, undefined);
+      const args = [
+        "--record",
+        "a.mp4",
+        "--record-fps",
+        fps,
+        "--record-quality",
+        quality,
+        "--no-record-audio",
+      ];
+      const { json } = await runOk(
+        [...args, "--viewport", "375x667", "--duration", "2", "--json", script],
+        { cwd },
+      );
+      const file = path.join(cwd, "a.mp4");
+      assert.equal((await frameTimes(file)).length, 2 * fps);
+      assert.equal((await probe(file)).audio, undefined);
 
-    const [first, second, third, ...more] = await scenes(file);
-    assert.deepEqual(more, []);
-    [RED, GREEN, BLUE].forEach((colour, i) =>
-      assertColour([first, second, third][i].colour, colour, quality === "low" ? 8 : 4),
-    );
-    const [greenAt, blueAt] = json.logs.map((line) => Number(line.split(" ")[1]));
-    assertNear(second.at, greenAt + 0.15, 0.3, "the first change");
-    assertNear(third.at - second.at, blueAt - greenAt, 0.2, "the time between the changes");
-    const opening = await frameAt(file, 0);
-    assert.ok(opening.width - 375 <= 1 && opening.height - 667 <= 1 && opening.width >= 375);
-    assertColour(opening.pixel(opening.width - 1, opening.height - 1), RED);
-  });
+      const [first, second, third, ...more] = await scenes(file);
+      assert.deepEqual(more, []);
+      [RED, GREEN, BLUE].forEach((colour, i) =>
+        assertColour([first, second, third][i].colour, colour, quality === "low" ? 8 : 4),
+      );
+      const [greenAt, blueAt] = json.logs.map((line) => Number(line.split(" ")[1]));
+      assertNear(second.at, greenAt + 0.15, 0.3, "the first change");
+      assertNear(third.at - second.at, blueAt - greenAt, 0.2, "the time between the changes");
+      const opening = await frameAt(file, 0);
+      assert.ok(opening.width - 375 <= 1 && opening.height - 667 <= 1 && opening.width >= 375);
+      assertColour(opening.pixel(opening.width - 1, opening.height - 1), RED);
+    },
+  );
 }
 
 test("sound lands on its picture after silence, stays left and right, and comes from every source", async () => {

@@ -13,27 +13,31 @@ const TALL = `<!doctype html><body style="margin: 0">
   ${Array.from({ length: 285 }, (_, band) => `<div style="height: 100px; background: rgb(${bandColour(band)})"></div>`).join("")}`;
 
 for (const scale of [1, 2]) {
-  test(`a page of 30,000 pixels has every band once, in order, at scale ${scale}`, scale === 1 ? {} : SLOW, async () => {
-    const cwd = scratch({ "index.html": TALL });
-    const args = [
-      "--viewport",
-      "320x1500",
-      "--device-scale-factor",
-      scale,
-      "--screenshot",
-      "new/folder/page.png",
-    ];
-    const { json } = await runOk([...args, "--json", "scrollTo(0, 5000)"], { cwd });
-    const size = { width: 320 * scale, height: 30_000 * scale };
-    assert.deepEqual(json.artifacts.screenshot, { path: "new/folder/page.png", ...size });
-    const picture = await readPng(path.join(cwd, "new/folder/page.png"));
-    assert.deepEqual({ width: picture.width, height: picture.height }, size);
-    for (let y = 0; y < size.height; y++) {
-      const expected =
-        y < 1500 * scale ? [255, 0, 0] : bandColour(Math.floor(y / scale / 100) - 15);
-      assertColour(picture.pixel(y % size.width, y), expected, 0);
-    }
-  });
+  test(
+    `a page of 30,000 pixels has every band once, in order, at scale ${scale}`,
+    scale === 1 ? {} : SLOW,
+    async () => {
+      const cwd = scratch({ "index.html": TALL });
+      const args = [
+        "--viewport",
+        "320x1500",
+        "--device-scale-factor",
+        scale,
+        "--screenshot",
+        "new/folder/page.png",
+      ];
+      const { json } = await runOk([...args, "--json", "scrollTo(0, 5000)"], { cwd });
+      const size = { width: 320 * scale, height: 30_000 * scale };
+      assert.deepEqual(json.artifacts.screenshot, { path: "new/folder/page.png", ...size });
+      const picture = await readPng(path.join(cwd, "new/folder/page.png"));
+      assert.deepEqual({ width: picture.width, height: picture.height }, size);
+      for (let y = 0; y < size.height; y++) {
+        const expected =
+          y < 1500 * scale ? [255, 0, 0] : bandColour(Math.floor(y / scale / 100) - 15);
+        assertColour(picture.pixel(y % size.width, y), expected, 0);
+      }
+    },
+  );
 }
 
 test("WebGL below the fold shows, also after a failed script", async () => {

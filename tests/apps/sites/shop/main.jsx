@@ -24,7 +24,13 @@ function SignIn({ onDone }) {
   return (
     <form action={submit} className="grid gap-4">
       <input name="email" type="email" aria-label="Email" className="border p-2" required />
-      <input name="password" type="password" aria-label="Password" className="border p-2" required />
+      <input
+        name="password"
+        type="password"
+        aria-label="Password"
+        className="border p-2"
+        required
+      />
       <button className="border p-2">Sign in</button>
       {problem && (
         <p role="alert" className="h-40 bg-[#f00] p-2">
