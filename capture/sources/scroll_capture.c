@@ -68,7 +68,10 @@ static bool hold(struct scroll_capture *capture, const struct framed_node *node,
                       "{backendNodeId:%f,executionContextId:%f}", node->backend_node_id, context);
     const char *element_id = json_string(element, "object.objectId", NULL);
     struct buffer subject = {0};
-    json_write(&subject, "{%s:%s}", element_id ? "objectId" : "value", element_id);
+    if (element_id)
+        json_write(&subject, "{objectId:%s}", element_id);
+    else
+        json_write(&subject, "{value:null}");
     char *function = hold_function();
     ok = ok &&
          cdp_call(session, wait, &held, err, "Runtime.callFunctionOn",
