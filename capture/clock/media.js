@@ -63,8 +63,9 @@ class Player {
     const { element } = this;
     activePlayers.add(this);
     if (element.srcObject instanceof MediaStream) noteUnfollowed("a live MediaStream");
-    else if (element.readyState < element.HAVE_FUTURE_DATA) this.awaitData();
-    else this.sound.load();
+    else if (element.readyState >= element.HAVE_FUTURE_DATA) this.sound.load();
+    // Howler plays an element with no source, to learn whether it may. Nothing comes for that one.
+    else if (element.src || element.srcObject || element.querySelector("source")) this.awaitData();
   }
 
   awaitData() {
