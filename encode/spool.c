@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "util/files.h"
 #include "util/mem.h"
 #include "util/platform.h"
 
@@ -27,15 +28,11 @@ struct spool {
 
 struct spool *spool_new(const char *neighbour_path, int64_t capacity_bytes, struct error *err)
 {
-    char *name = xasprintf("%s.XXXXXX", neighbour_path);
-    int fd = mkostemp(name, O_CLOEXEC);
-    if (fd < 0)
+    int fd = files_open_nameless(neighbour_path);
+    if (fd < 0) {
         error_record(err, ERROR_SYSTEM, errno, "cannot make a file beside %s", neighbour_path);
-    else
-        unlink(name);
-    free(name);
-    if (fd < 0)
         return NULL;
+    }
 
     struct spool *spool = xalloc(sizeof *spool);
     spool->fd = fd;

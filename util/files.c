@@ -160,3 +160,13 @@ void files_remove_tree(const char *path)
 {
     nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
+
+int files_open_nameless(const char *neighbour_path)
+{
+    char *name = xasprintf("%s.XXXXXX", neighbour_path);
+    int fd = mkostemp(name, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(name);
+    free(name);
+    return fd;
+}

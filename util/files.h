@@ -32,5 +32,9 @@ char *files_cache_path(const char *name);
 /* The full path of a program on PATH, or NULL. The caller frees it. */
 char *files_find_program(const char *name);
 
+/* Makes a file with no name, on the disk of `neighbour_path`. On failure gives -1, and errno says
+ * why. */
+int files_open_nameless(const char *neighbour_path);
+
 /* Removes a folder and all in it, following no link. */
 void files_remove_tree(const char *path);

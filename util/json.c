@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "util/json_write.h"
+#include "util/mem.h"
 
 /* Returns the code unit of the \uXXXX escape at `text`, or -1. */
 static long escaped_unit(const char *text)
@@ -41,6 +42,14 @@ cJSON *json_parse(char *text, size_t size)
     if (!repair_escapes(text, text + size))
         return NULL;
     return cJSON_ParseWithLengthOpts(text, size + 1, NULL, true);
+}
+
+cJSON *json_parse_copy(const char *text)
+{
+    char *copy = xstrdup(text);
+    cJSON *value = json_parse(copy, strlen(copy));
+    free(copy);
+    return value;
 }
 
 bool json_check_syntax(char *text, size_t size, struct error *err)

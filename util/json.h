@@ -11,6 +11,9 @@
  * anything but one whole value nested at most 1,000 deep. */
 cJSON *json_parse(char *text, size_t size);
 
+/* The same for a string that must stay as it is. */
+cJSON *json_parse_copy(const char *text);
+
 /* For JSON that a person wrote: fails with the line of a syntax error, if there is one. */
 bool json_check_syntax(char *text, size_t size, struct error *err);
 

@@ -247,15 +247,13 @@ static bool read_variable(struct option_values *values, const struct option *row
         return true;
     if (row->type != OPTION_LIST)
         return option_set(values, row, text, name, err);
-    char *copy = xstrdup(text);
-    cJSON *list = json_parse(copy, strlen(copy));
+    cJSON *list = json_parse_copy(text);
     bool strings = cJSON_IsArray(list);
     for (const cJSON *item = strings ? list->child : NULL; item; item = item->next)
         strings = strings && cJSON_IsString(item);
     bool ok = strings ? option_set_json(values, row, list, name, err)
                       : error_set(err, ERROR_USAGE, "%s must be a JSON array of strings", name);
     cJSON_Delete(list);
-    free(copy);
     return ok;
 }
 

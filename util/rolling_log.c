@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "util/files.h"
 #include "util/wait.h"
 
 /* A file is given back whole, so it holds only a small share of the limit, and a few seconds. */
@@ -24,22 +25,12 @@ static bool needs_new_file(const struct rolling_log *log, int64_t now_us)
            now_us - log->file_start_us > MAX(FILE_SPAN_US, span_us / FILES_IN_SPAN);
 }
 
-static int open_nameless(const char *neighbour_path)
-{
-    char *name = xasprintf("%s.XXXXXX", neighbour_path);
-    int fd = mkostemp(name, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(name);
-    free(name);
-    return fd;
-}
-
 bool rolling_log_add(struct rolling_log *log, struct rolling_record record, const void *bytes,
                      struct error *err)
 {
     bool is_first = needs_new_file(log, record.at_us);
     if (is_first) {
-        record.fd = open_nameless(log->neighbour_path);
+        record.fd = files_open_nameless(log->neighbour_path);
         record.offset = 0;
         log->file_start_us = record.at_us;
     } else {

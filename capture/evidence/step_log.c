@@ -142,14 +142,6 @@ struct step_log step_log_copy(const struct step_log *log)
     return copy;
 }
 
-static cJSON *parse_copy(const char *json)
-{
-    char *text = xstrdup(json);
-    cJSON *value = json_parse(text, strlen(text));
-    free(text);
-    return value;
-}
-
 /* Writing */
 
 /* What a field held while it was half typed is no secret that the redactor knows. */
@@ -162,7 +154,7 @@ static bool will_be_masked(const struct secrets *secrets, const char *value)
 static void write_step(struct buffer *out, const struct logged_step *step, int64_t until_us,
                        const struct secrets *secrets)
 {
-    cJSON *json = parse_copy(step->json);
+    cJSON *json = json_parse_copy(step->json);
     const char *type = json_string(json, "type", "");
     long long gap_ms = (until_us - step->at_us) / MILLISECOND_US;
     /* A load takes the time that it takes, and a "wait" follows it. */
@@ -208,7 +200,7 @@ bool step_log_write_storage(const struct step_log *log, const char *path, struct
     struct buffer cookies = {0}, origins = {0}, out = {0};
     for (size_t i = 0; i < log->documents.count; i++) {
         cJSON *start =
-            is_first_of_origin(log, i) ? parse_copy(log->documents.items[i].start) : NULL;
+            is_first_of_origin(log, i) ? json_parse_copy(log->documents.items[i].start) : NULL;
         const cJSON *all = json_get(start, "cookies");
         const cJSON *cookie;
         cJSON_ArrayForEach (cookie, all) {

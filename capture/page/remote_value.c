@@ -62,8 +62,5 @@ void remote_frame_append(struct buffer *out, const cJSON *frame)
 
 cJSON *remote_parse_payload(const cJSON *params)
 {
-    char *text = xstrdup(json_string(params, "payload", ""));
-    cJSON *payload = json_parse(text, strlen(text));
-    free(text);
-    return payload;
+    return json_parse_copy(json_string(params, "payload", ""));
 }

@@ -66,11 +66,9 @@ static bool check_options(const struct route_options *options, struct error *err
 
 static bool is_json(const char *text)
 {
-    char *copy = xstrdup(text);
-    cJSON *value = json_parse(copy, strlen(copy));
+    cJSON *value = json_parse_copy(text);
     bool is_container = cJSON_IsObject(value) || cJSON_IsArray(value);
     cJSON_Delete(value);
-    free(copy);
     return is_container;
 }
 

@@ -26,9 +26,7 @@ static cJSON *read_pairs(struct json_reader *reader, const char *what, struct bu
     buffer_truncate(text, 0);
     if (!json_read_raw(reader, text))
         return NULL;
-    char *copy = xstrdup(text->data);
-    cJSON *pairs = json_parse(copy, strlen(copy));
-    free(copy);
+    cJSON *pairs = json_parse_copy(text->data);
     if (!cJSON_IsArray(pairs) || !all_have(pairs, "name") || !all_have(pairs, "value"))
         json_reader_fail(reader, "%s must be a list of objects with a name and a value", what);
     return pairs;

@@ -21,14 +21,6 @@ struct reader {
     int64_t usual_pause_us;
 };
 
-static cJSON *parse(const char *code)
-{
-    char *text = xstrdup(code);
-    cJSON *json = json_parse(text, strlen(text));
-    free(text);
-    return json;
-}
-
 static const cJSON *steps_of(const cJSON *json)
 {
     return cJSON_IsArray(json) ? json : json_get(json, "steps");
@@ -39,7 +31,7 @@ bool flow_is_one(const struct user_script *script)
     if (text_has_extension(script->name, ".json"))
         return true;
     char first = script->code[strspn(script->code, " \t\r\n")];
-    cJSON *json = first == '[' || first == '{' ? parse(script->code) : NULL;
+    cJSON *json = first == '[' || first == '{' ? json_parse_copy(script->code) : NULL;
     bool has_steps = cJSON_IsObject(cJSON_GetArrayItem(steps_of(json), 0));
     cJSON_Delete(json);
     return has_steps;
@@ -166,7 +158,7 @@ static bool add_steps(const struct reader *reader, struct devtools_recording *re
     }
     struct buffer list = {0};
     bool ok = devtools_recording_translate(recording, written, &list, err);
-    cJSON *translated = ok ? parse(list.data) : NULL;
+    cJSON *translated = ok ? json_parse_copy(list.data) : NULL;
     const cJSON *step;
     cJSON_ArrayForEach (step, translated)
         ok = ok && add_step(reader, step, err);
@@ -193,7 +185,7 @@ static bool check_shape(const struct user_script *script, const cJSON *json, str
 bool flow_read(struct flow *flow, const struct user_script *script, const struct page_options *page,
                struct page_options *to_open, struct error *err)
 {
-    cJSON *json = parse(script->code);
+    cJSON *json = json_parse_copy(script->code);
     struct reader reader = {.flow = flow, .source = script};
     struct devtools_recording recording = {
         .page = page, .to_open = to_open, .timeout_ms = json_number(json, "timeout", 0)};
