@@ -64,6 +64,9 @@ void event_add_span(struct event *event, enum work_kind kind, enum span_role rol
 /* Keeps the string at `path`, and returns its number; 0 if there is none. */
 uint32_t event_string(struct event *event, const cJSON *object, const char *path);
 
+/* The number at `path`. As with the event's own members, it may be in quotes. */
+double event_number(const cJSON *object, const char *path, double fallback);
+
 /* The node of the event's process whose id is at `path`; its id is 0 if there is none. */
 struct dom_node event_node(const struct event *event, const cJSON *object, const char *path);
 

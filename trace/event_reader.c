@@ -26,9 +26,21 @@ uint32_t event_string(struct event *event, const cJSON *object, const char *path
     return trace_file_keep(event->trace, json_string(object, path, ""));
 }
 
+double event_number(const cJSON *object, const char *path, double fallback)
+{
+    const char *quoted = json_string(object, path, NULL);
+    if (!quoted)
+        return json_number(object, path, fallback);
+    struct json_reader *digits = json_reader_from_memory(quoted, strlen(quoted));
+    double value = field_number(digits, fallback);
+    bool whole = json_reader_finish(digits, NULL);
+    json_reader_free(digits);
+    return whole ? value : fallback;
+}
+
 struct dom_node event_node(const struct event *event, const cJSON *object, const char *path)
 {
-    double id = json_number(object, path, 0);
+    double id = event_number(object, path, 0);
     return (struct dom_node){event->pid, fabs(id) < INT32_MAX ? (int)id : 0};
 }
 

@@ -95,7 +95,7 @@ static void keep_thread_name(struct event *event, const cJSON *args)
 
 static void keep_worker(struct event *event, const cJSON *args)
 {
-    double tid = json_number(args, "data.workerThreadId", event->tid);
+    double tid = event_number(args, "data.workerThreadId", event->tid);
     event->tid = fabs(tid) < INT32_MAX ? (int)tid : event->tid;
     uint32_t number = event_thread(event);
     event->trace->threads.items[number].worker_url = event_string(event, args, "data.url");
@@ -118,7 +118,7 @@ static void keep_script(struct event *event)
 
 static void keep_frame_process(struct event *event, const cJSON *frame)
 {
-    double pid = json_number(frame, "processId", event->pid);
+    double pid = event_number(frame, "processId", event->pid);
     if (frame && fabs(pid) < INT32_MAX)
         FIELD_PUSH(event->reader, &event->trace->frame_processes,
                    (struct frame_process){event_string(event, frame, "frame"),
@@ -176,15 +176,15 @@ static struct async_edge async_edge(struct event *event)
 static void keep_input(struct event *event, const cJSON *args)
 {
     const cJSON *data = json_get(args, "data");
-    double input_ms = json_number(data, "timeStamp", 0);
+    double input_ms = event_number(data, "timeStamp", 0);
     struct async_edge edge = async_edge(event);
     edge.name = event_string(event, data, "type");
-    edge.interaction_id = json_number(data, "interactionId", 0);
-    edge.handlers_start_us = (json_number(data, "processingStart", input_ms) - input_ms) * 1000;
-    edge.handlers_end_us = (json_number(data, "processingEnd", input_ms) - input_ms) * 1000;
-    edge.commit_us = (json_number(data, "commitFinishTime", INFINITY) - input_ms) * 1000;
+    edge.interaction_id = event_number(data, "interactionId", 0);
+    edge.handlers_start_us = (event_number(data, "processingStart", input_ms) - input_ms) * 1000;
+    edge.handlers_end_us = (event_number(data, "processingEnd", input_ms) - input_ms) * 1000;
+    edge.commit_us = (event_number(data, "commitFinishTime", INFINITY) - input_ms) * 1000;
     edge.target = event_node(event, data, "nodeId");
-    bool counts = edge.interaction_id != 0 && json_number(data, "duration", 1) >= 1;
+    bool counts = edge.interaction_id != 0 && event_number(data, "duration", 1) >= 1;
     if (event->phase == 'e' || (edge.is_begin && counts))
         FIELD_PUSH(event->reader, &event->trace->interaction_edges, edge);
 }
@@ -205,11 +205,11 @@ void event_keep_user_timing(struct event *event)
 
 static void keep_frame_step(struct event *event, const cJSON *args)
 {
-    struct frame_event step = {event->at_us, json_number(args, "layerTreeId", NAN),
-                               json_number(args, "frameSeqId", NAN), event_thread(event),
+    struct frame_event step = {event->at_us, event_number(args, "layerTreeId", NAN),
+                               event_number(args, "frameSeqId", NAN), event_thread(event),
                                event->rule->kind};
     if (step.step == STEP_SET_LAYER_TREE) {
-        step.layer_tree = json_number(args, "data.layerTreeId", NAN);
+        step.layer_tree = event_number(args, "data.layerTreeId", NAN);
         step.subject = event_string(event, args, "data.frame");
     }
     bool numbered = step.step == STEP_BEGIN || step.step == STEP_DROP ||

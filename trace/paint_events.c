@@ -21,7 +21,7 @@ void event_keep_paint(struct event *event, const cJSON *args)
                    .at_us = event->at_us,
                    .kind = event->rule->kind,
                    .navigation_id = event_string(event, data, "navigationId"),
-                   .candidate_index = json_number(data, "candidateIndex", 1),
+                   .candidate_index = event_number(data, "candidateIndex", 1),
                    .element = event_string(event, data, "nodeName"),
                    .node = event_node(event, data, "nodeId"),
                    .lazy = text_equals(json_string(data, "loadingAttr", NULL), "lazy"),
@@ -66,7 +66,7 @@ void event_keep_shift(struct event *event, const cJSON *args)
 {
     if (json_bool(args, "data.had_recent_input"))
         return;
-    struct shift_event shift = {event->at_us, json_number(args, "data.weighted_score_delta", 0)};
+    struct shift_event shift = {event->at_us, event_number(args, "data.weighted_score_delta", 0)};
     double largest_area = -1;
     const cJSON *moved;
     cJSON_ArrayForEach (moved, json_get(args, "data.impacted_nodes")) {

@@ -93,8 +93,8 @@ void event_keep_response(struct event *event, const cJSON *args)
     struct request *request = request_of(event, args);
     const cJSON *timing = json_get(args, "data.timing");
     double headers_ms =
-        json_number(timing, "receiveHeadersStart", json_number(timing, "receiveHeadersEnd", 0));
-    request->first_byte_us = json_number(timing, "requestTime", 0) * 1e6 + headers_ms * 1e3;
+        event_number(timing, "receiveHeadersStart", event_number(timing, "receiveHeadersEnd", 0));
+    request->first_byte_us = event_number(timing, "requestTime", 0) * 1e6 + headers_ms * 1e3;
     request->is_image = text_starts_with(json_string(args, "data.mimeType", NULL), "image/");
 }
 
@@ -102,5 +102,5 @@ void event_keep_request_finished(struct event *event, const cJSON *args)
 {
     struct request *request = request_of(event, args);
     request->finished_us = event->at_us;
-    request->last_byte_us = json_number(args, "data.finishTime", 0) * 1e6;
+    request->last_byte_us = event_number(args, "data.finishTime", 0) * 1e6;
 }

@@ -114,6 +114,16 @@ test("the figures of a trace", async () => {
   assert.match(stdout, /120.0 ms +200.0 ms +scripting +load +a.js:8/);
 });
 
+test("a number in quotes counts as that number, also among an event's arguments", async () => {
+  const events = [...EVENTS, shift(800, 0.25)];
+  const quoted = JSON.stringify(events, (_, value) =>
+    typeof value === "number" ? String(value) : value,
+  );
+  const summary = await summaryOf("trace", saved(JSON.parse(quoted)));
+  assert.deepEqual([summary.lcpMs, summary.inpMs, summary.cls], [300, 90, 0.25]);
+  assert.deepEqual(summary, await summaryOf("trace", saved(events)));
+});
+
 test("layout shifts add up until a gap, five seconds or a navigation", async () => {
   const steady = Array.from({ length: 9 }, (_, i) => shift(i * 900, 1));
   for (const [events, cls] of [
