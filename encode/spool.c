@@ -124,6 +124,11 @@ bool spool_add(struct spool *spool, uint32_t kind, int64_t at_us, const void *by
     return added;
 }
 
+int64_t spool_used_bytes(const struct spool *spool)
+{
+    return spool->added - spool->released;
+}
+
 bool spool_has_next(const struct spool *spool)
 {
     return spool->next < spool->added;

@@ -26,6 +26,9 @@ bool spool_add(struct spool *spool, uint32_t kind, int64_t at_us, const void *by
 /* Fails if the disk has ever refused a record. Any thread. */
 bool spool_check(const struct spool *spool, struct error *err);
 
+/* What was added and is not yet released. Any thread. */
+int64_t spool_used_bytes(const struct spool *spool);
+
 /* Whether spool_next has a record to give. */
 bool spool_has_next(const struct spool *spool);
 

@@ -21,6 +21,11 @@
 /* Pictures leave this share of the spool to what is small and cannot be done without. */
 #define SPOOL_SPARE_SHARE 16
 
+struct worker {
+    struct thread thread;
+    atomic_bool stopping;
+};
+
 struct video {
     struct encoder_config config;
     struct outfile *file;
@@ -32,9 +37,9 @@ struct video {
     struct thread loader;
 
     /* The worker shares only these and the spool, and takes no lock. */
-    struct thread worker;
+    struct worker worker;
+    struct worker successor; /* takes the place of a worker that gets too little time */
     sem_t wake;
-    atomic_bool stopping;
     atomic_bool failed; /* set after `failure`, which then never changes */
     _Atomic int64_t until_us;
     _Atomic int64_t encoded_us;
@@ -98,14 +103,15 @@ struct video *video_open(const struct video_config *config, struct error *err)
     return video;
 }
 
-static void work(void *context)
+static bool yields_to_page(const struct video *video)
 {
-    struct video *video = context;
-    if (!video->config.window && !video->keeps_pace)
-        platform_make_thread_idle();
-    video->encoder = encoder_new(&video->config, &video->failure);
+    return !video->config.window && !video->keeps_pace;
+}
+
+static void encode_until_stopped(struct video *video, const struct worker *worker)
+{
     bool idle = false;
-    while (video->encoder && !video->stopping &&
+    while (video->encoder && !video->failed && !worker->stopping &&
            encoder_step(video->encoder, video->until_us, &idle, &video->failure)) {
         video->encoded_us = encoder_time_us(video->encoder);
         if (video->keeps_pace)
@@ -114,6 +120,42 @@ static void work(void *context)
             sem_wait(&video->wake);
     }
     video->failed = video->failure.code != ERROR_NONE;
+}
+
+static void work(void *context)
+{
+    struct video *video = context;
+    /* First, or the codec's threads would keep the lowest priority for whoever feeds them later. */
+    video->encoder = encoder_new(&video->config, &video->failure);
+    if (yields_to_page(video))
+        platform_make_thread_idle();
+    encode_until_stopped(video, &video->worker);
+}
+
+/* A worker stops after the frame in hand. The rest is left to another thread, because a thread's
+ * priority can be raised again only with privileges, and on a busy machine the lowest priority gets
+ * almost no time. */
+static void stop_worker(struct video *video, struct worker *worker)
+{
+    if (!worker->thread.started)
+        return;
+    worker->stopping = true;
+    sem_post(&video->wake);
+    pthread_setschedparam(worker->thread.id, SCHED_OTHER, &(struct sched_param){0});
+    thread_join(&worker->thread);
+}
+
+static void take_over(void *context)
+{
+    struct video *video = context;
+    stop_worker(video, &video->worker);
+    encode_until_stopped(video, &video->successor);
+}
+
+static void stop_encoding(struct video *video)
+{
+    stop_worker(video, &video->successor);
+    stop_worker(video, &video->worker);
 }
 
 void video_set_scale(struct video *video, double scale)
@@ -139,7 +181,7 @@ bool video_start(struct video *video, int width, int height, bool audio, struct 
         return false;
     if (video->keeps_sheet)
         config->storyboard = sheet_storyboard_new(VIDEO_BUNDLE_SHEET_MOMENTS, config->size);
-    thread_start(&video->worker, "tabcap-encode", work, video);
+    thread_start(&video->worker.thread, "tabcap-encode", work, video);
     return true;
 }
 
@@ -161,6 +203,10 @@ struct packet_window *video_window(const struct video *video)
 void video_add_picture(struct video *video, int64_t at_us, const void *image, size_t size)
 {
     pthread_mutex_lock(&video->adding);
+    /* Beside a page that leaves no time at all, the rest of the video would stand still. */
+    if (yields_to_page(video) && !video->successor.thread.started && video->worker.thread.started &&
+        spool_used_bytes(video->config.spool) > video->spool_bytes / 2)
+        thread_start(&video->successor.thread, "tabcap-encode", take_over, video);
     video->received_count++;
     if (!spool_add(video->config.spool, ENCODER_PICTURE, at_us, image, size,
                    video->spool_bytes / SPOOL_SPARE_SHARE, &video->picture_refusal))
@@ -255,19 +301,6 @@ bool video_check(const struct video *video, struct error *err)
            error_context(err, "recording %s", outfile_path(video->file));
 }
 
-/* The worker stops after the frame in hand. The rest is left to the caller's thread, because a
- * thread's priority can be raised again only with privileges, and on a busy machine the lowest
- * priority gets almost no time. */
-static void stop_worker(struct video *video)
-{
-    if (!video->worker.started)
-        return;
-    video->stopping = true;
-    sem_post(&video->wake);
-    pthread_setschedparam(video->worker.id, SCHED_OTHER, &(struct sched_param){0});
-    thread_join(&video->worker);
-}
-
 static bool finish_encoding(struct video *video, int64_t duration_us,
                             const struct progress *progress, struct video_stats *stats,
                             struct error *err)
@@ -324,7 +357,7 @@ bool video_finish(struct video *video, int64_t duration_us, const struct progres
                   struct video_stats *stats, struct error *err)
 {
     *stats = (struct video_stats){0};
-    stop_worker(video);
+    stop_encoding(video);
     bool encoded = finish_encoding(video, duration_us, progress, stats, err);
     encoder_free(video->encoder);
     video->encoder = NULL;
@@ -369,7 +402,7 @@ void video_free(struct video *video)
 {
     if (!video)
         return;
-    stop_worker(video);
+    stop_encoding(video);
     thread_join(&video->loader);
     encoder_free(video->encoder);
     if (video->priming)

@@ -1,3 +1,5 @@
+#include <dirent.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -86,6 +88,41 @@ static void a_full_spool_drops_pictures_and_keeps_the_length(void **state)
     media_assert_probe("a.mp4", "stream=duration,nb_frames", "2.000000,20\n");
 }
 
+static int count_idle_threads(void)
+{
+    int count = 0;
+    DIR *threads = opendir("/proc/self/task");
+    assert_non_null(threads);
+    for (const struct dirent *entry; (entry = readdir(threads));)
+        count += sched_getscheduler((pid_t)strtol(entry->d_name, NULL, 10)) == SCHED_IDLE;
+    closedir(threads);
+    return count;
+}
+
+static void await_idle_threads(int count)
+{
+    struct wait wait = wait_for(60 * SECOND_US);
+    while (count_idle_threads() != count)
+        assert_true(wait_sleep(wait, MILLISECOND_US, NULL));
+}
+
+static void an_encoder_that_is_far_behind_stops_yielding_and_loses_nothing(void **state)
+{
+    (void)state;
+    struct buffer jpeg = media_jpeg_take(media_noise(SIZE, 0));
+    struct video_config config = CONFIG;
+    config.spool_bytes = 30 * (int64_t)jpeg.size;
+    buffer_free(&jpeg);
+    struct video *video = media_start(config, SIZE, false);
+    await_idle_threads(1);
+    add_noise(video, 20);
+    await_idle_threads(0);
+    video_advance(video, SECOND_US);
+    struct video_stats stats = media_finish_take(video, 2 * SECOND_US);
+    assert_int_equal(stats.dropped_frames + stats.repeated_frames, 0);
+    media_assert_probe("a.mp4", "stream=duration,nb_frames", "2.000000,20\n");
+}
+
 static void a_full_disk_is_named(void **state)
 {
     (void)state;
@@ -166,6 +203,7 @@ int main(void)
         MEDIA_TEST(bad_settings_fail_at_once),
         MEDIA_TEST(no_picture_is_an_error_and_the_old_file_stays),
         MEDIA_TEST(a_full_spool_drops_pictures_and_keeps_the_length),
+        MEDIA_TEST(an_encoder_that_is_far_behind_stops_yielding_and_loses_nothing),
         MEDIA_TEST(a_full_disk_is_named),
         MEDIA_TEST(the_video_is_kept_if_there_is_no_room_to_index_it),
         MEDIA_TEST(finishing_can_be_cancelled),
