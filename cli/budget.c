@@ -187,7 +187,8 @@ static bool judge_change(const char *budget, struct figure figure,
                          "--budget %s cannot tell noise from change in %zu and %zu runs: it needs "
                          "4 a side, and --repeat 9 is better",
                          budget, comparison->before.count, comparison->after.count);
-    double before = comparison->before_median, after = comparison->after_median;
+    double before = comparison->before_median;
+    double after = limit.is_change ? comparison->after_median : comparison->measured_after_median;
     double allowed = limit.is_percent ? fabs(before) * limit.amount / 100 : limit.amount;
     const char *verdict = figure_verdict(figure, comparison->change);
     bool measured = limit.is_change ? verdict != NULL : !isnan(after);

@@ -43,6 +43,7 @@ bool run_set_read(struct run_set *set, const struct invocation *call,
     bool ok = list_runs(set, call, reader, err), warned = false;
     set->functions.run_count = set->paths.count;
     set->values = xalloc(MAX_FIGURES * set->paths.count * sizeof *set->values);
+    set->speeds = xalloc(set->paths.count * sizeof *set->speeds);
     char *first_conditions = NULL;
     for (size_t i = 0; ok && i < set->paths.count; i++) {
         const char *path = set->paths.items[i];
@@ -51,6 +52,7 @@ bool run_set_read(struct run_set *set, const struct invocation *call,
         if (ok) {
             struct trace_file_gaps gaps = trace_file_gaps(file);
             report_warn(gaps, path);
+            set->speeds[i] = trace_file_machine_speed(file);
             set->starved_count += trace_file_lacked_processor(file);
             set->gaps.cut_short |= gaps.cut_short;
             set->gaps.is_virtual_clock |= gaps.is_virtual_clock;
@@ -83,7 +85,13 @@ void run_set_add(struct run_set *set, const struct figures *figures,
 
 static struct series side_of(const struct run_set *set, const double *by_run, size_t side)
 {
-    return (struct series){by_run + set->sides[side].first, set->sides[side].count};
+    size_t first = set->sides[side].first;
+    return (struct series){by_run + first, set->sides[side].count, set->speeds + first};
+}
+
+struct series run_set_speed(const struct run_set *set, size_t side)
+{
+    return side_of(set, set->speeds, side);
 }
 
 struct series run_set_figure(const struct run_set *set, size_t figure, size_t side)
@@ -101,5 +109,6 @@ void run_set_free(struct run_set *set)
 {
     string_list_free(&set->paths);
     free(set->values);
+    free(set->speeds);
     function_times_free(&set->functions);
 }

@@ -31,6 +31,7 @@ struct run_set {
     struct run_side sides[2];
     struct figures figures; /* their names; the values are in `values` */
     double *values;
+    double *speeds; /* the machine's, in each run */
     struct function_times functions;
     size_t read_count;
     size_t starved_count; /* runs that lacked a processor */
@@ -44,6 +45,8 @@ bool run_set_read(struct run_set *set, const struct invocation *call,
 
 void run_set_add(struct run_set *set, const struct figures *figures,
                  const struct cpu_profile *profile);
+
+struct series run_set_speed(const struct run_set *set, size_t side);
 
 struct series run_set_figure(const struct run_set *set, size_t figure, size_t side);
 

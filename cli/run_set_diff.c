@@ -5,6 +5,7 @@
 #include "cli/budget.h"
 #include "cli/run_set.h"
 #include "trace/sort.h"
+#include "trace/speed_dependence.h"
 #include "util/json_write.h"
 
 /* Less than this is one sample more or fewer. */
@@ -22,7 +23,8 @@ struct diff {
     const struct report *report;
     const struct function_choice *choice;
     struct run_set set;
-    bool can_tell; /* there are enough runs to tell change from noise */
+    bool can_tell;     /* there are enough runs to tell change from noise */
+    bool at_one_speed; /* the machine's speed varied, and is taken out of the later figures */
     struct comparison figures[MAX_FIGURES];
     VECTOR(struct function_change) functions; /* by growth, the largest first */
 };
@@ -172,6 +174,9 @@ static void write_figures(struct buffer *json, const struct diff *diff)
                    figure_rounded(name, comparison->before_median),
                    figure_rounded(name, comparison->after_median),
                    figure_rounded(name, delta_of(comparison)));
+        if (diff->at_one_speed)
+            json_write(json, ",measuredAfter:%f",
+                       figure_rounded(name, comparison->measured_after_median));
         /* Two single runs have no more to say. */
         if (diff->set.paths.count > 2)
             write_judgement(json, diff->set.figures.all[i], comparison);
@@ -205,6 +210,9 @@ static void write_diff(struct buffer *json, const struct diff *diff)
     report_write_gaps(json, diff->set.gaps);
     json_write(json, ",runCounts:{before:%zu,after:%zu},note:%s", diff->set.sides[0].count,
                diff->set.sides[1].count, note_on_runs(diff));
+    json_write(json, ",machineSpeed:{before:%.1f,after:%.1f,allowedFor:%i}",
+               spread_of(run_set_speed(&diff->set, 0)).median,
+               spread_of(run_set_speed(&diff->set, 1)).median, diff->at_one_speed);
     write_figures(json, diff);
     write_functions(json, diff, 1);
     write_functions(json, diff, -1);
@@ -268,11 +276,23 @@ static void print_functions(const struct diff *diff, int sign)
     table_print(&table);
 }
 
+static void print_speeds(const struct diff *diff)
+{
+    struct spread before = spread_of(run_set_speed(&diff->set, 0));
+    struct spread after = spread_of(run_set_speed(&diff->set, 1));
+    double most = fmax(before.max, after.max) / 100;
+    print_text("The machine ran at %.0f to %.0f%% of its best speed before, and at %.0f to %.0f%% "
+               "after. The figures allow for that.\n",
+               before.min / most, before.max / most, after.min / most, after.max / most);
+}
+
 static void print_diff(const struct diff *diff)
 {
     if (diff->set.paths.count > 2)
         print_text("Medians of %zu and %zu runs.\n", diff->set.sides[0].count,
                    diff->set.sides[1].count);
+    if (diff->at_one_speed)
+        print_speeds(diff);
     if (note_on_runs(diff))
         print_text("%s\n", note_on_runs(diff));
     print_text("\n");
@@ -289,6 +309,8 @@ bool run_set_diff(const struct invocation *call, const struct run_reader *reader
     if (ok) {
         diff.can_tell =
             least_p_value(diff.set.sides[0].count, diff.set.sides[1].count) <= FALSE_ALARM_RATE;
+        diff.at_one_speed =
+            diff.can_tell && speeds_vary(run_set_speed(&diff.set, 0), run_set_speed(&diff.set, 1));
         compare_figures(&diff, call);
         compare_functions(&diff);
         struct buffer json = {0};

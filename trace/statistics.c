@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "trace/sort.h"
+#include "trace/speed_dependence.h"
 #include "util/mem.h"
 
 /* Up to here, the numbers of orders fit a long double's digits. Beyond, the normal curve is close.
@@ -83,24 +84,53 @@ double least_p_value(size_t before_count, size_t after_count)
     return before_count && after_count ? two_sided_chance(before_count, after_count, 0) : 1;
 }
 
-/* Each later run less each earlier one. */
+static struct numbers sorted_at_one_speed(struct series series, double dependence)
+{
+    struct numbers scaled = {0};
+    for (size_t i = 0; i < series.count; i++)
+        VECTOR_PUSH(&scaled,
+                    series.values[i] * (dependence != 0 ? pow(series.speeds[i], dependence) : 1));
+    struct numbers sorted = sorted_values((struct series){scaled.items, scaled.count});
+    free(scaled.items);
+    return sorted;
+}
+
+/* The runs, with the machine's speed taken out of them by one dependence. */
 struct differences {
-    struct numbers all;
+    struct numbers all; /* each later run less each earlier one */
     size_t before_count, after_count;
+    double after_median;
 };
 
-static struct differences differences_of(const struct comparison *comparison)
+static struct differences differences_of(const struct comparison *comparison, double dependence)
 {
-    struct numbers before = sorted_values(comparison->before),
-                   after = sorted_values(comparison->after);
-    struct differences differences = {.before_count = before.count, .after_count = after.count};
+    struct numbers before = sorted_at_one_speed(comparison->before, dependence),
+                   after = sorted_at_one_speed(comparison->after, dependence);
+    /* That speed is the one at which the earlier runs keep their median. */
+    double scale = quantile(&before, 0.5) > 0 ? comparison->before_median / quantile(&before, 0.5)
+                   : dependence != 0          ? pow(comparison->before.speeds[0], -dependence)
+                                              : 1;
+    struct differences differences = {.before_count = before.count,
+                                      .after_count = after.count,
+                                      .after_median = scale * quantile(&after, 0.5)};
     for (size_t i = 0; i < before.count; i++) {
         for (size_t k = 0; k < after.count; k++)
-            VECTOR_PUSH(&differences.all, after.items[k] - before.items[i]);
+            VECTOR_PUSH(&differences.all, scale * (after.items[k] - before.items[i]));
     }
     free(before.items);
     free(after.items);
     return differences;
+}
+
+/* The pairs in which the later run is the larger, less half of all pairs. */
+static double excess_rises(const struct comparison *comparison, double dependence)
+{
+    struct differences differences = differences_of(comparison, dependence);
+    double excess = 0;
+    for (size_t i = 0; i < differences.all.count; i++)
+        excess += COMPARE(differences.all.items[i], 0) / 2.0;
+    free(differences.all.items);
+    return excess;
 }
 
 /* Returns whether the figure varies enough to be one of the tests. That must not depend on which
@@ -109,25 +139,27 @@ static bool test(struct comparison *comparison)
 {
     struct spread before = spread_of(comparison->before), after = spread_of(comparison->after);
     comparison->before_median = before.median;
-    comparison->after_median = after.median;
+    comparison->after_median = comparison->measured_after_median = after.median;
     comparison->p_value = comparison->low = comparison->high = NAN;
     comparison->change = CHANGE_UNKNOWN;
     if (least_p_value(before.count, after.count) > FALSE_ALARM_RATE)
         return false;
-    struct differences differences = differences_of(comparison);
-    double rises = 0;
-    for (size_t i = 0; i < differences.all.count; i++)
-        rises += (COMPARE(differences.all.items[i], 0) + 1) / 2.0;
-    double fewer = fmin(rises, (double)differences.all.count - rises);
-    comparison->p_value = two_sided_chance(before.count, after.count, (size_t)ceil(fewer));
+    struct speed_dependence dependence = speed_dependence_of(comparison->before, comparison->after);
+    struct differences likely = differences_of(comparison, dependence.likely);
+    comparison->after_median = likely.after_median;
+    double one = excess_rises(comparison, dependence.least);
+    double other = excess_rises(comparison, dependence.most);
+    double sure = one * other > 0 ? fmin(fabs(one), fabs(other)) : 0;
+    comparison->p_value = two_sided_chance(before.count, after.count,
+                                           (size_t)ceil((double)likely.all.count / 2 - sure));
     comparison->change = CHANGE_NONE;
-    free(differences.all.items);
+    free(likely.all.items);
     return fmax(before.max, after.max) - fmin(before.min, after.min) >= comparison->least_change;
 }
 
-static void conclude(struct comparison *comparison, double level)
+static void widen_interval(struct comparison *comparison, double dependence, double level)
 {
-    struct differences differences = differences_of(comparison);
+    struct differences differences = differences_of(comparison, dependence);
     struct numbers *all = &differences.all;
     VECTOR_SORT(all, compare_leading_doubles);
     /* The most differences that the level lets us cut from each end. */
@@ -139,12 +171,23 @@ static void conclude(struct comparison *comparison, double level)
         else
             too_many = middle;
     }
+    if (all->count) {
+        comparison->low = fmin(comparison->low, all->items[cut]);
+        comparison->high = fmax(comparison->high, all->items[all->count - 1 - cut]);
+    }
+    free(all->items);
+}
+
+static void conclude(struct comparison *comparison, double level)
+{
+    struct speed_dependence dependence = speed_dependence_of(comparison->before, comparison->after);
     double delta = comparison->after_median - comparison->before_median;
-    comparison->low = fmin(all->count ? all->items[cut] : delta, delta);
-    comparison->high = fmax(all->count ? all->items[all->count - 1 - cut] : delta, delta);
+    comparison->low = comparison->high = delta;
+    widen_interval(comparison, dependence.least, level);
+    if (dependence.most != dependence.least)
+        widen_interval(comparison, dependence.most, level);
     if (comparison->p_value <= level && fabs(delta) >= comparison->least_change)
         comparison->change = delta > 0 ? CHANGE_UP : CHANGE_DOWN;
-    free(all->items);
 }
 
 void compare_together(struct comparison *const *family, size_t count)

@@ -12,6 +12,7 @@
 struct series {
     const double *values;
     size_t count;
+    const double *speeds; /* the machine's in each run, or NaN; may be NULL */
 };
 
 /* Of the values that are not NaN. With none, all but `count` are NaN. */
@@ -34,14 +35,18 @@ struct comparison {
     double least_change; /* less than this is below what the figure can measure */
 
     /* The results. */
-    double before_median, after_median;
+    double before_median;
+    double after_median; /* as at the speed that the machine had before */
+    double measured_after_median;
     enum change change;
     double p_value;   /* two-sided, of this figure alone */
     double low, high; /* the interval of the change; NaN, like `p_value`, for CHANGE_UNKNOWN */
 };
 
 /* Judges figures together: each by the Mann-Whitney test, with the Benjamini-Hochberg correction
- * for the number of those that vary. The intervals are Hodges-Lehmann's, at the same level. */
+ * for the number of those that vary. The intervals are Hodges-Lehmann's, at the same level.
+ * Where the machine's speed varied, the runs are brought to one speed, and a change must hold
+ * however much or little the figure depends on that: see speed_dependence.h. */
 void compare_together(struct comparison *const *family, size_t count);
 
 /* The least p-value that so many runs can give. */

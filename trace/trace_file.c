@@ -1,5 +1,7 @@
 #include "trace/trace_file_data.h"
 
+#include <math.h>
+
 #include "trace/json_field.h"
 #include "util/files.h"
 #include "util/text.h"
@@ -79,6 +81,8 @@ static void read_metadata(struct trace_file *trace, struct json_reader *reader, 
             trace->data_lost = field_bool(reader);
         else if (ours && json_text_is(key, "virtualClock"))
             trace->is_virtual_clock = field_bool(reader);
+        else if (ours && json_text_is(key, "machineSpeed"))
+            trace->machine_speed = field_number(reader, 0);
         else if (ours && json_text_is(key, "nodeNames"))
             read_node_names(trace, reader);
         else if (ours && json_text_is(key, "conditions"))
@@ -187,6 +191,11 @@ bool trace_file_lacked_processor(const struct trace_file *trace)
         cpu_us += thread->is_page_main ? thread->long_tasks_cpu_us : 0;
     }
     return cpu_us < least_share * tasks_us;
+}
+
+double trace_file_machine_speed(const struct trace_file *trace)
+{
+    return trace->machine_speed > 0 ? trace->machine_speed : NAN;
 }
 
 const char *trace_file_conditions(const struct trace_file *trace)

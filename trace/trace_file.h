@@ -31,6 +31,9 @@ struct trace_file_gaps trace_file_gaps(const struct trace_file *trace);
  */
 bool trace_file_lacked_processor(const struct trace_file *trace);
 
+/* What tabcap measured of the core that ran the page, or NaN. Only ratios of it mean anything. */
+double trace_file_machine_speed(const struct trace_file *trace);
+
 /* The JSON object of the device and throttling that tabcap recorded under, or NULL for none. */
 const char *trace_file_conditions(const struct trace_file *trace);
 

@@ -176,6 +176,7 @@ struct trace_file {
     bool is_ours;
     uint32_t conditions; /* the JSON of metadata.tabcap.conditions */
     bool cut_short, data_lost;
+    double machine_speed;
     bool is_virtual_clock;
     struct script_maps *maps;
     struct call_frames frames;

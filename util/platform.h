@@ -64,6 +64,9 @@ bool platform_is_child_with_argument(pid_t process, pid_t parent, const char *ar
  */
 bool platform_continue_on_hang_up(int pipe_fd, pid_t process);
 
+/* If the main thread of `process` is at work, moves the calling thread to its core for good. */
+bool platform_join_core_of(pid_t process);
+
 struct thread_ids {
     long *items;
     size_t count;

@@ -129,6 +129,27 @@ static bool is_alive(pid_t process)
     return alive;
 }
 
+bool platform_join_core_of(pid_t process)
+{
+    enum {
+        STATE_FIELD = 3,
+        CORE_FIELD = 39
+    };
+    struct buffer stat = {0};
+    read_thread_file(process, process, "stat", &stat);
+    /* The name before the state may have any character in it. */
+    const char *field = strrchr(buffer_text(&stat), ')');
+    field = field && strncmp(field, ") R ", 4) == 0 ? field + 1 : NULL;
+    for (int number = STATE_FIELD; field && number < CORE_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    if (field)
+        CPU_SET(strtoul(field, NULL, 10), &cores);
+    buffer_free(&stat);
+    return CPU_COUNT(&cores) && sched_setaffinity(0, sizeof cores, &cores) == 0;
+}
+
 bool platform_group_runs(pid_t group)
 {
     DIR *all = opendir("/proc");

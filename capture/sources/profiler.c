@@ -7,6 +7,7 @@
 #include "capture/sources/profiled_scripts.h"
 #include "capture/sources/reply_member.h"
 #include "capture/sources/source.h"
+#include "capture/sources/speed_gauge.h"
 #include "util/json_write.h"
 #include "util/outfile.h"
 
@@ -20,6 +21,7 @@ struct profiler {
     struct cdp_request *stopping;
     bool running;
     struct log_bursts bursts;
+    struct speed_gauge gauge;
     struct profile_parts parts;
 };
 
@@ -46,6 +48,7 @@ static bool profiler_start(void *self, struct wait wait, struct error *err)
     profiler->running = cdp_call(&profiler->session, wait, NULL, err, "Profiler.start", "{}");
     if (!profiler->running)
         return error_context(err, "starting the CPU profiler");
+    speed_gauge_start(&profiler->gauge, profiler->capture->page);
     profile_parts_start(&profiler->parts, &profiler->session, wait);
     return true;
 }
@@ -53,6 +56,7 @@ static bool profiler_start(void *self, struct wait wait, struct error *err)
 static void profiler_stop(void *self)
 {
     struct profiler *profiler = self;
+    speed_gauge_stop(&profiler->gauge);
     if (profiler->running)
         profiler->stopping = cdp_begin(&profiler->session, "Profiler.stop", "{}");
     cdp_send(&profiler->session, "Profiler.disable", "{}");
@@ -66,11 +70,11 @@ static bool write_profile(struct profiler *profiler, struct json_text profile, s
     struct buffer ending = {0};
     buffer_putc(&ending, ',');
     script_maps_write_profile_member(maps, &ending);
-    if (page_clock_is_virtual(page_clock(profiler->capture->page))) {
-        buffer_truncate(&ending, ending.size - strlen("}"));
-        buffer_puts(&ending, ",\"virtualClock\":true}");
-    }
-    buffer_puts(&ending, "}\n");
+    buffer_truncate(&ending, ending.size - strlen("}"));
+    if (page_clock_is_virtual(page_clock(profiler->capture->page)))
+        json_write(&ending, ",virtualClock:true");
+    json_write(&ending, ",machineSpeed:%.1f", speed_gauge_finish(&profiler->gauge));
+    buffer_puts(&ending, "}}\n");
     bool ok = outfile_write(profiler->file, profile.data, profile.size - 1, err) &&
               outfile_drain(profiler->file, &ending, err);
     buffer_free(&ending);
@@ -110,6 +114,7 @@ static bool profiler_finish(void *self, cJSON **artifact, struct error *err)
 static void profiler_free(void *self)
 {
     struct profiler *profiler = self;
+    speed_gauge_finish(&profiler->gauge);
     outfile_free(profiler->file);
     profile_parts_free(&profiler->parts);
 }

@@ -5,6 +5,7 @@
 #include "capture/sources/profiled_scripts.h"
 #include "capture/sources/read_ahead.h"
 #include "capture/sources/source.h"
+#include "capture/sources/speed_gauge.h"
 #include "util/json_reader.h"
 #include "util/json_value.h"
 #include "util/json_write.h"
@@ -36,6 +37,7 @@ struct tracer {
     struct queue *completions; /* the parameters of Tracing.tracingComplete */
     bool running;
     struct log_bursts bursts;
+    struct speed_gauge gauge;
     struct profiled_scripts scripts;
     cJSON *script_event; /* the first that names a script */
     struct interaction_targets targets;
@@ -79,13 +81,16 @@ static bool tracer_start(void *self, struct wait wait, struct error *err)
     log_bursts_start(&tracer->bursts, tracer->capture, LOG_BURSTS_OF_TRACER);
     tracer->running = cdp_call(&tracer->session, wait, NULL, err, "Tracing.start",
                                "{transferMode:'ReturnAsStream',traceConfig:" CONFIG "}", BUFFER_KB);
+    speed_gauge_start(&tracer->gauge, tracer->capture->page);
     return tracer->running || error_context(err, "starting the trace");
 }
 
 static void tracer_stop(void *self)
 {
+    struct tracer *tracer = self;
+    speed_gauge_stop(&tracer->gauge);
     /* Also after a start that we gave up on, which may yet succeed. */
-    cdp_send(&((struct tracer *)self)->session, "Tracing.end", "{}");
+    cdp_send(&tracer->session, "Tracing.end", "{}");
 }
 
 static bool is_attached(const struct tracer *tracer)
@@ -208,7 +213,7 @@ static bool write_ending(struct tracer *tracer, struct error *err)
     cJSON *conditions = conditions_describe(page_conditions(capture->page));
     if (page_clock_is_virtual(page_clock(capture->page)))
         json_write(&ending, ",virtualClock:true");
-    json_write(&ending, ",conditions:");
+    json_write(&ending, ",machineSpeed:%.1f,conditions:", speed_gauge_finish(&tracer->gauge));
     json_write_tree(&ending, conditions);
     cJSON_Delete(conditions);
     json_write(&ending, "}%p,sourceMaps:", buffer_text(&tracer->metadata));
@@ -252,6 +257,7 @@ static bool tracer_finish(void *self, cJSON **artifact, struct error *err)
 static void tracer_free(void *self)
 {
     struct tracer *tracer = self;
+    speed_gauge_finish(&tracer->gauge);
     outfile_free(tracer->file);
     queue_free(tracer->completions);
     profiled_scripts_free(&tracer->scripts);

@@ -39,13 +39,15 @@ async function gate(before, after) {
   const budgets = ["--budget", "blockingMs=+10%", "--budget", "inpMs=+10%"];
   const { json, stderr } = await run(["trace", "diff", before, after, "--json", ...budgets]);
   if (!json.budgets) throw new Error(stderr);
-  const { delta, before: beforeMs } = json.figures.blockingMs;
+  const { delta, before: beforeMs, measuredAfter = beforeMs + delta } = json.figures.blockingMs;
   const [blocking, inp] = json.budgets;
   const percent = (100 * delta) / beforeMs;
+  const measuredPercent = 100 * (measuredAfter / beforeMs - 1);
+  const fails = !blocking.ok || !inp.ok;
   console.error(
-    `${beforeMs} ms, ${percent.toFixed(1)}%: ${blocking.ok && inp.ok ? "ok" : "fails"}`,
+    `${beforeMs} ms, ${percent.toFixed(1)}% (measured ${measuredPercent.toFixed(1)}%): ${fails ? "fails" : "ok"}`,
   );
-  return { fails: !blocking.ok || !inp.ok, caught: !blocking.ok, percent, beforeMs };
+  return { fails, caught: !blocking.ok, percent, measuredPercent, beforeMs };
 }
 
 /** The work that blocks for BLOCKING_MS on this machine. */
@@ -69,6 +71,9 @@ for (let i = 0; i < COMPARISONS; i++) {
 
 const table = new Table(`a gate of +10% on blocking time and INP, ${COMPARISONS} comparisons`);
 table.add("blocking time", { ours: median(same.map((each) => each.beforeMs)), unit: "ms" });
+const largest = (field) => Math.max(...same.map((each) => Math.abs(each[field])));
+table.add("its largest drift", { ours: largest("measuredPercent"), unit: "%" });
+table.add("  once the machine's speed is allowed for", { ours: largest("percent"), unit: "%" });
 table.add("the same build fails", {
   ours: same.filter((each) => each.fails).length,
   target: atMost(COMPARISONS / 20),

@@ -38,8 +38,9 @@ test("a gzipped trace has the load, the last interaction and the run's zero", as
     eventCount: traceEvents.length,
     dataLoss: false,
   });
-  const { schemaVersion, dataLoss, startUs } = metadata.tabcap;
+  const { schemaVersion, dataLoss, startUs, machineSpeed } = metadata.tabcap;
   assert.deepEqual([schemaVersion, dataLoss], [1, false]);
+  assert.ok(machineSpeed > 0, "the page's 150 ms of work were sampled");
   const timeOf = (name) => traceEvents.find((event) => event.name === name).ts;
   assert.ok(timeOf("TracingStartedInBrowser") <= startUs && startUs < timeOf("begun"));
 

@@ -96,6 +96,36 @@ test("a budget fails only on a change that is both real and over it", async () =
   await diff("trace", slower, usual, 0, "--budget=blockingMs=+1%");
 });
 
+test("a diff allows for the machine's speed in work, and not in a wait", async () => {
+  const FAST = [1000, 930, 985, 900, 1010, 960, 880, 990, 940];
+  const SLOW = FAST.map((speed) => speed * 0.6);
+  const runs = (speeds, taskMs) =>
+    folderOf("trace-N.json", speeds, (machineSpeed) => ({
+      traceEvents: traceOf([span("RunTask", 0, taskMs(machineSpeed))]),
+      metadata: { tabcap: { schemaVersion: 1, machineSpeed } },
+    }));
+  const work = (amount) => (speed) => (amount * 1000) / speed;
+  const gate = (before, after, status, budget = "+10%") =>
+    diff("trace", before, after, status, `--budget=blockingMs=${budget}`);
+
+  const [fast, slow] = [runs(FAST, work(480)), runs(SLOW, work(480))];
+  const { figures, machineSpeed } = (await gate(fast, slow, 0)).json;
+  assert.deepEqual(machineSpeed, { before: 960, after: 576, allowedFor: true });
+  const { before, after, measuredAfter } = figures.blockingMs;
+  assert.deepEqual([before, Math.round(measuredAfter)], [450, 783]);
+  assert.ok(Math.abs(after / before - 1) < 0.02, String(after));
+  await gate(fast, slow, 1, "700");
+  assert.match(
+    (await runOk(["trace", "diff", fast, slow])).stdout,
+    /87 to 100% .* 52 to 60% after/,
+  );
+
+  await gate(slow, runs(FAST, work(570)), 1);
+  const waiting = (speeds, ms) => runs(speeds, () => ms);
+  await gate(waiting(SLOW, 300), waiting(FAST, 300), 0);
+  await gate(waiting(FAST, 300), waiting(SLOW, 350), 1);
+});
+
 test("a diff says when the runs of one side had to wait for a processor", async () => {
   const running = (share) =>
     folderOf("trace-N.json", USUAL, (ms) =>

@@ -80,6 +80,41 @@ TEST(many_figures_raise_few_false_alarms_and_a_real_change_still_shows)
     assert_in_range(count_alarms(9, 1.2), 380, 400);
 }
 
+/* In how many of 400 trials a figure is found to rise. In each, the machine loses a third of its
+ * speed at some run, and the later build does `factor` times the work. */
+static int count_rises_in_drift(double dependence, double factor, bool speed_is_known)
+{
+    enum {
+        RUNS = 9
+    };
+    unsigned short seed[3] = {1, 2, 3};
+    int rises = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        double values[2 * RUNS], speeds[2 * RUNS];
+        for (int run = 0; run < 2 * RUNS; run++) {
+            speeds[run] = (run < trial % (2 * RUNS) ? 900 : 600) * (1 - erand48(seed) / 10);
+            values[run] = (100 - 3 * log(erand48(seed))) * pow(900 / speeds[run], dependence) *
+                          (run < RUNS ? 1 : factor);
+        }
+        struct comparison comparison =
+            compared((struct series){values, RUNS, speed_is_known ? speeds : NULL},
+                     (struct series){values + RUNS, RUNS, speed_is_known ? speeds + RUNS : NULL});
+        double delta = comparison.after_median - comparison.before_median;
+        assert_true(comparison.low <= delta && delta <= comparison.high);
+        rises += comparison.change == CHANGE_UP;
+    }
+    return rises;
+}
+
+TEST(a_machine_that_slows_down_is_no_regression_and_hides_none)
+{
+    assert_in_range(count_rises_in_drift(1, 1, false), 150, 400);
+    for (int dependence = 0; dependence <= 1; dependence++) {
+        assert_in_range(count_rises_in_drift(dependence, 1, true), 0, 12);
+        assert_in_range(count_rises_in_drift(dependence, 1.2, true), 360, 400);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +122,7 @@ int main(void)
         cmocka_unit_test(chances_and_intervals_are_those_of_counting_orders),
         cmocka_unit_test(equal_runs_and_tiny_changes_are_no_change_and_three_runs_tell_nothing),
         cmocka_unit_test(many_figures_raise_few_false_alarms_and_a_real_change_still_shows),
+        cmocka_unit_test(a_machine_that_slows_down_is_no_regression_and_hides_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
