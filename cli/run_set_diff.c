@@ -11,6 +11,8 @@
 /* Less than this is one sample more or fewer. */
 #define LEAST_CHANGE_MS 1
 #define LEAST_CHANGE_OF_SCORE 0.001
+/* A median may lie between two runs. */
+#define COUNT_STEP 0.5
 /* Every function that is tested makes it harder to show a change in the others. */
 #define LEAST_SHARE_OF_FUNCTION 0.005
 
@@ -34,6 +36,21 @@ static double delta_of(const struct comparison *comparison)
     return comparison->after_median - comparison->before_median;
 }
 
+static double least_change_of(const char *name)
+{
+    return text_ends_with(name, "Ms")      ? LEAST_CHANGE_MS
+           : text_ends_with(name, "Count") ? COUNT_STEP
+                                           : LEAST_CHANGE_OF_SCORE;
+}
+
+/* Allowing for the machine's speed leaves fractions of a frame or a task. */
+static void round_count(struct comparison *comparison)
+{
+    double *numbers[] = {&comparison->after_median, &comparison->low, &comparison->high};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        *numbers[i] = round(*numbers[i] / COUNT_STEP) * COUNT_STEP + 0.0; /* never -0 */
+}
+
 /* The figures that have budgets were chosen beforehand, so the others do not count against them. */
 static void compare_figures(struct diff *diff, const struct invocation *call)
 {
@@ -44,13 +61,17 @@ static void compare_figures(struct diff *diff, const struct invocation *call)
         diff->figures[i] = (struct comparison){
             .before = run_set_figure(&diff->set, i, 0),
             .after = run_set_figure(&diff->set, i, 1),
-            .least_change = text_ends_with(name, "Ms") ? LEAST_CHANGE_MS : LEAST_CHANGE_OF_SCORE,
+            .least_change = least_change_of(name),
         };
         bool chosen = budget_names(call, name);
         families[chosen][counts[chosen]++] = &diff->figures[i];
     }
     compare_together(families[0], counts[0]);
     compare_together(families[1], counts[1]);
+    for (size_t i = 0; i < figures_count(&diff->set.figures); i++) {
+        if (text_ends_with(diff->set.figures.all[i].name, "Count"))
+            round_count(&diff->figures[i]);
+    }
 }
 
 static double sum_of(struct series series)
