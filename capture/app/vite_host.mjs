@@ -56,31 +56,41 @@ function inertClientPlugin() {
 }
 
 /**
- * Has the last word on the settings that isolate this server from the project's own.
+ * The settings that isolate this server from the project's own.
  * @param {string} cache
+ * @satisfies {(cache: string) => import("vite").UserConfig}
+ */
+const isolation = (cache) => ({
+  // Plugins leave a path alone if it has node_modules in it.
+  cacheDir: path.join(cache, "node_modules/.vite"),
+  server: {
+    host: "127.0.0.1",
+    hmr: false,
+    open: false,
+    https: undefined,
+    origin: undefined,
+    middlewareMode: false,
+    forwardConsole: false,
+  },
+  // A script imports the app's modules one by one, which a bundle does not offer.
+  experimental: { bundledDev: false },
+});
+
+/**
+ * Has the last word on those settings, whatever a plugin has made of them.
+ * @param {ReturnType<typeof isolation>} settings
  * @returns {import("vite").Plugin}
  */
-function isolationPlugin(cache) {
+function isolationPlugin(settings) {
   return {
     name: "tabcap:isolation",
     enforce: "post",
     config: {
       order: "post",
       handler(config) {
-        // Plugins leave a path alone if it has node_modules in it.
-        config.cacheDir = path.join(cache, "node_modules/.vite");
-        config.server = {
-          ...config.server,
-          host: "127.0.0.1",
-          hmr: false,
-          open: false,
-          https: undefined,
-          origin: undefined,
-          middlewareMode: false,
-          forwardConsole: false,
-        };
-        // A script imports the app's modules one by one, which a bundle does not offer.
-        config.experimental = { ...config.experimental, bundledDev: false };
+        config.cacheDir = settings.cacheDir;
+        config.server = { ...config.server, ...settings.server };
+        config.experimental = { ...config.experimental, ...settings.experimental };
       },
     },
     // Loopback is a secure context without a certificate, and with a self-signed one Chromium would
@@ -125,14 +135,17 @@ function findFreePort() {
 async function start({ configFile, cache }) {
   const vite = await importVite(configFile);
   late = latePackages(vite, scripts.codeOf);
+  const settings = isolation(cache);
   server = await vite.createServer({
+    // Plugins must see them from the start: React's chooses its transform by `hmr` that early.
+    ...settings,
     configFile: configFile === "/dev/null" ? false : (configFile ?? undefined),
     logLevel: "silent",
     customLogger: complainingLogger(vite.createLogger("silent")),
     // Some versions take port 0 to mean 5173, where the project's own server wants to be.
-    server: { port: await findFreePort(), strictPort: false },
+    server: { ...settings.server, port: await findFreePort(), strictPort: false },
     optimizeDeps: { exclude: API_NAMES },
-    plugins: [scripts.plugin, inertClientPlugin(), late.plugin, isolationPlugin(cache)],
+    plugins: [scripts.plugin, inertClientPlugin(), late.plugin, isolationPlugin(settings)],
   });
   countReloads();
   await server.listen();

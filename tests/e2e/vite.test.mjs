@@ -125,6 +125,21 @@ test("an app on HTTPS opens, and so does one that Vite bundles", async () => {
   }
 });
 
+test("a plugin knows from its first hook that there is no HMR, and cannot turn it on", async () => {
+  const cwd = viteProject({
+    "vite.config.js": `export default { server: { hmr: true }, plugins: [{
+      name: "refresh",
+      enforce: "pre",
+      config: ({ server }) => ({ define: { SAW_HMR: server.hmr }, server: { hmr: true } }),
+      transformIndexHtml: (html, { server }) => html + server.config.server.hmr,
+    }] }`,
+    "index.html": '<script type="module" src="/main.js"></script>',
+    "main.js": "document.title = SAW_HMR",
+  });
+  const script = "console.log(document.title, document.body.textContent.trim())";
+  assert.match((await runOk([script], { cwd })).stdout, /^\[log\] false false$/m);
+});
+
 test("mistakes in the script or the project are named", async () => {
   const cwd = viteProject({
     ...APP,
