@@ -7,6 +7,7 @@
 #include "capture/page/extra_headers.h"
 #include "capture/page/har_replay.h"
 #include "capture/page/http_auth.h"
+#include "capture/page/lazy_imports.h"
 #include "capture/page/navigation.h"
 #include "capture/page/page_state.h"
 #include "capture/page/storage_state.h"
@@ -26,10 +27,14 @@ static bool load_once(struct page *page, const char *url, bool again, struct wai
     char *before = NULL;
     char *after = NULL;
     bool complete = true;
-    bool ok =
-        app_version(app, wait, &before, err) &&
-        navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err) &&
-        app_version(app, wait, &after, err);
+    struct lazy_imports *imports = lazy_imports_new(&window.session);
+    bool ok = app_version(app, wait, &before, err) &&
+              navigation_go(&window, again ? NULL : url, page->options->url, wait, &complete, err);
+    /* The virtual clock's first step waits for them. */
+    if (ok && complete && !page_clock_is_virtual(page->clock))
+        complete = lazy_imports_await(imports, wait);
+    lazy_imports_free(imports);
+    ok = ok && app_version(app, wait, &after, err);
     if (!complete)
         log_queue_write(page->log_queue, LINE_NOTE,
                         "the page is still loading something; going on without it");

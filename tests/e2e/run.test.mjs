@@ -180,6 +180,24 @@ test("a log line of over 100 MB arrives whole", SLOW, async () => {
   assert.ok(stdout.endsWith("x!\n"));
 });
 
+test("the script waits for a lazy route, but not for data, a worker or another origin", async () => {
+  const late = (body) => () => new Promise((done) => setTimeout(done, 150, body));
+  const server = await serve({
+    "/": ({ headers }) => `<!doctype html><script>
+      onload = () => {
+        new Worker("/never.js?worker");
+        fetch("/never.js?data");
+        import("//${headers.host.replace("127.0.0.1", "localhost")}/never.js");
+        setTimeout(() => import("/layout.js"));
+      }</script>`,
+    "/layout.js": late('import("/route.js")'),
+    "/route.js": late('document.title = "The route"'),
+    "/never.js": () => {},
+  });
+  const { stdout, stderr } = await runOk(["--url", server.url, "console.log(document.title)"]);
+  assert.deepEqual([stdout, stderr], ["logs:\n[log] The route\n", ""]);
+});
+
 test("an endless response does not keep the script from running", SLOW, async () => {
   const server = await serve({
     "/": "<!doctype html><img src=/endless>",
