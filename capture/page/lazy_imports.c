@@ -7,10 +7,15 @@
 #include "util/text.h"
 
 #define PATIENCE_US (10 * SECOND_US)
-/* A page that never rests gets this long to ask for more. */
-#define TURN_US (250 * MILLISECOND_US)
-#define AFTER_QUEUED_TASKS \
-    "scheduler.postTask(() => {}, { priority: 'background' })\n//# sourceURL=tabcap://load.js"
+/* A page that never rests gets five turns of 50 ms, so that one long task does not use up all. */
+#define AFTER_QUEUED_TASKS                                                                        \
+    "new Promise((done) => {\n"                                                                   \
+    "  scheduler.postTask(done, { priority: 'background' });\n"                                   \
+    "  const turn = (left) => (left ? scheduler.postTask(() => turn(left - 1), { delay: 50 }) : " \
+    "done());\n"                                                                                  \
+    "  turn(5);\n"                                                                                \
+    "})\n"                                                                                        \
+    "//# sourceURL=tabcap://load.js"
 
 struct lazy_imports {
     struct cdp_session window;
@@ -97,7 +102,7 @@ bool lazy_imports_await(struct lazy_imports *imports, struct wait wait)
     wait = wait_within(wait, MIN(PATIENCE_US, (wait.deadline_us - clock_now_us()) / 2));
     /* What has arrived may import more, once it runs. */
     do
-        cdp_call(&imports->window, wait_within(wait, TURN_US), NULL, NULL, "Runtime.evaluate",
+        cdp_call(&imports->window, wait, NULL, NULL, "Runtime.evaluate",
                  "{expression:%s,awaitPromise:true,silent:true}", AFTER_QUEUED_TASKS);
     while (await_pending(imports, wait) && wait_check(wait, NULL) &&
            cdp_check(&imports->window, NULL));

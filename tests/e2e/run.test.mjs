@@ -188,7 +188,10 @@ test("the script waits for a lazy route, but not for data, a worker or another o
         new Worker("/never.js?worker");
         fetch("/never.js?data");
         import("//${headers.host.replace("127.0.0.1", "localhost")}/never.js");
-        setTimeout(() => import("/layout.js"));
+        setTimeout(() => {
+          for (const end = Date.now() + 400; Date.now() < end; );
+          setTimeout(() => import("/layout.js"));
+        });
       }</script>`,
     "/layout.js": late('import("/route.js")'),
     "/route.js": late('document.title = "The route"'),
