@@ -101,14 +101,23 @@ void report_frame_cells(struct table *table, const struct original_frame *frame)
     report_function_cells(table, frame, MAIN_THREAD_NAME);
 }
 
+/* pnpm keeps a package in a folder that names all its peers, which would fill a row. */
+static const char *without_package_store(const char *file)
+{
+    const char *store = file ? strstr(file, "node_modules/.pnpm/") : NULL;
+    const char *inside = store ? strstr(store, "/node_modules/") : NULL;
+    return inside ? inside + 1 : file;
+}
+
 void report_function_cells(struct table *table, const struct original_frame *frame,
                            const char *thread)
 {
     struct buffer place = {0};
-    if (frame->file && *frame->file && frame->line)
-        buffer_printf(&place, "%s:%d ", frame->file, frame->line);
-    else if (frame->file && *frame->file)
-        buffer_printf(&place, "%s ", frame->file);
+    const char *file = without_package_store(frame->file);
+    if (file && *file && frame->line)
+        buffer_printf(&place, "%s:%d ", file, frame->line);
+    else if (file && *file)
+        buffer_printf(&place, "%s ", file);
     if (frame->owner != OWNER_APP)
         buffer_printf(&place, "[%s] ", code_owner_name(frame->owner));
     if (!text_equals(thread, MAIN_THREAD_NAME))

@@ -80,6 +80,14 @@ test("a trace's own samples are read, and not those of a profile taken meanwhile
   );
 });
 
+test("a table leaves out pnpm's store, and the JSON has the whole path", async () => {
+  const file = "node_modules/.pnpm/lib_1.0.0_react_19.0.0/node_modules/lib/sort.js";
+  const profile = saved(profileOf([[[`sortBy@${file}:7`], 20]]));
+  const { stdout } = await runOk(["profile", "summary", profile]);
+  assert.match(stdout, /sortBy +node_modules\/lib\/sort.js:7 /);
+  assert.equal((await summaryOf("profile", profile)).functions[0].file, file);
+});
+
 test("a stack 100,000 calls deep needs no deep stack of ours", async () => {
   const profile = profileOf([[Array(100_000).fill(WALK), 5]]);
   profile.nodes.reverse();
