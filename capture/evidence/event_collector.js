@@ -31,6 +31,16 @@ function report(topic, message, event) {
 /** @param {Event} event */
 const targetOf = (event) => /** @type {HTMLElement} */ (event.composedPath()[0]);
 
+/**
+ * The text of a label around a textarea or a select would include that field's contents.
+ * @param {HTMLElement} target
+ */
+function fieldLabel(target) {
+  if (!target.matches("input, textarea, select")) return "";
+  const label = target instanceof HTMLInputElement ? target.labels?.[0]?.textContent : "";
+  return target.ariaLabel || label || target.getAttribute("placeholder");
+}
+
 /** @param {HTMLElement} target */
 function describe(target) {
   if (!(target instanceof Element)) return "document";
@@ -38,7 +48,8 @@ function describe(target) {
   const { localName, id, classList } = control ?? target;
   const name = (control ?? target).getAttribute("name");
   const detail = id ? `#${id}` : name ? `[name=${name}]` : classList[0] ? `.${classList[0]}` : "";
-  const label = control?.textContent?.trim().replace(/\s+/g, " ") ?? "";
+  const words = control ? control.textContent : id || name ? "" : fieldLabel(target);
+  const label = words?.trim().replace(/\s+/g, " ") ?? "";
   return localName + detail + (label && label.length <= LABEL_LENGTH ? ` "${label}"` : "");
 }
 

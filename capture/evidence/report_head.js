@@ -24,7 +24,9 @@ function showCause(goTo) {
   if (!cause) return;
   const first = rows.find(isError);
   byId("cause").hidden = false;
-  byId("cause-text").textContent = describe(cause).slice(0, SHOWN_LENGTH);
+  // A flow's failure ends with a reading of the screen, for those who cannot see the video.
+  const [reason] = describe(cause).split("\n--- screen ---");
+  byId("cause-text").textContent = reason.slice(0, SHOWN_LENGTH);
   byId("cause-stack").textContent = unindent(cause.stack ?? cause.error ?? "");
   // The bodies come after this script.
   addEventListener(

@@ -43,6 +43,7 @@ struct summary {
     size_t counts[SECTION_COUNT];
     struct buffer first_error;
     double first_error_ms;
+    char *url; /* of the latest navigation */
 };
 
 /* Text from a page only ever goes into an indented block, where Markdown reads nothing into it. */
@@ -138,12 +139,23 @@ static void quote_body(struct buffer *out, const struct summary *summary, const 
     cJSON_Delete(entry);
 }
 
+/* A router saves its state by navigating to where it is. */
+static bool stays_in_place(struct summary *summary, const cJSON *row)
+{
+    if (!text_equals(json_string(row, "kind", ""), "navigation"))
+        return false;
+    bool stays =
+        json_bool(row, "sameDocument") && text_equals(json_string(row, "url", ""), summary->url);
+    xstrset(&summary->url, json_string(row, "url", ""));
+    return stays;
+}
+
 static void take_row(struct summary *summary, const cJSON *row)
 {
     struct buffer text = {0};
     int section = describe(row, &text);
     double at_ms = json_number(row, "atMs", 0);
-    if (section == FAILED_REQUESTS && is_harmless_failure(row))
+    if (stays_in_place(summary, row) || (section == FAILED_REQUESTS && is_harmless_failure(row)))
         section = SECTION_COUNT;
     summary->error_count += section == ERRORS || section == FAILED_REQUESTS;
     if (section == ERRORS && summary->counts[ERRORS] == 0 && !json_bool(row, "endedRun")) {
@@ -231,6 +243,7 @@ bool summary_write(const struct report_input *input, const char *path, struct er
     }
     append_foot(&out, input->facts, input->files);
     bool ok = outfile_save(path, out.data, out.size, err);
+    free(summary.url);
     buffer_free(&summary.first_error);
     buffer_free(&out);
     return ok;

@@ -50,6 +50,30 @@ test("the summary quotes the words of an error page, and not its markup", async 
   assert.match(summary, /502 GET .*error-page\n +Bad Gateway No upstream\n/);
 });
 
+test("a failed flow's steps name their fields, and its banner has the reason alone", async () => {
+  const cwd = scratch({
+    "index.html": `<label>Email <input></label> <input placeholder="City">
+      <script>oninput = () => history.replaceState(Math.random(), "")</script>`,
+  });
+  const flow = JSON.stringify([
+    { type: "fill", text: "Email", value: "ada@example.com" },
+    { type: "fill", text: "City", value: "London" },
+    { type: "expect", text: "Saved", timeout: 0.1 },
+  ]);
+  const without = ["trace", "video"].map((name) => `--evidence-without=${name}`);
+  await run(["--evidence=out", ...without, flow], { cwd, status: 1 });
+  const steps = readBundle(path.join(cwd, "out")).text("summary.md").split("### Steps")[1];
+  assert.deepEqual(steps.match(/(?<= s {2})(navigation|edit .*)/g), [
+    "navigation",
+    'edit input "Email"',
+    'edit input "City"',
+  ]);
+  const banner = 'console.log(document.querySelector("#cause-text").textContent)';
+  const { stdout } = await runOk(["--root=out", "--path=/report.html", banner], { cwd });
+  assert.match(stdout, /step 3 of 3 \(expect\)/);
+  assert.doesNotMatch(stdout, /--- screen ---/);
+});
+
 test("the DOM is saved at the first error and at the end, and runs and fetches nothing", async () => {
   assert.match(bundle.text("dom-error.html"), /<p id="state">Paying</);
   const html = bundle.text("dom-end.html");
