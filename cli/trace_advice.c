@@ -7,10 +7,17 @@
 
 #define MOST_EXAMPLES 3
 #define MOST_SHIFTS 4
-#define LONGEST_URL 80
+#define LONGEST_NAME 80
 /* Below these, advice would send people after nothing. */
 #define NOTABLE_US 50000
 #define NOTABLE_SHIFT 0.001
+
+/* An element is named with all its classes, of which Tailwind gives it dozens. */
+static void append_name(struct buffer *out, const char *name)
+{
+    size_t kept = text_cut(name, strlen(name), LONGEST_NAME);
+    buffer_printf(out, "%.*s%s", (int)kept, name, name[kept] ? "…" : "");
+}
 
 /* Without the origin, if that is the page's own. */
 static void append_url(struct buffer *out, const struct trace_summary *summary, const char *url)
@@ -18,8 +25,7 @@ static void append_url(struct buffer *out, const struct trace_summary *summary, 
     char *origin = summary->url ? url_origin(summary->url) : NULL;
     if (origin && text_starts_with(url, origin) && url[strlen(origin)] == '/')
         url += strlen(origin);
-    size_t kept = text_cut(url, strlen(url), LONGEST_URL);
-    buffer_printf(out, "%.*s%s", (int)kept, url, url[kept] ? "…" : "");
+    append_name(out, url);
     free(origin);
 }
 
@@ -28,12 +34,11 @@ static void advise_on_lcp(struct buffer *out, const struct trace_summary *summar
     const struct lcp_causes *lcp = &summary->lcp;
     if (isnan(lcp->ttfb_us))
         return;
-    buffer_printf(out, "- The largest paint is %s",
-                  lcp->url               ? "the image "
-                  : summary->lcp_element ? summary->lcp_element
-                                         : "text");
+    buffer_printf(out, "- The largest paint is %s", lcp->url ? "the image " : "");
     if (lcp->url)
         append_url(out, summary, lcp->url);
+    else
+        append_name(out, summary->lcp_element ? summary->lcp_element : "text");
     buffer_printf(out, ": %s to the first byte, ", report_ms(lcp->ttfb_us).text);
     if (lcp->has_request)
         buffer_printf(out, "%s until it was requested, %s loading, ",
@@ -89,8 +94,10 @@ static void advise_on_shift(struct buffer *out, const struct trace_summary *summ
         [SHIFT_BY_FRAME] = "Reserve the frame's space before it is inserted.",
         [SHIFT_BY_IMAGE] = "Give the image a width and a height.",
     };
-    buffer_printf(out, "- %s shifted by %.3f at %s", shift->element ? shift->element : "The layout",
-                  shift->score, report_ms(shift->start_us - summary->start_us).text);
+    buffer_puts(out, "- ");
+    append_name(out, shift->element ? shift->element : "The layout");
+    buffer_printf(out, " shifted by %.3f at %s", shift->score,
+                  report_ms(shift->start_us - summary->start_us).text);
     enum shift_cause cause = 0;
     while (cause < SHIFT_CAUSE_COUNT && !shift->cause_urls[cause])
         cause++;
@@ -111,9 +118,9 @@ static void advise_on_interaction(struct buffer *out, const struct interaction *
 {
     if (!worst->type || worst->duration_us < NOTABLE_US)
         return;
-    buffer_printf(out, "- The worst interaction, a %s%s%s, took %s.\n", worst->type,
-                  worst->target ? " on " : "", worst->target ? worst->target : "",
-                  report_ms(worst->duration_us).text);
+    buffer_printf(out, "- The worst interaction, a %s%s", worst->type, worst->target ? " on " : "");
+    append_name(out, worst->target ? worst->target : "");
+    buffer_printf(out, ", took %s.\n", report_ms(worst->duration_us).text);
     for (size_t i = 0; i < worst->functions.count && i < MOST_EXAMPLES; i++) {
         const struct interaction_function *function = &worst->functions.items[i];
         if (function->own_us < worst->duration_us / 20)

@@ -2,20 +2,14 @@
 
 #include <sys/param.h>
 
+#include "util/embed.h"
 #include "util/mem.h"
 #include "util/string_list.h"
 #include "util/text.h"
 
 #define PATIENCE_US (10 * SECOND_US)
-/* A page that never rests gets five turns of 50 ms, so that one long task does not use up all. */
-#define AFTER_QUEUED_TASKS                                                                        \
-    "new Promise((done) => {\n"                                                                   \
-    "  scheduler.postTask(done, { priority: 'background' });\n"                                   \
-    "  const turn = (left) => (left ? scheduler.postTask(() => turn(left - 1), { delay: 50 }) : " \
-    "done());\n"                                                                                  \
-    "  turn(5);\n"                                                                                \
-    "})\n"                                                                                        \
-    "//# sourceURL=tabcap://load.js"
+
+EMBED(queued_tasks_source, "capture/page/lazy_imports.js");
 
 struct lazy_imports {
     struct cdp_session window;
@@ -103,7 +97,7 @@ bool lazy_imports_await(struct lazy_imports *imports, struct wait wait)
     /* What has arrived may import more, once it runs. */
     do
         cdp_call(&imports->window, wait, NULL, NULL, "Runtime.evaluate",
-                 "{expression:%s,awaitPromise:true,silent:true}", AFTER_QUEUED_TASKS);
+                 "{expression:%s,awaitPromise:true,silent:true}", queued_tasks_source);
     while (await_pending(imports, wait) && wait_check(wait, NULL) &&
            cdp_check(&imports->window, NULL));
     return wait_check(wait, NULL);
