@@ -50,8 +50,13 @@ static void on_binding(void *context, const struct cdp_event *event)
     struct page_watch *watch = context;
     if (!text_equals(json_string(event->params, "name", ""), injection_id(watch->injection)))
         return;
+    const char *report = json_string(event->params, "payload", "");
+    if (text_equals(report, "leaving")) {
+        cdp_emit(&event->session, WINDOW_CLOSING, "{}");
+        return;
+    }
     pthread_mutex_lock(&watch->lock);
-    take_report(watch, json_string(event->params, "payload", ""), clock_now_us());
+    take_report(watch, report, clock_now_us());
     pthread_mutex_unlock(&watch->lock);
 }
 

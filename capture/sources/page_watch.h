@@ -3,6 +3,9 @@
 
 #include "capture/page/page.h"
 
+/* On the session of a window that is about to close, and waits a fifth of a second for that. */
+#define WINDOW_CLOSING "tabcap.windowClosing"
+
 struct page_state {
     bool pointer_locked;
     int64_t lock_changed_us;

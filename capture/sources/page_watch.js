@@ -1,6 +1,6 @@
 // Reports to page_watch.c what a recording has to know and only a document does: whether the pointer
 // is locked, whether the list of a <select>, or the picker of an <input>, is open, and how fast the
-// animation frames come that it asks for.
+// animation frames come that it asks for. It also gives notice before its window closes.
 (() => {
   const KEY = Symbol.for("tabcap.watch");
   const scope = /** @type {any} */ (globalThis);
@@ -9,6 +9,7 @@
   const POLL_MS = 40;
   const PACE_PERIOD_MS = 500;
   const PACE_FRAMES = 3;
+  const NOTICE_MS = 200;
   const WITH_POPUP = `select, ${["date", "datetime-local", "month", "week", "time", "color"]
     .map((type) => `input[type=${type}]`)
     .join()}`;
@@ -27,8 +28,9 @@
   let wasOpen = false;
   let isWatchingPace = false;
   let ownRequests = 0;
+  let isNavigating = false;
 
-  /** @param {"locked" | "unlocked" | "open" | "masked" | "closed" | `pace ${number} ${number}`} state */
+  /** @param {"locked" | "unlocked" | "open" | "masked" | "closed" | "leaving" | `pace ${number} ${number}`} state */
   function report(state) {
     for (const id of ids) scope[id]?.(state);
   }
@@ -104,12 +106,29 @@
   function leave() {
     reportClosed();
     if (document.pointerLockElement) report("unlocked");
+    // A new window's first, empty document is not told that it navigates.
+    if (!isNavigating && location.href !== "about:blank") giveNotice();
+    isNavigating = false;
+  }
+
+  function giveNotice() {
+    if (top !== window || real !== scope || ids.size === 0 || closed) return;
+    report("leaving");
+    for (const endMs = readClock() + NOTICE_MS; readClock() < endMs;);
+  }
+
+  // The browser ends a window that a script closes without waiting for its last events.
+  if (top === window) {
+    scope.close = new Proxy(scope.close, {
+      apply: (close, self, values) => (giveNotice(), Reflect.apply(close, self, values)),
+    });
   }
 
   const listeners = Object.entries({
     focusin: watchTarget,
     click: watchTarget,
     pointerlockchange: reportLock,
+    pageswap: () => (isNavigating = true),
     pagehide: leave,
   });
 
