@@ -9,6 +9,7 @@
 
 #define ID_LENGTH 8
 #define MAX_SHOWN 200
+#define SELECTED_MARK " [selected]"
 /* A pop-up has no title or URL until it has loaded. */
 #define LOOK_AGAIN_US (25 * MILLISECOND_US)
 
@@ -50,7 +51,7 @@ void windows_describe(const struct windows *windows, size_t index, bool selected
     buffer_printf(text, "%zu ", index);
     json_write_string(text, window->title, strnlen(window->title, MAX_SHOWN));
     buffer_printf(text, " %.*s [id=%.*s]%s\n", MAX_SHOWN, window->url, ID_LENGTH, window->target.id,
-                  selected ? " [selected]" : "");
+                  selected ? SELECTED_MARK : "");
     cJSON_AddItemToArray(list, json_make("{index:%zu,id:%.*s,title:%s,url:%s,selected:%i}", index,
                                          ID_LENGTH, window->target.id, window->title, window->url,
                                          selected));
@@ -106,6 +107,19 @@ static bool run_list_windows(struct verb_call *call, struct error *err)
                          &call->text, list);
     windows_free(&windows);
     return wait_check(call->wait, err);
+}
+
+/* A step tells what it did in one line. */
+static bool tell_selection(struct verb_call *call, struct error *err)
+{
+    bool ok = run_list_windows(call, err);
+    const char *mark = strstr(buffer_text(&call->text), SELECTED_MARK "\n");
+    if (call->is_step && mark) {
+        const char *line_end = memrchr(call->text.data, '\n', mark - call->text.data);
+        buffer_truncate(&call->text, mark - call->text.data + strlen(SELECTED_MARK "\n"));
+        buffer_consume(&call->text, line_end ? line_end + 1 - call->text.data : 0);
+    }
+    return ok;
 }
 
 /* select-window */
@@ -168,7 +182,7 @@ static bool run_select_window(struct verb_call *call, struct error *err)
                   ? windows_select(call->page, &window->target, call->wait, err)
                   : wait_check(call->wait, err) && error_set(err, ERROR_SCRIPT, "no such window");
     windows_free(&windows);
-    return run_list_windows(call, err) && ok;
+    return (ok ? tell_selection : run_list_windows)(call, err) && ok;
 }
 
 static bool run_close_window(struct verb_call *call, struct error *err)
@@ -184,7 +198,7 @@ static bool run_close_window(struct verb_call *call, struct error *err)
         cdp_call(&browser, call->wait, NULL, err, "Target.closeTarget", "{targetId:%s}", window.id);
     while (ok && windows_is_open(call->page, &window.session))
         ok = wait_sleep(call->wait, LOOK_AGAIN_US, err);
-    return ok && run_list_windows(call, err);
+    return ok && tell_selection(call, err);
 }
 
 const struct verb window_verbs[] = {

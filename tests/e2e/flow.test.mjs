@@ -58,6 +58,7 @@ test("a flow crosses documents and windows, with a line a step, under captures",
     lines.filter((line) => !line.startsWith("[step")),
     ["logs:", "[log] title Cart", "[log] title Done", ""],
   );
+  assert.match(lines[2], /select-window 1 "Help"/);
   assert.match(readFileSync(path.join(cwd, "out/timeline.jsonl"), "utf8"), /"mark".*"paying"/);
 });
 
