@@ -9,7 +9,6 @@
 
 #define ID_LENGTH 8
 #define MAX_SHOWN 200
-#define SELECTED_MARK " [selected]"
 /* A pop-up has no title or URL until it has loaded. */
 #define LOOK_AGAIN_US (25 * MILLISECOND_US)
 
@@ -51,7 +50,7 @@ void windows_describe(const struct windows *windows, size_t index, bool selected
     buffer_printf(text, "%zu ", index);
     json_write_string(text, window->title, strnlen(window->title, MAX_SHOWN));
     buffer_printf(text, " %.*s [id=%.*s]%s\n", MAX_SHOWN, window->url, ID_LENGTH, window->target.id,
-                  selected ? SELECTED_MARK : "");
+                  selected ? " [selected]" : "");
     cJSON_AddItemToArray(list, json_make("{index:%zu,id:%.*s,title:%s,url:%s,selected:%i}", index,
                                          ID_LENGTH, window->target.id, window->title, window->url,
                                          selected));
@@ -97,29 +96,26 @@ bool windows_find(const struct page *page, const char *tab, struct wait wait, st
            error_set(err, ERROR_SCRIPT, "there is no window \"%s\"; see list-windows", tab);
 }
 
-static bool run_list_windows(struct verb_call *call, struct error *err)
+/* The JSON has every window either way. */
+static bool list_windows(struct verb_call *call, bool prints_only_selected, struct error *err)
 {
     struct target selected = targets_window(page_targets(call->page));
     struct windows windows = windows_list(call->page, call->wait);
     cJSON *list = json_set_take(&call->result, "windows", cJSON_CreateArray());
-    for (size_t i = 0; i < windows.count; i++)
-        windows_describe(&windows, i, text_equals(windows.items[i].target.id, selected.id),
-                         &call->text, list);
+    for (size_t i = 0; i < windows.count; i++) {
+        bool is_selected = text_equals(windows.items[i].target.id, selected.id);
+        size_t printed = call->text.size;
+        windows_describe(&windows, i, is_selected, &call->text, list);
+        if (prints_only_selected && !is_selected)
+            buffer_truncate(&call->text, printed);
+    }
     windows_free(&windows);
     return wait_check(call->wait, err);
 }
 
-/* A step tells what it did in one line. */
-static bool tell_selection(struct verb_call *call, struct error *err)
+static bool run_list_windows(struct verb_call *call, struct error *err)
 {
-    bool ok = run_list_windows(call, err);
-    const char *mark = strstr(buffer_text(&call->text), SELECTED_MARK "\n");
-    if (call->is_step && mark) {
-        const char *line_end = memrchr(call->text.data, '\n', mark - call->text.data);
-        buffer_truncate(&call->text, mark - call->text.data + strlen(SELECTED_MARK "\n"));
-        buffer_consume(&call->text, line_end ? line_end + 1 - call->text.data : 0);
-    }
-    return ok;
+    return list_windows(call, false, err);
 }
 
 /* select-window */
@@ -182,7 +178,7 @@ static bool run_select_window(struct verb_call *call, struct error *err)
                   ? windows_select(call->page, &window->target, call->wait, err)
                   : wait_check(call->wait, err) && error_set(err, ERROR_SCRIPT, "no such window");
     windows_free(&windows);
-    return (ok ? tell_selection : run_list_windows)(call, err) && ok;
+    return list_windows(call, ok && call->is_step, err) && ok;
 }
 
 static bool run_close_window(struct verb_call *call, struct error *err)
@@ -198,7 +194,7 @@ static bool run_close_window(struct verb_call *call, struct error *err)
         cdp_call(&browser, call->wait, NULL, err, "Target.closeTarget", "{targetId:%s}", window.id);
     while (ok && windows_is_open(call->page, &window.session))
         ok = wait_sleep(call->wait, LOOK_AGAIN_US, err);
-    return ok && tell_selection(call, err);
+    return ok && list_windows(call, call->is_step, err);
 }
 
 const struct verb window_verbs[] = {
